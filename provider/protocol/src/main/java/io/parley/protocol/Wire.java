@@ -1,0 +1,121 @@
+package io.parley.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The primitives of every Parley format: frames, messages and journal records. A reader checks each length against
+ * the bytes that are really there before it allocates.
+ */
+public final class Wire {
+    private Wire() {}
+
+    /** Writes seven bits a byte, low bits first, so that small numbers are short. */
+    public static void writeNumber(ByteBuf out, long value) {
+        long rest = value;
+        while ((rest & ~0x7FL) != 0) {
+            out.writeByte((int) (rest & 0x7F) | 0x80);
+            rest >>>= 7;
+        }
+        out.writeByte((int) rest);
+    }
+
+    public static long readNumber(ByteBuf in) {
+        long value = 0;
+        for (int shift = 0; shift < Long.SIZE && in.isReadable(); shift += 7) {
+            byte next = in.readByte();
+            value |= (long) (next & 0x7F) << shift;
+            if (next >= 0) {
+                return value;
+            }
+        }
+        throw new MalformedException("a number does not end");
+    }
+
+    /** Reads a number that fits an int and is not negative. */
+    public static int readCount(ByteBuf in) {
+        long value = readNumber(in);
+        if (value < 0 || value > Integer.MAX_VALUE) {
+            throw new MalformedException("the count " + value + " is out of range");
+        }
+        return (int) value;
+    }
+
+    /** Reads the number of bytes, or of items of at least a byte each, that follow. */
+    public static int readLength(ByteBuf in) {
+        int length = readCount(in);
+        if (length > in.readableBytes()) {
+            throw new MalformedException("a length of " + length + " with " + in.readableBytes() + " bytes left");
+        }
+        return length;
+    }
+
+    public static void writeString(ByteBuf out, String value) {
+        int length = ByteBufUtil.utf8Bytes(value);
+        writeNumber(out, length);
+        ByteBufUtil.reserveAndWriteUtf8(out, value, length);
+    }
+
+    public static String readString(ByteBuf in) {
+        return in.readString(readLength(in), UTF_8);
+    }
+
+    public static void writeBytes(ByteBuf out, byte[] value) {
+        writeNumber(out, value.length);
+        out.writeBytes(value);
+    }
+
+    public static byte[] readBytes(ByteBuf in) {
+        byte[] value = new byte[readLength(in)];
+        in.readBytes(value);
+        return value;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Each enum that is written says that its order is part of the format.
+    public static void writeEnum(ByteBuf out, Enum<?> value) {
+        out.writeByte(value.ordinal());
+    }
+
+    public static <E extends Enum<E>> E readEnum(ByteBuf in, E[] values) {
+        int index = readCount(in);
+        if (index >= values.length) {
+            throw new MalformedException(
+                    "no " + values[0].getDeclaringClass().getSimpleName() + " has the number " + index);
+        }
+        return values[index];
+    }
+
+    public static <T> void writeOptional(ByteBuf out, @Nullable T value, BiConsumer<ByteBuf, T> writer) {
+        out.writeBoolean(value != null);
+        if (value != null) {
+            writer.accept(out, value);
+        }
+    }
+
+    public static <T> @Nullable T readOptional(ByteBuf in, Function<ByteBuf, T> reader) {
+        return in.readBoolean() ? reader.apply(in) : null;
+    }
+
+    public static <T> void writeList(ByteBuf out, List<T> values, BiConsumer<ByteBuf, T> writer) {
+        writeNumber(out, values.size());
+        for (T value : values) {
+            writer.accept(out, value);
+        }
+    }
+
+    public static <T> List<T> readList(ByteBuf in, Function<ByteBuf, T> reader) {
+        int size = readLength(in);
+        List<T> values = new ArrayList<>(Math.min(size, 1024));
+        for (int index = 0; index < size; index++) {
+            values.add(reader.apply(in));
+        }
+        return values;
+    }
+}
