@@ -1,0 +1,83 @@
+package io.parley.jms.destination;
+
+import io.parley.protocol.Address;
+import io.parley.protocol.Text;
+import io.parley.protocol.message.Values;
+import jakarta.jms.Destination;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Queue;
+import jakarta.jms.Topic;
+import org.jspecify.annotations.Nullable;
+
+/** Translates between JMS destinations and the broker's addresses. Internal to Parley. */
+public final class Destinations {
+    private static final int LONGEST_NAME = 1_000;
+
+    private Destinations() {}
+
+    /**
+     * The address of a destination. Another provider's queue or topic is taken by its name.
+     *
+     * @throws InvalidDestinationException if there is no destination, or it has no usable name
+     */
+    public static Address addressOf(@Nullable Destination destination) throws JMSException {
+        if (destination == null) {
+            throw new InvalidDestinationException("The destination is null");
+        } else if (destination instanceof NamedDestination named) {
+            Address address = named.address();
+            checked(address.name());
+            return address;
+        } else if (destination instanceof Queue queue) {
+            return Address.queue(checked(queue.getQueueName()));
+        } else if (destination instanceof Topic topic) {
+            return new Address(Address.Kind.TOPIC, checked(topic.getTopicName()));
+        }
+        throw new InvalidDestinationException(
+                "A " + destination.getClass().getName() + " is neither a queue nor a topic");
+    }
+
+    /**
+     * The address to put in a message's header. It is null for another provider's destination that cannot be named:
+     * JMS lets a provider drop such a header, but the message must be accepted.
+     */
+    public static @Nullable Address headerAddressOf(@Nullable Destination destination) throws JMSException {
+        if (destination == null) {
+            return null;
+        }
+        try {
+            return addressOf(destination);
+        } catch (JMSException failure) {
+            if (destination instanceof NamedDestination) {
+                throw failure;
+            }
+            return null;
+        }
+    }
+
+    /** The destination at an address. The owner is what a temporary one is deleted through. */
+    public static Destination of(Address address, @Nullable TemporaryOwner owner) {
+        return switch (address.kind()) {
+            case QUEUE -> new ParleyQueue(address.name());
+            case TOPIC -> new ParleyTopic(address.name());
+            case TEMPORARY_QUEUE -> new ParleyTemporaryQueue(address.name(), owner);
+            case TEMPORARY_TOPIC -> new ParleyTemporaryTopic(address.name(), owner);
+            case SUBSCRIPTION -> throw new IllegalArgumentException("The subscription " + address + " is not a destination");
+        };
+    }
+
+    private static String checked(@Nullable String name) throws InvalidDestinationException {
+        if (name == null || name.isEmpty()) {
+            throw new InvalidDestinationException("The destination's name is empty");
+        }
+        if (name.length() > LONGEST_NAME) {
+            throw new InvalidDestinationException(
+                    "The destination name " + Text.quote(name) + " is longer than " + LONGEST_NAME + " characters");
+        }
+        if (!Values.isWellFormed(name)) {
+            throw new InvalidDestinationException(
+                    "The destination name " + Text.quote(name) + " has an unpaired surrogate");
+        }
+        return name;
+    }
+}

@@ -1,0 +1,9 @@
+package io.parley.jms.destination;
+
+import io.parley.protocol.Address;
+import jakarta.jms.JMSException;
+
+/** The connection through which a temporary destination is deleted. Internal to Parley. */
+public interface TemporaryOwner {
+    void delete(Address address) throws JMSException;
+}

@@ -1,0 +1,13 @@
+package io.parley.jms.message;
+
+import io.parley.jms.destination.TemporaryOwner;
+import jakarta.jms.JMSException;
+
+/** What a message needs from the session that made or received it. */
+public interface MessageSession {
+    void acknowledge() throws JMSException;
+
+    AllowList allowList();
+
+    TemporaryOwner temporaryOwner();
+}

@@ -1,0 +1,138 @@
+package io.parley.jms.message;
+
+import io.parley.jms.destination.Destinations;
+import io.parley.protocol.Text;
+import io.parley.protocol.message.Body;
+import io.parley.protocol.message.Content;
+import io.parley.protocol.message.Headers;
+import io.parley.protocol.message.Values;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSException;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
+import jakarta.jms.MessageFormatException;
+import jakarta.jms.ObjectMessage;
+import jakarta.jms.StreamMessage;
+import jakarta.jms.TextMessage;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Makes messages, and turns them into bytes and back. */
+public final class Messages {
+    static final String DELIVERY_COUNT = "JMSXDeliveryCount";
+    private static final String GROUP_ID = "JMSXGroupID";
+
+    private Messages() {}
+
+    public static Message plain(MessageSession session) {
+        return new ParleyMessage(session);
+    }
+
+    public static TextMessage text(MessageSession session) {
+        return new ParleyTextMessage(session, null);
+    }
+
+    public static BytesMessage bytes(MessageSession session) {
+        return new ParleyBytesMessage(session, null);
+    }
+
+    public static MapMessage map(MessageSession session) {
+        return new ParleyMapMessage(session, null);
+    }
+
+    public static StreamMessage stream(MessageSession session) {
+        return new ParleyStreamMessage(session, null);
+    }
+
+    public static ObjectMessage object(MessageSession session) {
+        return new ParleyObjectMessage(session, null);
+    }
+
+    /** Encodes a message of any provider, with the headers that it has now and without its delivery count. */
+    public static byte[] encode(Message message) throws JMSException {
+        if (message instanceof ParleyMessage own) {
+            return encode(own, own.correlationId(), own.properties(), own.encodedBody());
+        }
+        return encode(
+                message,
+                ForeignMessages.correlationId(message),
+                ForeignMessages.properties(message),
+                ForeignMessages.body(message));
+    }
+
+    private static byte[] encode(
+            Message message, @Nullable Object correlationId, MessageProperties properties, Body body)
+            throws JMSException {
+        int priority = message.getJMSPriority();
+        if (priority < 0 || priority > Headers.HIGHEST_PRIORITY) {
+            throw new MessageFormatException(
+                    "The priority " + priority + " is not between 0 and " + Headers.HIGHEST_PRIORITY);
+        }
+        Headers headers = new Headers(
+                message.getJMSMessageID(),
+                message.getJMSTimestamp(),
+                correlationId,
+                message.getJMSType(),
+                Destinations.headerAddressOf(message.getJMSDestination()),
+                Destinations.headerAddressOf(message.getJMSReplyTo()),
+                priority,
+                message.getJMSDeliveryMode() != DeliveryMode.NON_PERSISTENT,
+                message.getJMSExpiration(),
+                message.getJMSDeliveryTime(),
+                properties.toSend());
+        return new Content(headers, body).encode();
+    }
+
+    /**
+     * Makes a received message, which is read-only. Its body is decoded when it is first read.
+     *
+     * @param content is kept, and never changed or exposed
+     * @param extraProperties the broker's, which replace the sender's of the same name
+     * @param receipt what {@link #receiptOf} returns; without one, {@code acknowledge()} does nothing
+     * @throws MalformedException if the content is not a message
+     */
+    public static Message decode(
+            byte[] content,
+            int deliveryCount,
+            Map<String, Object> extraProperties,
+            MessageSession session,
+            @Nullable Object receipt) {
+        Content decoded = Content.decode(content);
+        Body body = decoded.body();
+        ParleyMessage message = switch (body.kind()) {
+            case NONE -> new ParleyMessage(session);
+            case TEXT -> new ParleyTextMessage(session, body);
+            case BYTES -> new ParleyBytesMessage(session, body);
+            case MAP -> new ParleyMapMessage(session, body);
+            case STREAM -> new ParleyStreamMessage(session, body);
+            case OBJECT -> new ParleyObjectMessage(session, body);
+        };
+        Headers headers = decoded.headers();
+        headers.properties().putAll(extraProperties);
+        headers.properties().put(DELIVERY_COUNT, deliveryCount);
+        message.receive(headers, receipt);
+        message.setJMSRedelivered(deliveryCount > 1);
+        return message;
+    }
+
+    /** The message's {@code JMSXGroupID} as text, whatever its type, or null if it is absent or empty. */
+    public static @Nullable String groupOf(Message message) throws JMSException {
+        String group = Objects.toString(message.getObjectProperty(GROUP_ID), "");
+        if (!Values.isWellFormed(group)) {
+            throw new MessageFormatException("The " + GROUP_ID + " " + Text.quote(group) + " has an unpaired surrogate");
+        }
+        return group.isEmpty() ? null : group;
+    }
+
+    /** The session that made or received the message, or null if it is another provider's. */
+    public static @Nullable MessageSession sessionOf(Message message) {
+        return message instanceof ParleyMessage own ? own.session() : null;
+    }
+
+    /** What was given to {@link #decode}, or null if the message did not come from there. */
+    public static @Nullable Object receiptOf(Message message) {
+        return message instanceof ParleyMessage own ? own.receipt() : null;
+    }
+}

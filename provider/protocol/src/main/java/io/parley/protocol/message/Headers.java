@@ -1,0 +1,85 @@
+package io.parley.protocol.message;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.parley.protocol.Address;
+import io.parley.protocol.MalformedException;
+import io.parley.protocol.Wire;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything in a message but its body.
+ *
+ * @param correlationId a {@code String} or a {@code byte[]}, as the sender gave it
+ * @param properties not copied; decoding makes a new map, which the caller may keep and change
+ */
+public record Headers(
+        @Nullable String messageId,
+        long timestamp,
+        @Nullable Object correlationId,
+        @Nullable String type,
+        @Nullable Address destination,
+        @Nullable Address replyTo,
+        int priority,
+        boolean persistent,
+        long expiration,
+        long deliveryTime,
+        Map<String, @Nullable Object> properties) {
+
+    public static final int HIGHEST_PRIORITY = 9;
+
+    /**
+     * Reads the headers of an encoded message, and none of its body.
+     *
+     * @throws MalformedException if the bytes do not start with headers
+     */
+    public static Headers decode(byte[] content) {
+        return Values.parse(Unpooled.wrappedBuffer(content), Headers::read);
+    }
+
+    static Headers read(ByteBuf in) {
+        return new Headers(
+                Values.readText(in),
+                Wire.readNumber(in),
+                readCorrelationId(in),
+                Values.readText(in),
+                Wire.readOptional(in, Address::read),
+                Wire.readOptional(in, Address::read),
+                readPriority(in),
+                in.readBoolean(),
+                Wire.readNumber(in),
+                Wire.readNumber(in),
+                Values.readMap(in));
+    }
+
+    void write(ByteBuf out) {
+        Values.write(out, messageId);
+        Wire.writeNumber(out, timestamp);
+        Values.write(out, correlationId);
+        Values.write(out, type);
+        Wire.writeOptional(out, destination, (buffer, address) -> address.write(buffer));
+        Wire.writeOptional(out, replyTo, (buffer, address) -> address.write(buffer));
+        Wire.writeNumber(out, priority);
+        out.writeBoolean(persistent);
+        Wire.writeNumber(out, expiration);
+        Wire.writeNumber(out, deliveryTime);
+        Values.writeMap(out, properties);
+    }
+
+    private static @Nullable Object readCorrelationId(ByteBuf in) {
+        Object id = Values.read(in);
+        if (id == null || id instanceof String || id instanceof byte[]) {
+            return id;
+        }
+        throw new MalformedException("the correlation id is a " + id.getClass().getSimpleName());
+    }
+
+    private static int readPriority(ByteBuf in) {
+        int priority = Wire.readCount(in);
+        if (priority > HIGHEST_PRIORITY) {
+            throw new MalformedException("the priority " + priority + " is out of range");
+        }
+        return priority;
+    }
+}
