@@ -1,0 +1,64 @@
+package io.parley.broker.journal.chronicle;
+
+import io.parley.broker.journal.JournalException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Names the files in a journal's directory. Any other file there is left alone. */
+record Layout(Path directory) {
+    private static final Pattern SEGMENT = Pattern.compile("segment-([01][0-9]{9})");
+
+    Path control() {
+        return directory.resolve("parley.journal");
+    }
+
+    Path queue(int segment) {
+        return directory.resolve(String.format(Locale.ROOT, "segment-%010d", segment));
+    }
+
+    /** Chronicle names the file after the day on its clock, which stands still at zero. */
+    Path file(int segment) {
+        return queue(segment).resolve("19700101F.cq4");
+    }
+
+    /** Chronicle adopts a zeroed file under this name. Under the final name it would wait for a header. */
+    Path precreated(int segment) {
+        return queue(segment).resolve("19700101F.precreated");
+    }
+
+    /** The numbers of the segments present, in ascending order. */
+    List<Integer> segments() throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.map(entry -> SEGMENT.matcher(entry.getFileName().toString()))
+                    .filter(Matcher::matches)
+                    .map(name -> Integer.valueOf(name.group(1)))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    void delete(int segment) throws IOException {
+        Files.deleteIfExists(file(segment));
+        Files.deleteIfExists(precreated(segment));
+        Files.deleteIfExists(queue(segment).resolve("metadata.cq4t"));
+        // A directory that holds someone else's file stays, and counts as an empty segment.
+        queue(segment).toFile().delete();
+    }
+
+    static void syncDirectory(Path directory) throws IOException {
+        try (FileChannel channel = FileChannel.open(directory)) {
+            channel.force(true);
+        }
+    }
+
+    static JournalException damage(Path file, long offset, String reason) {
+        return new JournalException("The journal file " + file + " is damaged at offset " + offset + ": " + reason);
+    }
+}
