@@ -22,7 +22,10 @@ public final class DestinationFactory implements ObjectFactory {
 
     @Override
     public @Nullable Object getObjectInstance(
-            @Nullable Object object, @Nullable Name name, @Nullable Context context, @Nullable Hashtable<?, ?> environment) {
+            @Nullable Object object,
+            @Nullable Name name,
+            @Nullable Context context,
+            @Nullable Hashtable<?, ?> environment) {
         if (object instanceof Reference reference
                 && reference.get(NAME) instanceof StringRefAddr address
                 && address.getContent() instanceof String destination) {

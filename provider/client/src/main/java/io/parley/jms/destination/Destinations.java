@@ -62,7 +62,8 @@ public final class Destinations {
             case TOPIC -> new ParleyTopic(address.name());
             case TEMPORARY_QUEUE -> new ParleyTemporaryQueue(address.name(), owner);
             case TEMPORARY_TOPIC -> new ParleyTemporaryTopic(address.name(), owner);
-            case SUBSCRIPTION -> throw new IllegalArgumentException("The subscription " + address + " is not a destination");
+            case SUBSCRIPTION ->
+                throw new IllegalArgumentException("The subscription " + address + " is not a destination");
         };
     }
 

@@ -18,8 +18,8 @@ abstract class TemporaryDestination extends NamedDestination {
     /** Deletes this destination, which only the connection that created it may do. */
     public void delete() throws JMSException {
         if (owner == null) {
-            throw new JMSException(
-                    "The temporary destination " + address() + " can be deleted only by the connection that created it");
+            throw new JMSException("The temporary destination " + address()
+                    + " can be deleted only by the connection that created it");
         }
         owner.delete(address());
     }

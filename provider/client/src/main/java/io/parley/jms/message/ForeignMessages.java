@@ -65,7 +65,8 @@ final class ForeignMessages {
             return Body.NONE;
         } catch (JMSException | RuntimeException cause) {
             throw Conversions.failure(
-                    "The body of a " + message.getClass().getName() + " cannot be read: " + Text.quote(cause.toString()),
+                    "The body of a " + message.getClass().getName() + " cannot be read: "
+                            + Text.quote(cause.toString()),
                     cause);
         }
     }

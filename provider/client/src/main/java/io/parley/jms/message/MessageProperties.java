@@ -35,8 +35,9 @@ public final class MessageProperties {
     public void set(String name, @Nullable Object value) throws MessageFormatException {
         Conversions.name(name);
         if (value != null && (value instanceof Character || value instanceof byte[] || !Values.isValue(value))) {
-            throw new MessageFormatException("The property " + Text.quote(name)
-                    + " must be a Boolean, a boxed number or a String, not a " + value.getClass().getTypeName());
+            throw new MessageFormatException(
+                    "The property " + Text.quote(name) + " must be a Boolean, a boxed number or a String, not a "
+                            + value.getClass().getTypeName());
         }
         values.put(name, value);
     }

@@ -121,7 +121,8 @@ public final class Messages {
     public static @Nullable String groupOf(Message message) throws JMSException {
         String group = Objects.toString(message.getObjectProperty(GROUP_ID), "");
         if (!Values.isWellFormed(group)) {
-            throw new MessageFormatException("The " + GROUP_ID + " " + Text.quote(group) + " has an unpaired surrogate");
+            throw new MessageFormatException(
+                    "The " + GROUP_ID + " " + Text.quote(group) + " has an unpaired surrogate");
         }
         return group.isEmpty() ? null : group;
     }

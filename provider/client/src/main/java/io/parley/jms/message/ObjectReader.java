@@ -33,7 +33,8 @@ final class ObjectReader implements ObjectInputFilter {
             // Setting a filter replaces the one for the whole JVM, which must still have its say.
             in.setObjectInputFilter(ObjectInputFilter.merge(reader, in.getObjectInputFilter()));
             return (Serializable) in.readObject();
-        } catch (IOException | ClassNotFoundException | RuntimeException cause) {
+        } catch (IOException | ClassNotFoundException | RuntimeException | StackOverflowError cause) {
+            // Hashing a collection that contains itself overflows the stack at any depth limit.
             String reason = reader.refusal == null ? Text.quote(cause.toString()) : reader.refusal;
             throw Conversions.failure("The object cannot be deserialized: " + reason, cause);
         }
@@ -72,7 +73,8 @@ final class ObjectReader implements ObjectInputFilter {
         @Override
         protected Class<?> resolveClass(ObjectStreamClass description) throws IOException, ClassNotFoundException {
             try {
-                return Class.forName(description.getName(), false, Thread.currentThread().getContextClassLoader());
+                return Class.forName(
+                        description.getName(), false, Thread.currentThread().getContextClassLoader());
             } catch (ClassNotFoundException notThere) {
                 return super.resolveClass(description);
             }

@@ -28,7 +28,8 @@ final class ParleyBytesMessage extends ParleyMessage implements BytesMessage {
     }
 
     @Override
-    @Nullable Object bodyValue() {
+    @Nullable
+    Object bodyValue() {
         return bytes.writerIndex() == 0 ? null : ByteBufUtil.getBytes(bytes, 0, bytes.writerIndex());
     }
 
@@ -197,7 +198,9 @@ final class ParleyBytesMessage extends ParleyMessage implements BytesMessage {
 
     @Override
     public void writeBytes(byte[] value, int offset, int length) throws JMSException {
-        checkWritable(); Objects.checkFromIndexSize(offset, length, value.length); bytes.writeBytes(value, offset, length);
+        checkWritable();
+        Objects.checkFromIndexSize(offset, length, value.length);
+        bytes.writeBytes(value, offset, length);
     }
 
     @Override

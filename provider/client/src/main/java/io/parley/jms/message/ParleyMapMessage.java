@@ -36,7 +36,8 @@ final class ParleyMapMessage extends ParleyMessage implements MapMessage {
     }
 
     @Override
-    @Nullable Object bodyValue() throws JMSException {
+    @Nullable
+    Object bodyValue() throws JMSException {
         Map<String, @Nullable Object> copy = new LinkedHashMap<>(values());
         copy.replaceAll((name, value) -> Conversions.copy(value));
         return copy.isEmpty() ? null : copy;
@@ -116,7 +117,8 @@ final class ParleyMapMessage extends ParleyMessage implements MapMessage {
 
     @Override
     public void setObject(String name, @Nullable Object value) throws JMSException {
-        checkWritable(); values.put(Conversions.name(name), Conversions.bodyValue(value));
+        checkWritable();
+        values.put(Conversions.name(name), Conversions.bodyValue(value));
     }
 
     @Override

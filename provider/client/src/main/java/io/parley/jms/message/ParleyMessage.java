@@ -92,7 +92,8 @@ class ParleyMessage implements Message {
     }
 
     /** The body as {@link #getBody} returns it, or null if there is none. */
-    @Nullable Object bodyValue() throws JMSException {
+    @Nullable
+    Object bodyValue() throws JMSException {
         return null;
     }
 

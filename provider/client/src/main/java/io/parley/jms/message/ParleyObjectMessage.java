@@ -44,7 +44,9 @@ final class ParleyObjectMessage extends ParleyMessage implements ObjectMessage {
 
     @Override
     public @Nullable Serializable getObject() throws JMSException {
-        return serialized.length() == 0 ? null : ObjectReader.read(serialized, session().allowList());
+        return serialized.length() == 0
+                ? null
+                : ObjectReader.read(serialized, session().allowList());
     }
 
     @Override
@@ -59,7 +61,8 @@ final class ParleyObjectMessage extends ParleyMessage implements ObjectMessage {
     }
 
     @Override
-    @Nullable Object bodyValue() throws JMSException {
+    @Nullable
+    Object bodyValue() throws JMSException {
         return getObject();
     }
 }

@@ -20,10 +20,6 @@ final class ParleyStreamMessage extends ParleyMessage implements StreamMessage {
     /** How much of the byte[] field at the position {@link #readBytes} has handed out. */
     private int bytesRead = NOT_STARTED;
 
-    private interface Conversion<T extends @Nullable Object> {
-        T apply(@Nullable Object field) throws MessageFormatException;
-    }
-
     ParleyStreamMessage(MessageSession session, @Nullable Body encoded) {
         super(session);
         this.encoded = encoded;
@@ -35,7 +31,8 @@ final class ParleyStreamMessage extends ParleyMessage implements StreamMessage {
     }
 
     @Override
-    @Nullable Object bodyValue() throws JMSException {
+    @Nullable
+    Object bodyValue() throws JMSException {
         throw new MessageFormatException("The body of a StreamMessage can be read only field by field");
     }
 
@@ -70,15 +67,19 @@ final class ParleyStreamMessage extends ParleyMessage implements StreamMessage {
         return fields.get(position);
     }
 
-    /** Moves on only if the conversion succeeds, so that the field can be read again as another type. */
-    private <T extends @Nullable Object> T read(Conversion<T> conversion) throws JMSException {
+    /** The next whole field, after any that {@link #readBytes} has started. */
+    private @Nullable Object next() throws JMSException {
         if (bytesRead != NOT_STARTED && current() instanceof byte[] bytes) {
             if (bytesRead < bytes.length) {
                 throw new MessageFormatException("readBytes() must finish the byte[] field that it has started");
             }
             moveTo(position + 1);
         }
-        T value = conversion.apply(current());
+        return current();
+    }
+
+    /** Moves on once a conversion has succeeded. After a failed one, the field can be read as another type. */
+    private <T> T taken(T value) {
         moveTo(position + 1);
         return value;
     }
@@ -102,57 +103,62 @@ final class ParleyStreamMessage extends ParleyMessage implements StreamMessage {
 
     @Override
     public @Nullable Object readObject() throws JMSException {
-        return this.<@Nullable Object>read(Conversions::copy);
+        Object value = Conversions.copy(next());
+        moveTo(position + 1);
+        return value;
     }
 
     @Override
     public @Nullable String readString() throws JMSException {
-        return this.<@Nullable String>read(Conversions::toText);
+        String text = Conversions.toText(next());
+        moveTo(position + 1);
+        return text;
     }
 
     @Override
     public boolean readBoolean() throws JMSException {
-        return read(Conversions::toBoolean);
+        return taken(Conversions.toBoolean(next()));
     }
 
     @Override
     public byte readByte() throws JMSException {
-        return read(Conversions::toByte);
+        return taken(Conversions.toByte(next()));
     }
 
     @Override
     public short readShort() throws JMSException {
-        return read(Conversions::toShort);
+        return taken(Conversions.toShort(next()));
     }
 
     @Override
     public int readInt() throws JMSException {
-        return read(Conversions::toInt);
+        return taken(Conversions.toInt(next()));
     }
 
     @Override
     public long readLong() throws JMSException {
-        return read(Conversions::toLong);
+        return taken(Conversions.toLong(next()));
     }
 
     @Override
     public float readFloat() throws JMSException {
-        return read(Conversions::toFloat);
+        return taken(Conversions.toFloat(next()));
     }
 
     @Override
     public double readDouble() throws JMSException {
-        return read(Conversions::toDouble);
+        return taken(Conversions.toDouble(next()));
     }
 
     @Override
     public char readChar() throws JMSException {
-        return read(Conversions::toChar);
+        return taken(Conversions.toChar(next()));
     }
 
     @Override
     public void writeObject(@Nullable Object value) throws JMSException {
-        checkWritable(); fields.add(Conversions.bodyValue(value));
+        checkWritable();
+        fields.add(Conversions.bodyValue(value));
     }
 
     @Override

@@ -44,7 +44,8 @@ final class ParleyTextMessage extends ParleyMessage implements TextMessage {
     }
 
     @Override
-    @Nullable Object bodyValue() throws JMSException {
+    @Nullable
+    Object bodyValue() throws JMSException {
         return getText();
     }
 }

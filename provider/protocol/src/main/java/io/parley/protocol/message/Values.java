@@ -60,7 +60,8 @@ public final class Values {
         }
         Tag tag = tagOf(value);
         if (tag == null) {
-            throw new IllegalArgumentException("A message cannot hold a " + value.getClass().getName());
+            throw new IllegalArgumentException(
+                    "A message cannot hold a " + value.getClass().getName());
         }
         Wire.writeEnum(out, tag);
         switch (tag) {
