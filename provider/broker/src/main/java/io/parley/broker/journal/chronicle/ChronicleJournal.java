@@ -59,7 +59,7 @@ public final class ChronicleJournal implements Journal {
         }
         Layout layout = new Layout(directory.toAbsolutePath());
         try {
-            createDurably(layout.directory());
+            create(layout.directory());
             ControlFile control = ControlFile.lock(layout);
             try {
                 return new ChronicleJournal(layout, control, (int) segmentBytes);
@@ -72,7 +72,8 @@ public final class ChronicleJournal implements Journal {
         }
     }
 
-    private static void createDurably(Path directory) throws IOException {
+    /** The directory's own name is synced along with the control file, whoever made it. */
+    private static void create(Path directory) throws IOException {
         Path parent = directory.getParent();
         if (parent == null || Files.isDirectory(directory)) {
             return;
@@ -80,9 +81,11 @@ public final class ChronicleJournal implements Journal {
         if (Files.exists(directory)) {
             throw new JournalException("The journal needs a directory, but " + directory + " is a file");
         }
-        createDurably(parent);
+        if (!Files.isDirectory(parent)) {
+            create(parent);
+            Layout.syncParent(parent);
+        }
         Files.createDirectories(directory);
-        Layout.syncDirectory(parent);
     }
 
     @Override

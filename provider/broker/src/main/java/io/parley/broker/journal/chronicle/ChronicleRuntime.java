@@ -3,7 +3,11 @@ package io.parley.broker.journal.chronicle;
 import io.parley.broker.journal.JournalException;
 import java.nio.ByteOrder;
 import java.util.Map;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import net.openhft.chronicle.core.Jvm;
+import net.openhft.chronicle.core.io.BackgroundResourceReleaser;
+import net.openhft.chronicle.core.shutdown.PriorityHook;
 
 /** What Chronicle needs from the JVM, and what it must be told before it loads. */
 final class ChronicleRuntime {
@@ -13,7 +17,11 @@ final class ChronicleRuntime {
             "chronicle.announcer.disable", "true",
             "chronicle.disk.monitor.disable", "true",
             "background.releaser", "false",
-            "disable.perf.info", "true");
+            "disable.perf.info", "true",
+            "org.slf4j.simpleLogger.log.net.openhft", "warn");
+    /** Asks for a third flag, to free direct buffers that the journal never gives it. Held so that its level lasts. */
+    private static final Logger CLEANER_LOG =
+            Logger.getLogger("net.openhft.chronicle.core.internal.cleaner.ReflectionBasedByteBufferCleanerService");
 
     private static boolean loaded;
 
@@ -43,6 +51,8 @@ final class ChronicleRuntime {
             return;
         }
         SETTINGS.forEach(System.getProperties()::putIfAbsent);
+        CLEANER_LOG.setLevel(Level.SEVERE);
+        boolean hooked = PriorityHook.getRegisteredHook() != null;
         // Unless a file is named, Chronicle copies any system.properties it finds nearby into the system properties.
         boolean named = System.getProperties().putIfAbsent(PROPERTIES_FILE, "/dev/null") != null;
         try {
@@ -51,6 +61,11 @@ final class ChronicleRuntime {
             if (!named) {
                 System.clearProperty(PROPERTIES_FILE);
             }
+        }
+        // The releaser adds a shutdown hook as it loads, which has nothing to do and would pin the class loader.
+        BackgroundResourceReleaser.releasePendingResources();
+        if (!hooked) {
+            PriorityHook.clear();
         }
         loaded = true;
     }

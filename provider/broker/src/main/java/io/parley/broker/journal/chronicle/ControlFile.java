@@ -55,9 +55,8 @@ final class ControlFile implements Closeable {
     }
 
     static ControlFile lock(Layout layout) throws IOException {
-        // Closing any descriptor of a file drops the process's lock on it. So a second opener in this JVM, whatever
-        // its class loader, is turned away by the JVM's own record of a lock on the directory, before it opens the
-        // file.
+        // Closing any descriptor of a file drops the process's lock on it. So a second opener in this JVM, from any
+        // class loader, is turned away before it opens the file, by the JVM's record of a lock on the directory.
         FileChannel gate = FileChannel.open(layout.directory());
         FileChannel channel = null;
         try {
@@ -98,6 +97,7 @@ final class ControlFile implements Closeable {
         }
         channel.force(false);
         gate.force(true);
+        Layout.syncParent(layout.directory());
     }
 
     private void check(Path file) {

@@ -58,6 +58,14 @@ record Layout(Path directory) {
         }
     }
 
+    /** Makes a new directory's own name durable. A parent that this user may not read cannot be synced. */
+    static void syncParent(Path directory) throws IOException {
+        Path parent = directory.getParent();
+        if (parent != null && Files.isReadable(parent)) {
+            syncDirectory(parent);
+        }
+    }
+
     static JournalException damage(Path file, long offset, String reason) {
         return new JournalException("The journal file " + file + " is damaged at offset " + offset + ": " + reason);
     }

@@ -95,7 +95,8 @@ final class SegmentFactory implements Closeable {
             spare = null;
             retired = full;
             number++;
-            capacity = (int) Math.min(segmentBytes, (long) GROWTH * writer.segment().size());
+            capacity = (int)
+                    Math.min(segmentBytes, (long) GROWTH * writer.segment().size());
             return writer;
         } catch (CompletionException e) {
             throw new IOException("cannot create " + layout.queue(number) + ": " + e.getCause(), e.getCause());

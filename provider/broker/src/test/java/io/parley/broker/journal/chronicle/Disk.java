@@ -1,0 +1,61 @@
+package io.parley.broker.journal.chronicle;
+
+import io.parley.broker.journal.Journal;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Does to a journal's files what crashes and bad disks do. */
+final class Disk {
+    static final int SEGMENT_BYTES = 64 << 10;
+
+    private Disk() {}
+
+    static Journal open(Path directory) {
+        return ChronicleJournal.open(directory, SEGMENT_BYTES);
+    }
+
+    /** Every file and directory below the directory, by relative name. */
+    static Map<Path, ByteBuffer> snapshot(Path directory) throws IOException {
+        Map<Path, ByteBuffer> files = new TreeMap<>();
+        try (Stream<Path> paths = Files.walk(directory)) {
+            for (Path path : paths.toList()) {
+                byte[] bytes = Files.isDirectory(path) ? new byte[0] : Files.readAllBytes(path);
+                files.put(directory.relativize(path), ByteBuffer.wrap(bytes));
+            }
+        }
+        return files;
+    }
+
+    static Layout copy(Layout from, Path directory) throws IOException {
+        Layout to = new Layout(Files.createDirectories(directory));
+        Files.copy(from.control(), to.control());
+        for (int segment : from.segments()) {
+            Files.createDirectory(to.queue(segment));
+            Files.copy(from.file(segment), to.file(segment));
+        }
+        return to;
+    }
+
+    static void write(Path file, long offset, byte[] bytes) throws IOException {
+        try (RandomAccessFile access = new RandomAccessFile(file.toFile(), "rw")) {
+            access.seek(offset);
+            access.write(bytes);
+        }
+    }
+
+    static void flip(Path file, int offset, int bit) throws IOException {
+        write(file, offset, new byte[] {(byte) (Files.readAllBytes(file)[offset] ^ (1 << bit))});
+    }
+
+    static void truncate(Path file, long size) throws IOException {
+        try (RandomAccessFile access = new RandomAccessFile(file.toFile(), "rw")) {
+            access.setLength(size);
+        }
+    }
+}

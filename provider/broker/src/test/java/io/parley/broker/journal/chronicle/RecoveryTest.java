@@ -1,0 +1,287 @@
+package io.parley.broker.journal.chronicle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.parley.broker.journal.Journal;
+import io.parley.broker.journal.JournalException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RecoveryTest {
+    @TempDir
+    Path root;
+
+    private final History history = new History(2);
+
+    static IntStream seeds() {
+        return IntStream.range(0, 90);
+    }
+
+    private Layout written(String name, int batches, int longest) {
+        Layout layout = new Layout(root.resolve(name));
+        try (Journal journal = Disk.open(layout.directory())) {
+            history.batches(journal, batches, longest);
+        }
+        return layout;
+    }
+
+    private static void assertRefused(Layout layout, String... phrases) throws IOException {
+        Map<Path, ByteBuffer> before = Disk.snapshot(layout.directory());
+        assertThatThrownBy(() -> Disk.open(layout.directory()).close())
+                .isInstanceOf(JournalException.class)
+                .hasMessageContainingAll(phrases);
+        assertThat(Disk.snapshot(layout.directory())).isEqualTo(before);
+    }
+
+    private static void assertDamaged(Layout layout, Path file) throws IOException {
+        assertRefused(layout, file + " is damaged at offset ");
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aPowerCutKeepsAPrefixWithAllThatWasSynced(int seed) throws IOException {
+        Random random = new Random(seed * 7919L);
+        Layout layout = new Layout(root);
+        long durable;
+        byte[] control;
+        try (Journal journal = Disk.open(root)) {
+            byte[] stale = Files.readAllBytes(layout.control());
+            history.batches(journal, random.nextInt(40), 4000);
+            durable = journal.sync();
+            control = random.nextBoolean() ? stale : Files.readAllBytes(layout.control());
+            history.batches(journal, 1 + random.nextInt(70), 4000);
+        }
+        Files.write(layout.control(), control);
+        for (int segment : layout.segments()) {
+            if (segment >= Position.segment(durable) && random.nextInt(4) > 0) {
+                tear(layout.file(segment), segment == Position.segment(durable) ? Position.offset(durable) : 0, random);
+            }
+        }
+
+        try (Journal journal = Disk.open(root)) {
+            assertThat(journal.end()).isGreaterThanOrEqualTo(durable);
+            history.forgetAfter(journal.end());
+            history.assertHeldBy(journal);
+            history.batches(journal, 30, 4000);
+        }
+        try (Journal journal = Disk.open(root)) {
+            history.assertHeldBy(journal);
+        }
+    }
+
+    /** Cuts the file short, zeroes its tail or drops some of its pages, from the offset on. */
+    private static void tear(Path file, int from, Random random) throws IOException {
+        int size = (int) Files.size(file);
+        int cut = random.nextInt(from, size);
+        switch (random.nextInt(3)) {
+            case 0 -> Disk.truncate(file, cut);
+            case 1 -> Disk.write(file, cut, new byte[size - cut]);
+            default -> {
+                for (int at = from; at < size; at = (at | 4095) + 1) {
+                    if (random.nextInt(4) == 0) {
+                        Disk.write(file, at, new byte[4096 - at % 4096]);
+                    }
+                }
+            }
+        }
+    }
+
+    @Test
+    void aTearAtAnyOffsetOfTheLastBatchDropsExactlyThatBatch() throws IOException {
+        Layout layout = new Layout(root.resolve("whole"));
+        byte[] control;
+        long durable;
+        try (Journal journal = Disk.open(layout.directory())) {
+            history.batches(journal, 2, 30);
+            durable = journal.sync();
+            control = Files.readAllBytes(layout.control());
+            history.batches(journal, 1, 30);
+        }
+        Files.write(layout.control(), control);
+        int end = Position.offset(history.batchEnds.get(2));
+        history.forgetAfter(durable);
+        for (int cut = Position.offset(durable); cut < end; cut++) {
+            Layout torn = Disk.copy(layout, root.resolve("cut" + cut));
+            Disk.truncate(torn.file(1), cut);
+            try (Journal journal = Disk.open(torn.directory())) {
+                history.assertHeldBy(journal);
+            }
+        }
+    }
+
+    @Test
+    void everyFlippedBitInABatchIsReportedAfterACleanClose() throws IOException {
+        Layout layout = written("journal", 3, 12);
+        Path file = layout.file(1);
+        int start = Segment.map(layout, 1).skipMetadata(0);
+        for (long batchEnd : history.batchEnds) {
+            for (int offset = start; offset < Position.offset(batchEnd); offset++) {
+                for (int bit = 0; bit < Byte.SIZE; bit++) {
+                    Disk.flip(file, offset, bit);
+                    boolean inLength = offset < start + Segment.FRAME_BYTES;
+                    assertRefused(layout, file + " is damaged at offset " + (inLength ? "" : start + ":"));
+                    Disk.flip(file, offset, bit);
+                }
+            }
+            start = Position.offset(batchEnd);
+        }
+    }
+
+    @Test
+    void aFlippedBitOutsideTheBatchesIsReportedOrHarmless() throws IOException {
+        Layout layout = written("journal", 3, 12);
+        int headerBytes = Segment.map(layout, 1).skipMetadata(0);
+        for (Path file : new Path[] {layout.control(), layout.file(1)}) {
+            for (int offset = 0; offset < Math.min(headerBytes, Files.size(file)); offset++) {
+                Disk.flip(file, offset, offset % Byte.SIZE);
+                try (Journal journal = Disk.open(layout.directory())) {
+                    history.assertHeldBy(journal);
+                } catch (JournalException e) {
+                    assertThat(e).hasMessageContaining(file + " is damaged at offset ");
+                }
+                Disk.flip(file, offset, offset % Byte.SIZE);
+            }
+        }
+    }
+
+    @Test
+    void aFlippedBitIsBlamedOnItsOwnSegment() throws IOException {
+        Layout layout = written("journal", 100, 4000);
+        for (History.Entry entry : history.entries) {
+            Path file = layout.file(Position.segment(entry.end()));
+            Disk.flip(file, Position.offset(entry.end()) - 1, 0);
+            assertDamaged(layout, file);
+            Disk.flip(file, Position.offset(entry.end()) - 1, 0);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {5, 50, 98})
+    void laterBatchesExposeDamageWhenAPowerCutLostTheMark(int batch) throws IOException {
+        Layout layout = new Layout(root);
+        byte[] stale;
+        try (Journal journal = Disk.open(root)) {
+            stale = Files.readAllBytes(layout.control());
+            for (int i = 0; i < 100; i++) {
+                history.batches(journal, 1, 4000);
+                journal.sync();
+            }
+        }
+        Files.write(layout.control(), stale);
+        long position = history.entries.get(2 * batch).position();
+        Path file = layout.file(Position.segment(position));
+        Disk.write(file, Position.offset(position) - Segment.ITEMS_AT, new byte[Segment.ITEMS_AT]);
+        assertDamaged(layout, file);
+    }
+
+    @Test
+    void aMissingOrTruncatedSegmentIsReported() throws IOException {
+        Layout whole = written("whole", 100, 4000);
+        assertThat(whole.segments()).hasSizeGreaterThan(2);
+        for (int segment : whole.segments()) {
+            Layout missing = Disk.copy(whole, root.resolve("missing" + segment));
+            missing.delete(segment);
+            assertRefused(missing, missing.file(segment).toString(), "the file is missing");
+            for (int size : new int[] {0, 100, 3000}) {
+                Layout cut = Disk.copy(whole, root.resolve("cut" + segment + "-" + size));
+                Disk.truncate(cut.file(segment), size);
+                assertDamaged(cut, cut.file(segment));
+            }
+        }
+    }
+
+    @Test
+    void losingEverySegmentIsNotAFreshStart() throws IOException {
+        Layout layout = written("journal", 1, 100);
+        layout.delete(1);
+        assertDamaged(layout, layout.file(1));
+    }
+
+    @Test
+    void swappedSegmentsAreReported() throws IOException {
+        Layout layout = written("journal", 100, 4000);
+        Files.move(layout.queue(2), root.resolve("aside"));
+        Files.move(layout.queue(3), layout.queue(2));
+        Files.move(root.resolve("aside"), layout.queue(3));
+        assertRefused(layout, layout.file(2).toString(), "written as segment 3");
+    }
+
+    @Test
+    void segmentsUnderAnotherJournalsControlFileAreNotATornTail() throws IOException {
+        Layout layout = written("journal", 3, 100);
+        Files.copy(written("empty", 0, 1).control(), layout.control(), StandardCopyOption.REPLACE_EXISTING);
+        assertRefused(layout, layout.file(1).toString(), "another journal");
+    }
+
+    @Test
+    void aSegmentFromADivergedCopyIsReported() throws IOException {
+        Layout layout = written("journal", 1, 100);
+        Layout copy = Disk.copy(layout, root.resolve("copy"));
+        written("copy", 1, 100);
+        written("journal", 1, 100);
+        written("journal", 1, 100);
+        Files.copy(copy.file(2), layout.file(2), StandardCopyOption.REPLACE_EXISTING);
+        assertDamaged(layout, layout.file(3));
+    }
+
+    @Test
+    void aMissingOrEmptiedControlFileIsReported() throws IOException {
+        Layout layout = written("journal", 1, 100);
+        Disk.truncate(layout.control(), 0);
+        assertDamaged(layout, layout.control());
+        Files.delete(layout.control());
+        assertDamaged(layout, layout.control());
+    }
+
+    @Test
+    void anEmptyControlFileOnItsOwnIsAFirstStartThatCrashed() throws IOException {
+        Files.createFile(new Layout(root).control());
+        try (Journal journal = Disk.open(root)) {
+            history.assertHeldBy(journal);
+        }
+    }
+
+    @Test
+    void someoneElsesFileUnderTheControlFilesNameIsKept() throws IOException {
+        Layout layout = new Layout(root);
+        Files.writeString(layout.control(), "Dear diary");
+        assertRefused(layout, "does not begin as a Parley journal does");
+    }
+
+    @Test
+    void aNewerFormatIsRefusedByName() throws IOException {
+        Layout layout = written("journal", 1, 100);
+        ByteBuffer format = ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN);
+        Disk.write(
+                layout.control(),
+                ControlFile.FORMAT_AT,
+                format.putInt(2).putInt(~2).array());
+        assertRefused(layout, "has format 2", "reads format 1");
+    }
+
+    @Test
+    void aPayloadDamagedWhileOpenIsNeverServed() throws IOException {
+        Path file = new Layout(root).file(1);
+        try (Journal journal = Disk.open(root)) {
+            long position = history.payload(journal, 100);
+            journal.flush();
+            Disk.flip(file, Position.offset(position) + 50, 3);
+            assertThatThrownBy(() -> journal.readPayload(position))
+                    .isInstanceOf(JournalException.class)
+                    .hasMessageContaining(file + " is damaged at offset " + Position.offset(position));
+        }
+    }
+}
