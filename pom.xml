@@ -35,7 +35,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- What Chronicle Queue needs in any JVM that runs a broker. -->
     <broker.flags>--add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED</broker.flags>
-    <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.options>
+    <!-- Records carry message bodies as arrays, and are never compared. -->
+    <errorprone.options>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF</errorprone.options>
   </properties>
 
   <dependencyManagement>

@@ -1,0 +1,214 @@
+package io.parley.broker.engine;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import io.parley.broker.engine.record.Change;
+import io.parley.protocol.Demand;
+import io.parley.protocol.Event;
+import io.parley.protocol.Fault;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Want;
+
+/** Matches demands with work. Each demand gets one answer, unless a claim withdraws it first. */
+final class Dispatcher {
+    private static final long LOCK_WAIT_MILLIS = 30_000;
+    private static final Event.Offer NOTHING = new Event.Offer(List.of(), false);
+
+    private final Store store;
+    private final Outbox outbox;
+    private final Timers timers;
+    private final Agenda agenda;
+    private final Reservations reservations;
+    private final Settlements settlements;
+
+    Dispatcher(Store store, Outbox outbox, Timers timers, Agenda agenda, Reservations reservations, Settlements settlements) {
+        this.store = store;
+        this.outbox = outbox;
+        this.timers = timers;
+        this.agenda = agenda;
+        this.reservations = reservations;
+        this.settlements = settlements;
+    }
+
+    void demand(Session session, long request, Demand demand) {
+        serveWaiters();
+        try {
+            Waiter waiter = resolve(session, request, demand);
+            if (!serve(waiter)) {
+                await(waiter);
+            }
+        } catch (Refusal refusal) {
+            outbox.send(session, request, new Event.Denied(refusal.fault, refusal.reason));
+        }
+    }
+
+    void withdraw(Session session) {
+        Waiter waiter = session.waiter;
+        if (waiter == null) {
+            return;
+        }
+        session.waiter = null;
+        for (View view : waiter.views) {
+            view.waiters.remove(waiter);
+        }
+        if (waiter.group != null) {
+            Locks.leave(waiter.group, waiter);
+        }
+        if (waiter.deadline != null) {
+            waiter.deadline.cancel();
+        }
+    }
+
+    /** Rolls back a session that has not asked for it. */
+    void evict(Session session, String reason) {
+        reservations.claimAll(session);
+        Work work = session.work;
+        // A hold after an automatic acknowledgement leaves nothing to fail.
+        if (session.transacted || !work.received.isEmpty()) {
+            work.doom = reason;
+            outbox.send(session, 0, new Event.Evicted(reason));
+        }
+        if (session.waiter != null && session.waiter.group != null) {
+            answer(session.waiter, new Event.Denied(Fault.ROLLED_BACK, reason));
+        }
+        settlements.undo(session, Retries.Blame.NONE);
+    }
+
+    /** Works through the agenda. */
+    void serveWaiters() {
+        for (Group group; (group = agenda.unlocked.poll()) != null; ) {
+            if (group.lockWaiters != null) {
+                serve(group.lockWaiters.element());
+            }
+        }
+        for (Session holder; (holder = agenda.holders.poll()) != null; ) {
+            Offer offer = holder.offer;
+            if (holder.waiter != null) {
+                serve(holder.waiter);
+            } else if (offer != null && offer.drained != null && offer.drained.next() != null) {
+                reservations.recall(offer);
+            }
+        }
+        for (View view; (view = agenda.views.poll()) != null; ) {
+            serveAll(view);
+            view.onAgenda = false;
+        }
+        for (Queue queue; (queue = agenda.overtaken.poll()) != null; ) {
+            reservations.recallOvertaken(queue);
+        }
+    }
+
+    private void serveAll(View view) {
+        // Serving a waiter removes it from the set, and the first one nearly always takes all there is.
+        while (view.hasFreeWork() && !view.waiters.isEmpty()) {
+            if (!serve(view.waiters.iterator().next())) {
+                break;
+            }
+        }
+        if (view.hasFreeWork() || view.queue.stopped) {
+            List.copyOf(view.waiters).forEach(this::serve);
+        }
+    }
+
+    private Waiter resolve(Session session, long request, Demand demand) {
+        List<View> views = new ArrayList<>(1);
+        Group group = null;
+        if (demand.want() instanceof Want.Messages messages) {
+            for (int consumer : messages.consumers()) {
+                View view = session.consumers.get(consumer);
+                if (view == null) {
+                    throw new Refusal(Fault.ILLEGAL_STATE, "The consumer is closed");
+                }
+                views.add(view);
+            }
+        } else if (demand.want() instanceof Want.NextGroup next) {
+            views.add(store.queue(next.queue()).view);
+        } else if (demand.want() instanceof Want.NamedGroup named) {
+            group = store.queue(named.group().queue()).group(named.group().id());
+        } else if (demand.want() instanceof Want.GroupMessages of) {
+            group = settlements.heldGroup(session.work, of.group());
+        }
+        return new Waiter(session, request, demand, views, group);
+    }
+
+    /** Answers the waiter if there is an answer, and says whether there was. */
+    private boolean serve(Waiter waiter) {
+        Queue stopped = stoppedSource(waiter);
+        if (stopped != null) {
+            String reason = "Queue " + stopped.address + " was stopped by a message that kept failing, and delivers nothing until it is resumed";
+            answer(waiter, new Event.Denied(Fault.ILLEGAL_STATE, reason));
+            return true;
+        }
+        Picker picker = new Picker(store, waiter);
+        Event.Offer event = picker.pick();
+        if (event == null) {
+            return false;
+        }
+        if (!picker.offer.entries.isEmpty()) {
+            store.record(new Change.Offered(Entry.ids(picker.offer.entries)));
+        }
+        answer(waiter, event);
+        if (!event.items().isEmpty()) {
+            reservations.add(picker.offer);
+        }
+        return true;
+    }
+
+    /** A stopped queue, if the waiter has no other to take messages from. */
+    private static @Nullable Queue stoppedSource(Waiter waiter) {
+        Queue source = waiter.group == null || waiter.wantedLock() != null ? null : waiter.group.queue;
+        for (View view : waiter.views) {
+            source = view.queue;
+            if (!source.stopped) {
+                break;
+            }
+        }
+        return source != null && source.stopped ? source : null;
+    }
+
+    private void await(Waiter waiter) {
+        long waitMillis = waiter.demand.waitMillis();
+        Group lock = waiter.wantedLock();
+        if (waiter.isAhead() || (!reservations.recallFor(waiter) && waitMillis == 0)) {
+            answer(waiter, NOTHING);
+            return;
+        }
+        if (lock != null && Locks.closesCycle(waiter.session, lock)) {
+            String reason = "Deadlock: " + lock.key + " is held by " + requireNonNull(lock.holder).session
+                    + ", which is waiting in turn for this session. This session has been rolled back";
+            settlements.rollback(waiter.session, Retries.Blame.NONE);
+            throw new Refusal(Fault.DEADLOCK, reason);
+        }
+        waiter.session.waiter = waiter;
+        for (View view : waiter.views) {
+            view.waiters.add(waiter);
+        }
+        if (lock != null) {
+            Locks.join(lock, waiter);
+        }
+        if (waitMillis >= 0 || lock != null) {
+            waiter.patienceEndNanos = timers.nowNanos() + Reservations.RECALL_PATIENCE_NANOS;
+            waiter.deadline = new Timers.Timer(() -> timeOut(waiter));
+            timers.set(waiter.deadline, waitMillis >= 0 ? waitMillis : LOCK_WAIT_MILLIS);
+        }
+    }
+
+    private void timeOut(Waiter waiter) {
+        Group lock = waiter.wantedLock();
+        if (timers.nowNanos() < waiter.patienceEndNanos && reservations.recallFor(waiter)) {
+            timers.set(requireNonNull(waiter.deadline), 1);
+        } else if (lock != null && waiter.demand.waitMillis() < 0) {
+            String reason = "Waited " + LOCK_WAIT_MILLIS / 1000 + " s for " + lock.key + ", which is held by "
+                    + requireNonNull(lock.holder).session;
+            answer(waiter, new Event.Denied(Fault.LOCK_TIMEOUT, reason));
+        } else {
+            answer(waiter, NOTHING);
+        }
+    }
+
+    private void answer(Waiter waiter, Event event) {
+        withdraw(waiter.session);
+        outbox.send(waiter.session, waiter.request, event);
+    }
+}

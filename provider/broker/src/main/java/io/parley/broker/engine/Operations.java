@@ -1,0 +1,106 @@
+package io.parley.broker.engine;
+
+import io.parley.protocol.Address;
+import io.parley.broker.engine.record.Change;
+import java.time.Duration;
+import io.parley.protocol.GroupKey;
+import io.parley.broker.management.GroupStatus;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.broker.management.QueueStatus;
+import io.parley.broker.engine.record.StoredState;
+
+/** What an operator can do and see. Each call runs on the engine's thread. */
+public final class Operations {
+    private static final Logger LOG = LoggerFactory.getLogger(Operations.class);
+
+    private final Store store;
+    private final Timers timers;
+    private final Retries retries;
+    private final Dispatcher dispatcher;
+
+    Operations(Store store, Timers timers, Retries retries, Dispatcher dispatcher) {
+        this.store = store;
+        this.timers = timers;
+        this.retries = retries;
+        this.dispatcher = dispatcher;
+    }
+
+    public boolean setPolicy(Address queue, QueuePolicy policy) {
+        boolean changed = !store.queue(queue).policy.equals(policy);
+        if (changed) {
+            store.record(new Change.PolicySet(queue, policy));
+        }
+        return changed;
+    }
+
+    public boolean resumeQueue(Address address) {
+        Queue queue = store.findQueue(address);
+        if (queue == null || !queue.stopped) {
+            return false;
+        }
+        LOG.info("An operator resumes queue {}", address);
+        store.record(new Change.Stopped(address, false));
+        return true;
+    }
+
+    public boolean resume(GroupKey key) {
+        Group group = store.findGroup(key);
+        if (group == null || (!group.parked && group.retry == null)) {
+            return false;
+        }
+        LOG.info("An operator resumes {}", key);
+        store.record(new Change.Resumed(key));
+        return true;
+    }
+
+    public boolean skip(GroupKey key) {
+        Group group = store.findGroup(key);
+        // With a holder, the first waiting message need not be the one that the operator has in mind.
+        Entry first = group == null || group.holder != null ? null : group.lane.first();
+        if (first == null) {
+            return false;
+        }
+        retries.deadLetter(first, "skipped by an operator");
+        return true;
+    }
+
+    public boolean rollBackHolder(GroupKey key) {
+        Group group = store.findGroup(key);
+        if (group == null || group.holder == null) {
+            return false;
+        }
+        LOG.info("An operator rolls back {}, which holds {}", group.holder.session, key);
+        dispatcher.evict(group.holder.session, "An operator rolled back the holder of " + key);
+        return true;
+    }
+
+    public Optional<QueueStatus> queue(Address address) {
+        return Optional.ofNullable(store.findQueue(address))
+                .map(queue -> new QueueStatus(address.name(), queue.messages, queue.groups.size(), queue.stopped));
+    }
+
+    public Optional<GroupStatus> group(GroupKey key) {
+        return Optional.ofNullable(store.findGroup(key)).map(this::status);
+    }
+
+    public List<GroupStatus> parkedGroups(Address address) {
+        Queue queue = store.findQueue(address);
+        return queue == null ? List.of() : queue.parked.stream().map(this::status).toList();
+    }
+
+    private GroupStatus status(Group group) {
+        Entry first = group.lane.first();
+        return new GroupStatus(
+                group.key().id(),
+                group.messages,
+                group.statePosition != StoredState.NONE,
+                Optional.ofNullable(group.holder).map(work -> work.session.toString()),
+                first == null ? 0 : first.attempts,
+                Optional.ofNullable(group.retry).map(retry -> Duration.ofNanos(timers.nanosUntil(retry))),
+                group.parked);
+    }
+}

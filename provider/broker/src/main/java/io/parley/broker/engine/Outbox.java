@@ -1,0 +1,51 @@
+package io.parley.broker.engine;
+
+import java.util.ArrayDeque;
+import io.parley.protocol.Event;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import io.parley.protocol.Reply;
+import java.util.Set;
+
+/** Keeps every output, in order, until the records written before it are on disk. */
+final class Outbox {
+    private record Output(long position, Runnable action) {}
+
+    private final ArrayDeque<Output> waiting = new ArrayDeque<>();
+    private final Set<Peer> unflushed = new LinkedHashSet<>();
+    private long required;
+
+    /** The position that must be durable before everything can go. */
+    long required() {
+        return required;
+    }
+
+    /** Makes all later outputs wait for this position. */
+    void require(long position) {
+        required = position;
+    }
+
+    void send(Peer peer, Reply reply) {
+        whenDurable(() -> {
+            peer.send(reply);
+            unflushed.add(peer);
+        });
+    }
+
+    void send(Session session, long request, Event event) {
+        send(session.client.peer, new Reply(session.number, request, event));
+    }
+
+    void whenDurable(Runnable action) {
+        waiting.add(new Output(required, action));
+    }
+
+    void release(long durable) {
+        while (!waiting.isEmpty() && waiting.element().position <= durable) {
+            waiting.remove().action.run();
+        }
+        for (Iterator<Peer> peers = unflushed.iterator(); peers.hasNext(); peers.remove()) {
+            peers.next().flush();
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package io.parley.broker.engine;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.Event;
+import io.parley.protocol.Item;
+import io.parley.protocol.Limits;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.parley.broker.engine.record.StoredState;
+import io.parley.protocol.Want;
+
+/** Chooses what one waiter is offered, and reserves it. */
+final class Picker {
+    private final Store store;
+    private final Waiter waiter;
+    private final Work work;
+    private final List<Item> items = new ArrayList<>();
+    private long bytes;
+    private boolean more;
+
+    final Offer offer;
+
+    Picker(Store store, Waiter waiter) {
+        this.store = store;
+        this.waiter = waiter;
+        this.work = waiter.session.work;
+        this.offer = new Offer(waiter.session, waiter.request);
+    }
+
+    /** The answer to the demand, or null if it has to wait. */
+    Event.@Nullable Offer pick() {
+        Want want = waiter.demand.want();
+        if (want instanceof Want.Messages messages) {
+            for (int index = 0; index < waiter.views.size(); index++) {
+                pickMessages(waiter.views.get(index), messages.consumers().get(index));
+            }
+        } else if (want instanceof Want.NextGroup) {
+            Lane lane = waiter.views.get(0).groups.first();
+            if (lane != null) {
+                grant(lane.group);
+                pickFrom(lane.group);
+            }
+        } else {
+            Group group = requireNonNull(waiter.group);
+            if (want instanceof Want.NamedGroup) {
+                if (group.holder == null || group.holder == work) {
+                    grant(group);
+                }
+            } else if (group.onTrial) {
+                return new Event.Offer(items, false);
+            } else {
+                pickFrom(group);
+            }
+        }
+        return items.isEmpty() ? null : new Event.Offer(items, more);
+    }
+
+    private void pickMessages(View view, int consumer) {
+        boolean contended = view.waiters.size() > (view.waiters.contains(waiter) ? 1 : 0);
+        while (!view.queue.stopped && hasRoom()) {
+            Lane lane = better(better(view.groups.first(), view.ungrouped.first()), work.ready(view).first());
+            // Waiters come before reservations.
+            if (lane == null || (contended && !items.isEmpty() && lane.group.holder == null)) {
+                return;
+            }
+            take(requireNonNull(lane.first()), lane.rank(), consumer);
+        }
+    }
+
+    /** Takes a group's messages in order. A suspect goes alone, so that a failure can be blamed on it. */
+    private void pickFrom(Group group) {
+        for (Entry entry = group.next(); entry != null; entry = group.next()) {
+            if (entry.suspect && !offer.entries.isEmpty()) {
+                return;
+            }
+            if (!hasRoom()) {
+                more = true;
+                return;
+            }
+            take(entry, 0, Delivery.NO_CONSUMER);
+            if (entry.suspect) {
+                return;
+            }
+        }
+        offer.drained = group;
+    }
+
+    private void grant(Group group) {
+        offer.grant = group;
+        add(group, group.next() == null ? 0 : group.lane.rank(), null);
+    }
+
+    private void take(Entry entry, long rank, int consumer) {
+        byte[] content = store.get(entry.position);
+        bytes += content.length;
+        offer.entries.add(entry);
+        entry.group.dequeue(entry);
+        add(entry.group, rank, new Delivery(consumer, entry.deliveries + 1, entry.properties, content));
+    }
+
+    private void add(Group group, long rank, @Nullable Delivery delivery) {
+        if (waiter.isAhead() || !items.isEmpty()) {
+            offer.speculative |= group.holder == null;
+            offer.lastRank = Math.max(offer.lastRank, rank);
+        }
+        byte[] state = null;
+        if (group.key != null && group.holder == null) {
+            group.holder = work;
+            offer.reserved.add(group);
+            if (waiter.session.transacted && group.statePosition != StoredState.NONE) {
+                state = store.get(group.statePosition);
+                bytes += state.length;
+            }
+        }
+        group.reschedule();
+        if (offer.queues.isEmpty() || offer.queues.get(offer.queues.size() - 1) != group.queue) {
+            offer.queues.add(group.queue);
+        }
+        items.add(new Item(group.key, state, delivery));
+    }
+
+    private boolean hasRoom() {
+        return offer.entries.size() < waiter.count() && bytes < Limits.OFFER_BYTES;
+    }
+
+    private static @Nullable Lane better(@Nullable Lane one, @Nullable Lane other) {
+        return one == null || (other != null && other.key() < one.key()) ? other : one;
+    }
+}

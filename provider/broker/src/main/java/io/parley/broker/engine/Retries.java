@@ -1,0 +1,108 @@
+package io.parley.broker.engine;
+
+import io.parley.protocol.Address;
+import java.util.ArrayList;
+import io.parley.broker.engine.record.Change;
+import io.parley.protocol.GroupKey;
+import java.util.HashSet;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.parley.broker.management.QueuePolicy;
+import java.util.random.RandomGenerator;
+import java.util.Set;
+
+/** Decides what a failure costs: attempts, back-off, parking, a dead letter or a stopped queue. */
+final class Retries {
+    private static final Logger LOG = LoggerFactory.getLogger(Retries.class);
+    private static final double JITTER = 0.2;
+
+    /** Which messages of a failed unit of work spend an attempt. */
+    enum Blame {
+        /** The broker caused the failure. */
+        NONE,
+        /** The consumer was lost, and may not have seen the others. */
+        FIRST,
+        /** Each ungrouped message, and the first of each group. */
+        EACH
+    }
+
+    private final Store store;
+    private final Timers timers;
+    private final RandomGenerator random;
+
+    Retries(Store store, Timers timers, RandomGenerator random) {
+        this.store = store;
+        this.timers = timers;
+        this.random = random;
+    }
+
+    /** Called once the messages are back in their places. */
+    void afterFailure(List<Entry> received, Blame blame) {
+        if (received.isEmpty() || blame == Blame.NONE) {
+            return;
+        }
+        List<Entry> blamed = new ArrayList<>();
+        List<Entry> suspects = new ArrayList<>();
+        Set<Group> seen = new HashSet<>();
+        for (Entry entry : received) {
+            boolean grouped = entry.group.key != null;
+            if (blame == Blame.FIRST ? blamed.isEmpty() : !grouped || seen.add(entry.group)) {
+                blamed.add(entry);
+            }
+            if (grouped) {
+                suspects.add(entry);
+            }
+        }
+        store.record(new Change.Failed(Entry.ids(blamed), Entry.ids(suspects)));
+        for (Entry entry : blamed) {
+            decide(entry, received.size() == 1);
+        }
+    }
+
+    void deadLetter(Entry entry, String reason) {
+        Queue queue = entry.group.queue;
+        Address target = Address.queue(queue.policy.deadLetterQueue());
+        LOG.warn("A message of queue {} goes to {}: {}", queue.address, target, reason);
+        store.record(new Change.DeadLettered(entry.id, store.newId(), target, reason));
+    }
+
+    private void decide(Entry entry, boolean alone) {
+        Queue queue = entry.group.queue;
+        QueuePolicy policy = queue.policy;
+        GroupKey key = entry.group.key;
+        boolean exhausted = entry.attempts >= (key == null ? policy.ungroupedAttempts() : policy.groupedAttempts());
+        QueuePolicy.Action action = policy.whenExhausted();
+        // A dead-letter queue keeps its own failures, or they would go round for ever.
+        boolean canMove = !queue.address.equals(Address.queue(policy.deadLetterQueue()));
+        if (exhausted && action == QueuePolicy.Action.STOP) {
+            LOG.warn("Queue {} is stopped: a message failed {} times", queue.address, entry.attempts);
+            store.record(new Change.Stopped(queue.address, true));
+        } else if (exhausted && canMove && (key == null || (alone && action == QueuePolicy.Action.DEAD_LETTER))) {
+            deadLetter(entry, "failed " + entry.attempts + " times");
+        } else if (key != null && exhausted && (action == QueuePolicy.Action.PARK || !canMove)) {
+            if (!entry.group.parked) {
+                LOG.warn("Parked {}: its first message failed {} times", key, entry.attempts);
+            }
+            holdBack(key, policy.parkedRetry().toMillis(), true);
+        } else if (key != null) {
+            holdBack(key, delayMillis(policy, entry.attempts), false);
+        }
+    }
+
+    private void holdBack(GroupKey key, long delayMillis, boolean parked) {
+        if (delayMillis > 0 || parked) {
+            store.record(new Change.HeldBack(key, timers.wallMillis() + delayMillis, delayMillis, parked));
+        }
+    }
+
+    private long delayMillis(QueuePolicy policy, int attempts) {
+        long first = policy.firstDelay().toMillis();
+        if (attempts == 1) {
+            return first;
+        }
+        long minimum = policy.minimumBackoff().toMillis();
+        double doubled = Math.min(Math.scalb((double) minimum, attempts - 2), (double) policy.maximumBackoff().toMillis());
+        return Math.max(Math.max(first, minimum), (long) (doubled * (1 - JITTER * random.nextDouble())));
+    }
+}

@@ -1,0 +1,132 @@
+package io.parley.broker.engine;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import io.parley.broker.engine.record.Change;
+import io.parley.protocol.Command;
+import io.parley.protocol.Fault;
+import io.parley.protocol.GroupKey;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Outgoing;
+import java.util.Set;
+import io.parley.protocol.StateWrite;
+import io.parley.broker.engine.record.StoredMessage;
+import io.parley.broker.engine.record.StoredState;
+import java.util.concurrent.TimeUnit;
+
+/** Ends units of work. */
+final class Settlements {
+    private static final long HOLD_MILLIS = TimeUnit.MINUTES.toMillis(5);
+    private static final long HOLD_RECHECK_MILLIS = 1000;
+
+    private final Store store;
+    private final Timers timers;
+    private final Retries retries;
+
+    Settlements(Store store, Timers timers, Retries retries) {
+        this.store = store;
+        this.timers = timers;
+        this.retries = retries;
+    }
+
+    void send(List<Outgoing> messages) {
+        record(List.of(), messages, List.of());
+    }
+
+    /** Commits, or rolls back and throws. */
+    void commit(Session session, Command.Commit commit) {
+        Work work = session.work;
+        int settled = Math.max(0, work.received.size() - commit.keep());
+        List<Entry> acknowledged = work.received.subList(0, settled);
+        try {
+            if (work.doom != null) {
+                throw new Refusal(Fault.ROLLED_BACK, work.doom);
+            }
+            for (StateWrite write : commit.states()) {
+                heldGroup(work, write.group());
+            }
+            record(acknowledged, commit.sends(), commit.states());
+        } catch (Refusal refusal) {
+            rollback(session, Retries.Blame.NONE);
+            throw new Refusal(Fault.ROLLED_BACK, refusal.reason);
+        }
+        acknowledged.clear();
+        carryOver(session, commit.hold() == null ? null : store.findGroup(commit.hold()));
+    }
+
+    /** Undoes the unit of work, and the client knows it. */
+    void rollback(Session session, Retries.Blame blame) {
+        Work work = session.work;
+        undo(session, work.doom == null ? blame : Retries.Blame.NONE);
+        work.doom = null;
+    }
+
+    void undo(Session session, Retries.Blame blame) {
+        Work work = session.work;
+        for (Entry entry : work.received) {
+            entry.group.enqueue(entry);
+            entry.group.announce(entry.rank());
+        }
+        retries.afterFailure(work.received, blame);
+        work.received.clear();
+        carryOver(session, null);
+    }
+
+    Group heldGroup(Work work, GroupKey key) {
+        Group group = store.findGroup(key);
+        if (group != null && group.holder == work) {
+            return group;
+        }
+        throw work.doom != null
+                ? new Refusal(Fault.ROLLED_BACK, work.doom)
+                : new Refusal(Fault.ILLEGAL_STATE, "This session no longer holds " + key);
+    }
+
+    private void record(List<Entry> acknowledged, List<Outgoing> sends, List<StateWrite> writes) {
+        if (acknowledged.isEmpty() && sends.isEmpty() && writes.isEmpty()) {
+            return;
+        }
+        List<StoredMessage> messages = new ArrayList<>(sends.size());
+        for (Outgoing send : sends) {
+            messages.add(new StoredMessage(
+                    store.newId(), send.destination(), send.group(), send.priority(), store.put(send.content())));
+        }
+        List<StoredState> states = new ArrayList<>(writes.size());
+        for (StateWrite write : writes) {
+            byte[] value = write.value();
+            states.add(new StoredState(write.group(), value == null ? StoredState.NONE : store.put(value)));
+        }
+        store.record(new Change.Committed(Entry.ids(acknowledged), messages, states));
+    }
+
+    /** Releases every lock but those of messages still being handled, and the hold. */
+    private void carryOver(Session session, @Nullable Group hold) {
+        Work work = session.work;
+        if (session.holdLapse != null) {
+            session.holdLapse.cancel();
+            session.holdLapse = null;
+        }
+        Set<Group> kept = new LinkedHashSet<>();
+        for (Entry entry : work.received) {
+            if (entry.group.key != null) {
+                kept.add(entry.group);
+            }
+        }
+        if (hold != null && hold.holder == work) {
+            kept.add(hold);
+            session.holdLapse = new Timers.Timer(() -> lapse(session));
+            timers.set(session.holdLapse, HOLD_MILLIS);
+        }
+        Locks.releaseExcept(work, kept);
+    }
+
+    private void lapse(Session session) {
+        if (session.offer == null && session.waiter == null && session.work.received.isEmpty()) {
+            carryOver(session, null);
+        } else {
+            timers.set(requireNonNull(session.holdLapse), HOLD_RECHECK_MILLIS);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.parley.broker.engine;
+
+import io.parley.protocol.Demand;
+import io.parley.protocol.Limits;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Want;
+
+/** A demand that has not been answered, with its names resolved. */
+final class Waiter {
+    final Session session;
+    final long request;
+    final Demand demand;
+
+    /** Where it takes free work from. Empty if it is after one group. */
+    final List<View> views;
+
+    /** The one group that it is after. */
+    final @Nullable Group group;
+
+    Timers.@Nullable Timer deadline;
+
+    /** Until when it outstays its deadline for the answer to a recall. */
+    long patienceEndNanos;
+
+    Waiter(Session session, long request, Demand demand, List<View> views, @Nullable Group group) {
+        this.session = session;
+        this.request = request;
+        this.demand = demand;
+        this.views = views;
+        this.group = group;
+    }
+
+    /** The group whose lock it waits for. */
+    @Nullable
+    Group wantedLock() {
+        return demand.want() instanceof Want.NamedGroup ? group : null;
+    }
+
+    boolean isAhead() {
+        return demand.waitMillis() == Demand.AHEAD;
+    }
+
+    int count() {
+        return Math.min(demand.count(), Limits.OFFER_MESSAGES);
+    }
+}

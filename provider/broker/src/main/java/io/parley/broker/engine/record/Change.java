@@ -1,0 +1,140 @@
+package io.parley.broker.engine.record;
+
+import io.parley.protocol.Address;
+import io.netty.buffer.ByteBuf;
+import java.time.Duration;
+import io.parley.protocol.Encodable;
+import io.parley.protocol.GroupKey;
+import java.util.List;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.protocol.Union;
+import io.parley.protocol.Wire;
+
+/** One atomic change of durable state. Messages are named by id, and bodies and state by journal position. */
+public sealed interface Change extends Encodable {
+    Union<Change> CODEC = new Union<Change>()
+            .with(1, Committed.class, Committed::read)
+            .with(2, Offered.class, in -> new Offered(Ids.read(in)))
+            .with(3, Returned.class, in -> new Returned(Ids.read(in)))
+            .with(4, Failed.class, in -> new Failed(Ids.read(in), Ids.read(in)))
+            .with(5, HeldBack.class, HeldBack::read)
+            .with(6, Resumed.class, in -> new Resumed(GroupKey.read(in)))
+            .with(7, DeadLettered.class, DeadLettered::read)
+            .with(8, Stopped.class, in -> new Stopped(Address.read(in), in.readBoolean()))
+            .with(9, PolicySet.class, PolicySet::read);
+
+    /** All that a unit of work did. */
+    record Committed(long[] acknowledged, List<StoredMessage> messages, List<StoredState> states) implements Change {
+        static Committed read(ByteBuf in) {
+            return new Committed(
+                    Ids.read(in), Wire.readList(in, StoredMessage::read), Wire.readList(in, StoredState::read));
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            Ids.write(out, acknowledged);
+            Wire.writeList(out, messages, StoredMessage::write);
+            Wire.writeList(out, states, StoredState::write);
+        }
+    }
+
+    /** Counts a delivery before it leaves, so that after a crash it is flagged as one that may have happened. */
+    record Offered(long[] messages) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            Ids.write(out, messages);
+        }
+    }
+
+    /** Takes back that count, for messages that the application never saw. */
+    record Returned(long[] messages) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            Ids.write(out, messages);
+        }
+    }
+
+    /** A unit of work failed: the blamed spend an attempt, and the suspects are from now on tried singly. */
+    record Failed(long[] blamed, long[] suspects) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            Ids.write(out, blamed);
+            Ids.write(out, suspects);
+        }
+    }
+
+    /** A group delivers nothing for a while. The delay bounds the wait if the wall clock is set back. */
+    record HeldBack(GroupKey group, long untilMillis, long delayMillis, boolean parked) implements Change {
+        static HeldBack read(ByteBuf in) {
+            return new HeldBack(GroupKey.read(in), Wire.readNumber(in), Wire.readNumber(in), in.readBoolean());
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            GroupKey.write(out, group);
+            Wire.writeNumber(out, untilMillis);
+            Wire.writeNumber(out, delayMillis);
+            out.writeBoolean(parked);
+        }
+    }
+
+    /** A group is tried at once, with fresh attempts. */
+    record Resumed(GroupKey group) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            GroupKey.write(out, group);
+        }
+    }
+
+    /** A message moves to the end of another queue, under a new id. */
+    record DeadLettered(long message, long newId, Address queue, String reason) implements Change {
+        static DeadLettered read(ByteBuf in) {
+            return new DeadLettered(Wire.readNumber(in), Wire.readNumber(in), Address.read(in), Wire.readString(in));
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, message);
+            Wire.writeNumber(out, newId);
+            queue.write(out);
+            Wire.writeString(out, reason);
+        }
+    }
+
+    record Stopped(Address queue, boolean stopped) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            queue.write(out);
+            out.writeBoolean(stopped);
+        }
+    }
+
+    record PolicySet(Address queue, QueuePolicy policy) implements Change {
+        static PolicySet read(ByteBuf in) {
+            return new PolicySet(
+                    Address.read(in),
+                    new QueuePolicy(
+                            Wire.readCount(in),
+                            Wire.readCount(in),
+                            Duration.ofMillis(Wire.readNumber(in)),
+                            Duration.ofMillis(Wire.readNumber(in)),
+                            Duration.ofMillis(Wire.readNumber(in)),
+                            Duration.ofMillis(Wire.readNumber(in)),
+                            Wire.readEnum(in, QueuePolicy.Action.values()),
+                            Wire.readString(in)));
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            queue.write(out);
+            Wire.writeNumber(out, policy.groupedAttempts());
+            Wire.writeNumber(out, policy.ungroupedAttempts());
+            Wire.writeNumber(out, policy.firstDelay().toMillis());
+            Wire.writeNumber(out, policy.minimumBackoff().toMillis());
+            Wire.writeNumber(out, policy.maximumBackoff().toMillis());
+            Wire.writeNumber(out, policy.parkedRetry().toMillis());
+            Wire.writeEnum(out, policy.whenExhausted());
+            Wire.writeString(out, policy.deadLetterQueue());
+        }
+    }
+}

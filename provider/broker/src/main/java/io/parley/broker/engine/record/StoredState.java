@@ -1,0 +1,20 @@
+package io.parley.broker.engine.record;
+
+import io.netty.buffer.ByteBuf;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.Wire;
+
+/** Where a group's state now is. */
+public record StoredState(GroupKey group, long position) {
+    /** The position of a group that has no state. */
+    public static final long NONE = 0;
+
+    static StoredState read(ByteBuf in) {
+        return new StoredState(GroupKey.read(in), Wire.readNumber(in));
+    }
+
+    static void write(ByteBuf out, StoredState state) {
+        GroupKey.write(out, state.group);
+        Wire.writeNumber(out, state.position);
+    }
+}

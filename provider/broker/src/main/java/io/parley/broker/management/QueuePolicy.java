@@ -1,0 +1,99 @@
+package io.parley.broker.management;
+
+import static java.util.Objects.requireNonNull;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What a queue does with messages that keep failing. Start from {@link #DEFAULT}.
+ *
+ * @param groupedAttempts the failures after which a grouped message is exhausted
+ * @param ungroupedAttempts the failures after which an ungrouped message is exhausted
+ * @param firstDelay how long a group waits after its first failure, and at least after each later one
+ * @param minimumBackoff the wait after the second failure, which then doubles
+ * @param maximumBackoff where the doubling ends
+ * @param parkedRetry how often a parked group is tried
+ * @param whenExhausted what becomes of an exhausted message
+ * @param deadLetterQueue where dead letters go
+ */
+public record QueuePolicy(
+        int groupedAttempts,
+        int ungroupedAttempts,
+        Duration firstDelay,
+        Duration minimumBackoff,
+        Duration maximumBackoff,
+        Duration parkedRetry,
+        Action whenExhausted,
+        String deadLetterQueue) {
+
+    /** What becomes of an exhausted message. The order is part of the journal format. */
+    public enum Action {
+        /** A grouped message parks its group, and an ungrouped one is dead-lettered. */
+        PARK,
+        /** The message is dead-lettered, and its group carries on without it. */
+        DEAD_LETTER,
+        /** The whole queue delivers nothing until an operator resumes it. */
+        STOP
+    }
+
+    private static final Duration LONGEST = Duration.ofDays(365);
+
+    /** 20 attempts for a grouped message and then parking; 10 for an ungrouped one and then the queue "DLQ". */
+    public static final QueuePolicy DEFAULT = new QueuePolicy(
+            20,
+            10,
+            Duration.ZERO,
+            Duration.ofMillis(10),
+            Duration.ofMinutes(1),
+            Duration.ofMinutes(5),
+            Action.PARK,
+            "DLQ");
+
+    public QueuePolicy {
+        if (groupedAttempts < 1 || ungroupedAttempts < 1) {
+            throw new IllegalArgumentException("The number of attempts must be at least 1");
+        }
+        for (Duration delay : List.of(firstDelay, minimumBackoff, maximumBackoff, parkedRetry)) {
+            if (delay.isNegative() || delay.compareTo(LONGEST) > 0) {
+                throw new IllegalArgumentException("A delay must be between 0 and 365 days, but is " + delay);
+            }
+        }
+        if (minimumBackoff.compareTo(maximumBackoff) > 0) {
+            throw new IllegalArgumentException("The minimum back-off is longer than the maximum");
+        }
+        if (deadLetterQueue.isEmpty()) {
+            throw new IllegalArgumentException("The dead-letter queue needs a name");
+        }
+        requireNonNull(whenExhausted);
+    }
+
+    /** Sets the attempts for grouped and ungrouped messages alike. */
+    public QueuePolicy withAttempts(int attempts) {
+        return new QueuePolicy(attempts, attempts, firstDelay, minimumBackoff, maximumBackoff, parkedRetry, whenExhausted, deadLetterQueue);
+    }
+
+    /** Sets how long a group waits after its first failure. */
+    public QueuePolicy withFirstDelay(Duration delay) {
+        return new QueuePolicy(groupedAttempts, ungroupedAttempts, delay, minimumBackoff, maximumBackoff, parkedRetry, whenExhausted, deadLetterQueue);
+    }
+
+    /** Sets the range of the waits after later failures. */
+    public QueuePolicy withBackoff(Duration minimum, Duration maximum) {
+        return new QueuePolicy(groupedAttempts, ungroupedAttempts, firstDelay, minimum, maximum, parkedRetry, whenExhausted, deadLetterQueue);
+    }
+
+    /** Sets how often a parked group is tried. */
+    public QueuePolicy withParkedRetry(Duration interval) {
+        return new QueuePolicy(groupedAttempts, ungroupedAttempts, firstDelay, minimumBackoff, maximumBackoff, interval, whenExhausted, deadLetterQueue);
+    }
+
+    /** Sets what becomes of an exhausted message. */
+    public QueuePolicy withAction(Action action) {
+        return new QueuePolicy(groupedAttempts, ungroupedAttempts, firstDelay, minimumBackoff, maximumBackoff, parkedRetry, action, deadLetterQueue);
+    }
+
+    /** Sets where dead letters go. */
+    public QueuePolicy withDeadLetterQueue(String queue) {
+        return new QueuePolicy(groupedAttempts, ungroupedAttempts, firstDelay, minimumBackoff, maximumBackoff, parkedRetry, whenExhausted, queue);
+    }
+}

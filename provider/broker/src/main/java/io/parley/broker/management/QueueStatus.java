@@ -1,0 +1,10 @@
+package io.parley.broker.management;
+
+/**
+ * A queue at one moment.
+ *
+ * @param messages those not yet acknowledged
+ * @param groups those with a message, state or a holder
+ * @param stopped whether its policy has stopped it
+ */
+public record QueueStatus(String name, long messages, int groups, boolean stopped) {}

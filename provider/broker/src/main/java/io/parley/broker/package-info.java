@@ -1,0 +1,5 @@
+/** Starts a broker inside this JVM. */
+@NullMarked
+package io.parley.broker;
+
+import org.jspecify.annotations.NullMarked;

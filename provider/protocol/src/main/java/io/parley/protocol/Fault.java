@@ -1,0 +1,14 @@
+package io.parley.protocol;
+
+/** Why the broker refused something. The order is part of the wire format. */
+public enum Fault {
+    /** The peer broke the protocol, and the connection ends. */
+    PROTOCOL,
+    /** The unit of work was rolled back. */
+    ROLLED_BACK,
+    /** The unit of work was rolled back to end a cycle of lock waits. */
+    DEADLOCK,
+    LOCK_TIMEOUT,
+    ILLEGAL_STATE,
+    INVALID_DESTINATION
+}

@@ -1,0 +1,21 @@
+package io.parley.protocol;
+
+import io.netty.buffer.ByteBuf;
+
+/** Names a conversation group: the same id in two queues is two groups. */
+public record GroupKey(Address queue, String id) {
+
+    public static GroupKey read(ByteBuf in) {
+        return new GroupKey(Address.read(in), Wire.readString(in));
+    }
+
+    public static void write(ByteBuf out, GroupKey key) {
+        key.queue.write(out);
+        Wire.writeString(out, key.id);
+    }
+
+    @Override
+    public String toString() {
+        return "group " + Text.quote(id) + " of queue " + queue;
+    }
+}

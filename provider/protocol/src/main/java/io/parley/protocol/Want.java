@@ -1,0 +1,45 @@
+package io.parley.protocol;
+
+import io.netty.buffer.ByteBuf;
+import java.util.List;
+
+/** What a session asks to be offered. */
+public sealed interface Want extends Encodable {
+    Union<Want> CODEC = new Union<Want>()
+            .with(1, Messages.class, in -> new Messages(Wire.readList(in, Wire::readCount)))
+            .with(2, NextGroup.class, in -> new NextGroup(Address.read(in)))
+            .with(3, NamedGroup.class, in -> new NamedGroup(GroupKey.read(in)))
+            .with(4, GroupMessages.class, in -> new GroupMessages(GroupKey.read(in)));
+
+    /** Messages for any of these consumers, the first of them first. */
+    record Messages(List<Integer> consumers) implements Want {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeList(out, consumers, (buffer, consumer) -> Wire.writeNumber(buffer, consumer));
+        }
+    }
+
+    /** The lock of the next free group that has messages, followed by the first of those. */
+    record NextGroup(Address queue) implements Want {
+        @Override
+        public void write(ByteBuf out) {
+            queue.write(out);
+        }
+    }
+
+    /** The lock of one group. */
+    record NamedGroup(GroupKey group) implements Want {
+        @Override
+        public void write(ByteBuf out) {
+            GroupKey.write(out, group);
+        }
+    }
+
+    /** Messages of a group that the session holds. */
+    record GroupMessages(GroupKey group) implements Want {
+        @Override
+        public void write(ByteBuf out) {
+            GroupKey.write(out, group);
+        }
+    }
+}

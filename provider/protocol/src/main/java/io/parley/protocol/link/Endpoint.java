@@ -1,0 +1,19 @@
+package io.parley.protocol.link;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** A broker that links can be opened to. */
+public interface Endpoint extends AutoCloseable {
+
+    Link connect(Link.Listener listener) throws IOException;
+
+    /** Lets go of what was kept for future links. Open links carry on. */
+    @Override
+    void close();
+
+    /** The service that the broker's jar provides, so that the client need not depend on it. */
+    interface Embedded {
+        Endpoint open(Path directory) throws IOException;
+    }
+}

@@ -1,0 +1,27 @@
+package io.parley.protocol.link;
+
+import io.netty.channel.ChannelHandlerContext;
+import java.io.IOException;
+import io.netty.handler.timeout.IdleState;
+import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.handler.timeout.IdleStateHandler;
+import java.util.concurrent.TimeUnit;
+
+/** Keeps a quiet connection alive, and fails one whose peer has been silent for the time-out. */
+public final class Heartbeat extends IdleStateHandler {
+    private static final int BEATS_PER_TIMEOUT = 4;
+
+    public Heartbeat(int timeoutMillis) {
+        super(timeoutMillis, timeoutMillis / BEATS_PER_TIMEOUT, 0, TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which is what is watched.
+    protected void channelIdle(ChannelHandlerContext context, IdleStateEvent event) {
+        if (event.state() == IdleState.READER_IDLE) {
+            context.fireExceptionCaught(new IOException("no heartbeat for " + getReaderIdleTimeInMillis() + " ms"));
+        } else {
+            context.writeAndFlush(context.alloc().ioBuffer(Integer.BYTES).writeInt(0));
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.parley.protocol.link;
+
+import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
+
+/** A client's end of one connection to a broker. Requests and replies keep their order. */
+public interface Link {
+
+    /** Never blocks. A request sent on a closed link is dropped. */
+    void send(Request request);
+
+    void close();
+
+    /** Called on the link's own thread, which must not be kept waiting. */
+    interface Listener {
+        void onReply(Reply reply);
+
+        /** Called once, last, however the link ended. */
+        void onClosed(String reason);
+    }
+}
