@@ -1,10 +1,8 @@
 package io.parley.protocol;
 
-import static java.util.Objects.requireNonNull;
 import io.netty.buffer.ByteBuf;
-import java.util.HashMap;
 import java.util.Map;
-
+import org.jspecify.annotations.Nullable;
 import io.parley.protocol.message.Values;
 
 /**
@@ -14,33 +12,17 @@ import io.parley.protocol.message.Values;
  * @param count 1 for the first delivery
  * @param properties what the broker adds to the sender's properties
  */
-public record Delivery(int consumer, int count, Map<String, Object> properties, byte[] content) {
+public record Delivery(int consumer, int count, Map<String, @Nullable Object> properties, byte[] content) {
     public static final int NO_CONSUMER = 0;
 
     static Delivery read(ByteBuf in) {
-        return new Delivery(Wire.readCount(in), Wire.readCount(in), readProperties(in), Wire.readBytes(in));
+        return new Delivery(Wire.readCount(in), Wire.readCount(in), Values.readMap(in), Wire.readBytes(in));
     }
 
     static void write(ByteBuf out, Delivery delivery) {
         Wire.writeNumber(out, delivery.consumer);
         Wire.writeNumber(out, delivery.count);
-        Wire.writeNumber(out, delivery.properties.size());
-        delivery.properties.forEach((name, value) -> {
-            Wire.writeString(out, name);
-            Values.write(out, value);
-        });
+        Values.writeMap(out, delivery.properties);
         Wire.writeBytes(out, delivery.content);
-    }
-
-    private static Map<String, Object> readProperties(ByteBuf in) {
-        int size = Wire.readLength(in);
-        if (size == 0) {
-            return Map.of();
-        }
-        Map<String, Object> properties = new HashMap<>();
-        for (int index = 0; index < size; index++) {
-            properties.put(Wire.readString(in), requireNonNull(Values.read(in)));
-        }
-        return properties;
     }
 }

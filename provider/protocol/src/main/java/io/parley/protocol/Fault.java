@@ -10,5 +10,7 @@ public enum Fault {
     DEADLOCK,
     LOCK_TIMEOUT,
     ILLEGAL_STATE,
-    INVALID_DESTINATION
+    INVALID_DESTINATION,
+    /** Something is past a stated limit. */
+    LIMIT
 }

@@ -177,7 +177,7 @@ final class Dispatcher {
         if (lock != null && Locks.closesCycle(waiter.session, lock)) {
             String reason = "Deadlock: " + lock.key + " is held by " + requireNonNull(lock.holder).session
                     + ", which is waiting in turn for this session. This session has been rolled back";
-            settlements.rollback(waiter.session, Retries.Blame.NONE);
+            evict(waiter.session, reason);
             throw new Refusal(Fault.DEADLOCK, reason);
         }
         waiter.session.waiter = waiter;

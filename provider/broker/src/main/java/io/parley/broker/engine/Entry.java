@@ -14,7 +14,7 @@ final class Entry {
     final long position;
 
     /** What the broker adds to the sender's properties. */
-    final Map<String, Object> properties;
+    final Map<String, @Nullable Object> properties;
 
     int deliveries;
     int attempts;
@@ -31,7 +31,7 @@ final class Entry {
     @Nullable
     Entry next;
 
-    Entry(long id, Group group, int priority, long position, Map<String, Object> properties) {
+    Entry(long id, Group group, int priority, long position, Map<String, @Nullable Object> properties) {
         this.id = id;
         this.group = group;
         this.priority = (byte) priority;

@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.Limits;
+
 import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import io.parley.broker.engine.record.Change;
@@ -88,6 +90,8 @@ final class Settlements {
         if (acknowledged.isEmpty() && sends.isEmpty() && writes.isEmpty()) {
             return;
         }
+        sends.forEach(send -> checkSize(send.content()));
+        writes.forEach(write -> checkSize(write.value()));
         List<StoredMessage> messages = new ArrayList<>(sends.size());
         for (Outgoing send : sends) {
             messages.add(new StoredMessage(
@@ -99,6 +103,12 @@ final class Settlements {
             states.add(new StoredState(write.group(), value == null ? StoredState.NONE : store.put(value)));
         }
         store.record(new Change.Committed(Entry.ids(acknowledged), messages, states));
+    }
+
+    private static void checkSize(byte @Nullable [] payload) {
+        if (payload != null && payload.length > Limits.MESSAGE_BYTES) {
+            throw new Refusal(Fault.LIMIT, payload.length + " bytes is over the limit of " + Limits.MESSAGE_BYTES);
+        }
     }
 
     /** Releases every lock but those of messages still being handled, and the hold. */

@@ -146,7 +146,7 @@ final class Store {
         remove(entry);
         GroupKey key = entry.group.key;
         Group group = queue(deadLetter.queue()).groupFor(key == null ? null : key.id(), entry.priority);
-        Map<String, Object> properties = Map.of(
+        Map<String, @Nullable Object> properties = Map.of(
                 "JMS_ParleyOriginalQueue", entry.group.queue.address.name(),
                 "JMS_ParleyDeadLetterReason", deadLetter.reason());
         add(new Entry(deadLetter.newId(), group, entry.priority, entry.position, properties));

@@ -1,5 +1,7 @@
 package io.parley.jms.message;
 
+import io.parley.protocol.Limits;
+
 import io.parley.jms.destination.Destinations;
 import io.parley.protocol.Text;
 import io.parley.protocol.message.Body;
@@ -96,7 +98,7 @@ public final class Messages {
     public static Message decode(
             byte[] content,
             int deliveryCount,
-            Map<String, Object> extraProperties,
+            Map<String, @Nullable Object> extraProperties,
             MessageSession session,
             @Nullable Object receipt) {
         Content decoded = Content.decode(content);
@@ -120,11 +122,19 @@ public final class Messages {
     /** The message's {@code JMSXGroupID} as text, whatever its type, or null if it is absent or empty. */
     public static @Nullable String groupOf(Message message) throws JMSException {
         String group = Objects.toString(message.getObjectProperty(GROUP_ID), "");
-        if (!Values.isWellFormed(group)) {
-            throw new MessageFormatException(
-                    "The " + GROUP_ID + " " + Text.quote(group) + " has an unpaired surrogate");
+        return group.isEmpty() ? null : checkGroupId(group);
+    }
+
+    /** Returns the id if a group can have it. */
+    public static String checkGroupId(String id) throws JMSException {
+        if (id.isEmpty() || id.length() > Limits.GROUP_ID_CHARACTERS) {
+            throw new MessageFormatException("A " + GROUP_ID + " has 1 to " + Limits.GROUP_ID_CHARACTERS + " characters, but "
+                    + Text.quote(id) + " has " + id.length());
         }
-        return group.isEmpty() ? null : group;
+        if (!Values.isWellFormed(id)) {
+            throw new MessageFormatException("The " + GROUP_ID + " " + Text.quote(id) + " has an unpaired surrogate");
+        }
+        return id;
     }
 
     /** The session that made or received the message, or null if it is another provider's. */

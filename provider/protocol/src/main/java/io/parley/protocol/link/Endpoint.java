@@ -8,7 +8,7 @@ public interface Endpoint extends AutoCloseable {
 
     Link connect(Link.Listener listener) throws IOException;
 
-    /** Lets go of what was kept for future links. Open links carry on. */
+    /** Lets go of what the links needed. Called once they are all closed. */
     @Override
     void close();
 

@@ -105,7 +105,7 @@ public final class Values {
         throw new MalformedException("a " + value.getClass().getSimpleName() + " stands where text belongs");
     }
 
-    static void writeMap(ByteBuf out, Map<String, @Nullable Object> values) {
+    public static void writeMap(ByteBuf out, Map<String, @Nullable Object> values) {
         Wire.writeNumber(out, values.size());
         for (Map.Entry<String, @Nullable Object> entry : values.entrySet()) {
             write(out, entry.getKey());
@@ -113,7 +113,7 @@ public final class Values {
         }
     }
 
-    static Map<String, @Nullable Object> readMap(ByteBuf in) {
+    public static Map<String, @Nullable Object> readMap(ByteBuf in) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
         for (int left = Wire.readLength(in); left > 0; left--) {
             String name = readText(in);

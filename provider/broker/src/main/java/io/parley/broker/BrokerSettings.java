@@ -1,0 +1,30 @@
+package io.parley.broker;
+
+import io.parley.broker.journal.chronicle.ChronicleJournal;
+import io.parley.broker.engine.Clock;
+import java.nio.file.Path;
+
+/**
+ * How a {@link Broker} starts. Begin with {@link #in}.
+ *
+ * @param directory where the journal is
+ * @param segmentBytes the size of the journal's files
+ * @param clock replaced only by tests
+ */
+public record BrokerSettings(Path directory, long segmentBytes, Clock clock) {
+
+    /** The defaults, for a data directory. */
+    public static BrokerSettings in(Path directory) {
+        return new BrokerSettings(directory, ChronicleJournal.DEFAULT_SEGMENT_BYTES, Clock.SYSTEM);
+    }
+
+    /** Sets the size of the journal's files, from 64 KiB to 512 MiB. */
+    public BrokerSettings withSegmentBytes(long bytes) {
+        return new BrokerSettings(directory, bytes, clock);
+    }
+
+    /** Sets the clock. */
+    public BrokerSettings withClock(Clock replacement) {
+        return new BrokerSettings(directory, segmentBytes, replacement);
+    }
+}

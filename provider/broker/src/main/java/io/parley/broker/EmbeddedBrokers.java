@@ -1,0 +1,105 @@
+package io.parley.broker;
+
+import static java.util.Objects.requireNonNull;
+import io.parley.protocol.link.Endpoint;
+import java.util.HashMap;
+import java.io.IOException;
+import io.parley.broker.journal.JournalException;
+import io.parley.protocol.link.Link;
+import io.parley.broker.link.LocalLink;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+
+/**
+ * Makes {@code parley:embedded:} work; the client finds it as a service. All who name one directory share one broker.
+ * A broker that was opened here closes with the last factory or connection that uses it.
+ */
+public final class EmbeddedBrokers implements Endpoint.Embedded {
+    private static final Map<Path, Shared> OPEN = new HashMap<>();
+
+    private static final class Shared {
+        final Broker broker;
+
+        /** The one who opened the broker is the first. */
+        int users = 1;
+
+        Shared(Broker broker) {
+            this.broker = broker;
+        }
+
+        void release() {
+            synchronized (OPEN) {
+                if (--users == 0) {
+                    broker.close();
+                }
+            }
+        }
+    }
+
+    @Override
+    public Endpoint open(Path directory) {
+        return new DirectoryEndpoint(directory);
+    }
+
+    static void register(Broker broker) {
+        synchronized (OPEN) {
+            OPEN.put(identify(broker.directory()), new Shared(broker));
+        }
+    }
+
+    static void unregister(Broker broker) {
+        synchronized (OPEN) {
+            OPEN.values().removeIf(shared -> shared.broker == broker);
+        }
+    }
+
+    private static Shared acquire(Path directory) throws IOException {
+        synchronized (OPEN) {
+            Shared shared = OPEN.get(identify(directory));
+            if (shared != null) {
+                shared.users++;
+                return shared;
+            }
+            try {
+                Broker.open(directory);
+            } catch (JournalException e) {
+                throw new IOException(e.getMessage(), e);
+            }
+            return requireNonNull(OPEN.get(identify(directory)));
+        }
+    }
+
+    private static Path identify(Path directory) {
+        try {
+            return directory.toRealPath();
+        } catch (IOException notThereYet) {
+            return directory.toAbsolutePath();
+        }
+    }
+
+    private static final class DirectoryEndpoint implements Endpoint {
+        private final Path directory;
+        private @Nullable Shared shared;
+
+        DirectoryEndpoint(Path directory) {
+            this.directory = directory;
+        }
+
+        @Override
+        public synchronized Link connect(Link.Listener listener) throws IOException {
+            if (shared == null) {
+                shared = acquire(directory);
+            }
+            return LocalLink.open(shared.broker.thread(), listener);
+        }
+
+        @Override
+        public synchronized void close() {
+            if (shared != null) {
+                shared.release();
+                shared = null;
+            }
+        }
+    }
+}

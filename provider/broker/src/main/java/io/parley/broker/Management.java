@@ -1,0 +1,81 @@
+package io.parley.broker;
+
+import static java.util.Objects.requireNonNull;
+import io.parley.protocol.Address;
+import io.parley.broker.runtime.BrokerThread;
+import io.parley.protocol.GroupKey;
+import io.parley.broker.management.GroupStatus;
+import java.util.List;
+import java.util.Optional;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.broker.management.QueueStatus;
+
+/** An operator's calls. Each returns once its effect is on disk, and none can change the order in a group. */
+public final class Management {
+    private final BrokerThread broker;
+
+    Management(BrokerThread broker) {
+        this.broker = broker;
+    }
+
+    /** Sets what the queue does with messages that keep failing. The policy is stored with the queue. */
+    public void setPolicy(String queue, QueuePolicy policy) {
+        Address address = address(queue);
+        requireNonNull(policy, "policy");
+        broker.operate(operations -> operations.setPolicy(address, policy));
+    }
+
+    /** Tries a parked or backing-off group at once, with fresh attempts. Returns false if it was neither. */
+    public boolean resume(String queue, String group) {
+        GroupKey key = key(queue, group);
+        return broker.operate(operations -> operations.resume(key));
+    }
+
+    /** Lets a queue that its policy stopped deliver again. Returns false if it was not stopped. */
+    public boolean resumeQueue(String queue) {
+        Address address = address(queue);
+        return broker.operate(operations -> operations.resumeQueue(address));
+    }
+
+    /**
+     * Moves a group's first message to the dead-letter queue, so that the group carries on. Returns false, and does
+     * nothing, if the group has no message or a session holds it.
+     */
+    public boolean skip(String queue, String group) {
+        GroupKey key = key(queue, group);
+        return broker.operate(operations -> operations.skip(key));
+    }
+
+    /** Rolls back the unit of work that holds a group, which can then commit nothing. Returns false if none does. */
+    public boolean rollBackHolder(String queue, String group) {
+        GroupKey key = key(queue, group);
+        return broker.operate(operations -> operations.rollBackHolder(key));
+    }
+
+    /** The queue as it is now, or nothing if it has not been used. */
+    public Optional<QueueStatus> queue(String queue) {
+        Address address = address(queue);
+        return broker.operate(operations -> operations.queue(address));
+    }
+
+    /** The group as it is now, or nothing if it has no message, state or holder. */
+    public Optional<GroupStatus> group(String queue, String group) {
+        GroupKey key = key(queue, group);
+        return broker.operate(operations -> operations.group(key));
+    }
+
+    /** The queue's groups that are stuck on a message which has used up its attempts. */
+    public List<GroupStatus> parkedGroups(String queue) {
+        Address address = address(queue);
+        return broker.operate(operations -> operations.parkedGroups(address));
+    }
+
+    // Arguments are checked here, because an exception on the broker's thread stops the broker.
+    private static Address address(String queue) {
+        return Address.queue(requireNonNull(queue, "queue"));
+    }
+
+    private static GroupKey key(String queue, String group) {
+        return new GroupKey(address(queue), requireNonNull(group, "group"));
+    }
+}

@@ -1,0 +1,81 @@
+package io.parley.broker.link;
+
+import io.parley.broker.runtime.BrokerThread;
+import io.parley.broker.engine.Client;
+import java.io.IOException;
+import io.parley.protocol.link.Link;
+import org.jspecify.annotations.Nullable;
+import io.parley.broker.engine.Peer;
+import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
+
+/** Both ends of a connection inside the process. Requests and replies pass as objects. */
+public final class LocalLink implements Link {
+    private final BrokerThread broker;
+    private final Listener listener;
+    private final BrokerEnd brokerEnd = new BrokerEnd();
+
+    /** Owned by the broker's thread, and null once the link has ended. */
+    private @Nullable Client client;
+
+    private LocalLink(BrokerThread broker, Listener listener) {
+        this.broker = broker;
+        this.listener = listener;
+    }
+
+    public static Link open(BrokerThread broker, Listener listener) throws IOException {
+        LocalLink link = new LocalLink(broker, listener);
+        if (broker.isStopping() || !broker.execute(link::attach)) {
+            throw new IOException("the embedded broker is closed");
+        }
+        return link;
+    }
+
+    @Override
+    public void send(Request request) {
+        broker.execute(() -> {
+            if (client != null) {
+                broker.handle(client, request);
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        broker.execute(brokerEnd::close);
+    }
+
+    private void attach() {
+        client = broker.connect(brokerEnd);
+        if (broker.isStopping()) {
+            brokerEnd.close();
+        }
+    }
+
+    private final class BrokerEnd implements Peer {
+        @Override
+        public void send(Reply reply) {
+            if (client != null) {
+                listener.onReply(reply);
+            }
+        }
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void close() {
+            Client ended = client;
+            if (ended != null) {
+                client = null;
+                broker.disconnect(this, ended);
+                listener.onClosed("the embedded broker closed the connection");
+            }
+        }
+
+        @Override
+        public String origin() {
+            return "in the broker's process";
+        }
+    }
+}

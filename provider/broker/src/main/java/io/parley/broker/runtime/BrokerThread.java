@@ -1,0 +1,205 @@
+package io.parley.broker.runtime;
+
+import io.parley.broker.engine.Client;
+import io.parley.broker.engine.Clock;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import io.parley.broker.engine.Engine;
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import java.util.function.Function;
+import java.util.HashSet;
+import io.parley.broker.journal.Journal;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.netty.channel.ManualIoEventLoop;
+import io.netty.channel.nio.NioIoHandler;
+import org.jspecify.annotations.Nullable;
+import io.parley.broker.engine.Operations;
+import java.util.Optional;
+import io.parley.broker.engine.Peer;
+import java.util.concurrent.RejectedExecutionException;
+import io.parley.protocol.Request;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+
+import java.util.function.Consumer;
+
+/**
+ * The one thread that owns the engine, the journal and the sockets. Each pass takes the requests that have arrived,
+ * runs the timers, syncs once for all of them, and lets the replies out.
+ */
+public final class BrokerThread {
+    private static final Logger LOG = LoggerFactory.getLogger(BrokerThread.class);
+    private static final long TASK_BUDGET_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long LONGEST_SLEEP_NANOS = TimeUnit.SECONDS.toNanos(60);
+
+    private final Thread thread = new FastThreadLocalThread(this::run, "parley-broker");
+    private final ManualIoEventLoop loop = new ManualIoEventLoop(thread, NioIoHandler.newFactory());
+    private final Supplier<Journal> opener;
+    private final Clock clock;
+    private final Set<Peer> peers = new HashSet<>();
+    private final Set<CompletableFuture<?>> calls = ConcurrentHashMap.newKeySet();
+    private final CompletableFuture<Engine> started = new CompletableFuture<>();
+    private final CompletableFuture<Optional<Throwable>> stopped = new CompletableFuture<>();
+    private volatile boolean stopping;
+    private volatile @Nullable Throwable failure;
+
+    public BrokerThread(Supplier<Journal> opener, Clock clock) {
+        this.opener = opener;
+        this.clock = clock;
+    }
+
+    /** Returns once the journal has been replayed. */
+    public void start() {
+        thread.setDaemon(true);
+        thread.start();
+        join(started);
+    }
+
+    public EventLoop eventLoop() {
+        return loop;
+    }
+
+    /** Called on this thread. */
+    public Client connect(Peer peer) {
+        peers.add(peer);
+        return started.join().connect(peer);
+    }
+
+    /** Called on this thread. */
+    public void handle(Client client, Request request) {
+        drive(engine -> engine.handle(client, request));
+    }
+
+    /** Called on this thread. */
+    public void disconnect(Peer peer, Client client) {
+        peers.remove(peer);
+        drive(engine -> engine.disconnect(client));
+    }
+
+    /** Runs an operator's call from any other thread, and returns once its effect is on disk. */
+    public <T> T operate(Function<Operations, T> operation) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        calls.add(result);
+        try {
+            if (stopping || !execute(() -> drive(engine -> engine.operate(operation, result::complete)))) {
+                throw closed();
+            }
+            return join(result);
+        } finally {
+            calls.remove(result);
+        }
+    }
+
+    /** Runs the task on this thread, unless that has ended. */
+    public boolean execute(Runnable task) {
+        try {
+            loop.execute(task);
+            return true;
+        } catch (RejectedExecutionException e) {
+            return false;
+        }
+    }
+
+    public boolean isStopping() {
+        return stopping;
+    }
+
+    public void stop() {
+        stopping = true;
+        loop.wakeup();
+        awaitStop();
+    }
+
+    /** Waits for the thread to end, and returns the failure that ended it, if one did. */
+    public Optional<Throwable> awaitStop() {
+        return stopped.join();
+    }
+
+    /** An engine that has thrown may be in any state, so nothing more is asked of it and nothing more leaves it. */
+    private void drive(Consumer<Engine> step) {
+        if (!stopping) {
+            try {
+                step.accept(started.join());
+            } catch (RuntimeException | Error e) {
+                fail(e);
+            }
+        }
+    }
+
+    private void fail(Throwable cause) {
+        if (failure == null) {
+            failure = cause;
+        }
+        stopping = true;
+        loop.wakeup();
+    }
+
+    private void run() {
+        try (Journal journal = opener.get();
+                GroupCommit commits = new GroupCommit(journal, this::execute, this::fail)) {
+            Engine engine = new Engine(journal, clock, new SplittableRandom());
+            started.complete(engine);
+            while (!stopping) {
+                pass(engine, commits);
+            }
+            if (failure == null) {
+                journal.flush();
+                engine.release(journal.sync());
+            }
+        } catch (RuntimeException | Error e) {
+            fail(e);
+        } finally {
+            finish();
+        }
+    }
+
+    private void pass(Engine engine, GroupCommit commits) {
+        long sleepNanos = Math.min(engine.nanosUntilNextTimer(), LONGEST_SLEEP_NANOS);
+        loop.run(sleepNanos == 0 ? -1 : sleepNanos, TASK_BUDGET_NANOS);
+        if (failure == null) {
+            engine.tick();
+            engine.release(commits.durablePosition());
+            commits.advance(engine.requiredPosition());
+            engine.release(commits.durablePosition());
+        }
+    }
+
+    private void finish() {
+        Throwable cause = failure;
+        try {
+            if (cause != null && started.isDone()) {
+                LOG.error("The broker has stopped, and will recover from its journal when started again", cause);
+            }
+            loop.runNow();
+            List.copyOf(peers).forEach(Peer::close);
+            io.netty.util.concurrent.Future<?> terminated = loop.shutdownGracefully(0, 0, TimeUnit.SECONDS);
+            while (!terminated.isDone()) {
+                loop.runNow();
+            }
+        } finally {
+            calls.forEach(call -> call.completeExceptionally(closed()));
+            if (cause != null) {
+                started.completeExceptionally(cause);
+            }
+            stopped.complete(Optional.ofNullable(cause));
+        }
+    }
+
+    private IllegalStateException closed() {
+        return new IllegalStateException("The broker is closed", failure);
+    }
+
+    private static <T> T join(CompletableFuture<T> future) {
+        try {
+            return future.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+}

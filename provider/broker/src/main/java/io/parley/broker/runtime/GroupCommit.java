@@ -1,0 +1,81 @@
+package io.parley.broker.runtime;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import io.parley.broker.journal.Journal;
+import java.util.concurrent.TimeUnit;
+
+import java.util.function.Consumer;
+
+/**
+ * Makes one sync serve every commit that is waiting. A quick disk is synced on the broker's thread, because two
+ * hand-offs would cost more than the wait. A slow one gets a thread of its own, and the broker carries on meanwhile.
+ */
+final class GroupCommit implements AutoCloseable {
+    private static final long QUICK_NANOS = TimeUnit.MICROSECONDS.toNanos(400);
+
+    private final Journal journal;
+    private final Executor brokerThread;
+    private final Consumer<Throwable> onFailure;
+    private final ExecutorService syncThread =
+            Executors.newSingleThreadExecutor(new DefaultThreadFactory("parley-sync", true));
+    private long durable;
+    private boolean syncing;
+
+    /** Passes between the two threads with each sync. */
+    private long usualNanos = QUICK_NANOS;
+
+    GroupCommit(Journal journal, Executor brokerThread, Consumer<Throwable> onFailure) {
+        this.journal = journal;
+        this.brokerThread = brokerThread;
+        this.onFailure = onFailure;
+    }
+
+    long durablePosition() {
+        return durable;
+    }
+
+    /** Writes the batch and, if outputs are waiting for it, syncs it or starts to. */
+    void advance(long required) {
+        if (syncing) {
+            return;
+        }
+        journal.flush();
+        if (required <= durable) {
+            return;
+        }
+        if (usualNanos < QUICK_NANOS) {
+            durable = timedSync();
+        } else {
+            syncing = true;
+            syncThread.execute(this::syncInBackground);
+        }
+    }
+
+    private void syncInBackground() {
+        try {
+            long position = timedSync();
+            brokerThread.execute(() -> {
+                durable = position;
+                syncing = false;
+            });
+        } catch (RuntimeException | Error e) {
+            onFailure.accept(e);
+        }
+    }
+
+    private long timedSync() {
+        long start = System.nanoTime();
+        long position = journal.sync();
+        // One stall of a quick disk counts for little, and two in a row send the syncs away.
+        usualNanos += (Math.min(System.nanoTime() - start, 5 * QUICK_NANOS) - usualNanos) / 8;
+        return position;
+    }
+
+    @Override
+    public void close() {
+        syncThread.shutdown();
+    }
+}

@@ -1,0 +1,108 @@
+package io.parley.client;
+
+import io.parley.protocol.Command;
+import java.util.concurrent.CompletableFuture;
+import io.parley.protocol.Demand;
+import io.parley.protocol.Event;
+import io.parley.protocol.Item;
+import jakarta.jms.JMSException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Want;
+
+/** A consumer: a name for a source of messages within a session. It holds no messages and no locks of its own. */
+public final class ClientConsumer {
+    final int id;
+    final Want.Messages want;
+    private final ClientSession session;
+    private volatile boolean closed;
+
+    /** Turns a delivery into what the caller wants. It runs under the session's lock, so it must be quick. */
+    public interface Reader<T> {
+        /** If this throws, the message stays next in line. */
+        T read(Item item) throws JMSException;
+    }
+
+    ClientConsumer(ClientSession session, int id) {
+        this.session = session;
+        this.id = id;
+        this.want = new Want.Messages(List.of(id));
+    }
+
+    public void checkOpen() throws JMSException {
+        if (closed) {
+            throw Failures.illegalState("The consumer is closed");
+        }
+        session.checkOpen();
+    }
+
+    /**
+     * Returns the next message, or null if none comes in time or the consumer is closed meanwhile.
+     *
+     * @param waitMillis 0 not to wait, or {@link Demand#NO_LIMIT}
+     */
+    public <T> @Nullable T receive(long waitMillis, Reader<T> reader) throws JMSException {
+        checkOpen();
+        Taker taker = new Taker(waitMillis) {
+            @Override
+            Want want() {
+                return want;
+            }
+
+            @Override
+            boolean isCancelled() {
+                return closed;
+            }
+        };
+        return session.<@Nullable T>guarded(() -> {
+            session.endHold();
+            for (Item item; (item = session.intake.await(taker)) != null; ) {
+                T result;
+                try {
+                    result = reader.read(item);
+                } catch (JMSException | RuntimeException e) {
+                    session.giveBack();
+                    throw e;
+                }
+                if (session.finishReceive(session.take(want), 1, id)) {
+                    return result;
+                }
+            }
+            return null;
+        });
+    }
+
+    /** Sets the handler that the session's own thread gives each message to, or removes it. */
+    public void setListener(java.util.function.@Nullable Consumer<Item> handler) throws JMSException {
+        checkOpen();
+        session.locked(() -> session.listeners.set(this, handler));
+    }
+
+    /** Waits for its running listener and releases a blocked receiver. Locks stay with the unit of work. */
+    public void close() {
+        CompletableFuture<Event> answer;
+        session.lock.lock();
+        try {
+            if (closed) {
+                return;
+            }
+            session.listeners.set(this, null);
+            session.listeners.awaitReturn(this);
+            closed = true;
+            session.changed.signalAll();
+            if (session.isClosing()) {
+                return;
+            }
+            session.appetite.forget();
+            if (session.work.holder == id) {
+                session.endHold();
+            }
+            session.acknowledgeHandled();
+            session.giveBack();
+            answer = session.calls.call(new Command.CloseConsumer(id));
+        } finally {
+            session.lock.unlock();
+        }
+        answer.join();
+    }
+}

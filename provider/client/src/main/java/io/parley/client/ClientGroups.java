@@ -1,0 +1,120 @@
+package io.parley.client;
+
+import io.parley.protocol.Address;
+import java.util.ArrayList;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.Fault;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.Item;
+import jakarta.jms.JMSException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import jakarta.jms.TransactionRolledBackException;
+import io.parley.protocol.Want;
+
+/** A session's calls on whole groups: locking them, receiving from them, and their state. */
+public final class ClientGroups {
+    private final ClientSession session;
+
+    ClientGroups(ClientSession session) {
+        this.session = session;
+    }
+
+    /** Locks the next free group that has messages, or returns null if none comes in time. */
+    public @Nullable HeldGroup next(Address queue, long waitMillis) throws JMSException {
+        return session.<@Nullable HeldGroup>guarded(() -> acquire(new Want.NextGroup(queue), waitMillis));
+    }
+
+    /** Locks one group, or returns null if the time runs out. */
+    public @Nullable HeldGroup lock(GroupKey key, long waitMillis) throws JMSException {
+        try {
+            return session.<@Nullable HeldGroup>guarded(() -> {
+                HeldGroup held = session.isAutomatic() ? null : session.work.locks.get(key);
+                return held != null ? held : acquire(new Want.NamedGroup(key), waitMillis);
+            });
+        } catch (TransactionRolledBackException e) {
+            if (Fault.DEADLOCK.name().equals(e.getErrorCode())) {
+                // The caller is told now, so its next unit of work starts clean.
+                session.rollback();
+            }
+            throw e;
+        }
+    }
+
+    /** The group of an item that this unit of work received. */
+    public HeldGroup of(GroupKey key) throws JMSException {
+        return session.guarded(() -> checkHeld(key, session.work.locks.get(key)));
+    }
+
+    /** Takes what is waiting in a held group, and waits only if that is nothing. */
+    public List<Item> receive(HeldGroup group, int maximum, long waitMillis) throws JMSException {
+        return session.guarded(() -> {
+            checkHeld(group.key, group);
+            session.appetite.askedOfGroup(maximum);
+            Want want = new Want.GroupMessages(group.key);
+            List<Item> items = new ArrayList<>();
+            while (session.intake.await(Taker.of(want, items.isEmpty() ? waitMillis : 0, maximum - items.size())) != null) {
+                while (items.size() < maximum && session.intake.peekFor(want) != null) {
+                    items.add(session.take(want));
+                }
+                // In an automatic mode a further demand would acknowledge what the caller has yet to see.
+                if (items.size() == maximum || session.inbox.isComplete() || session.isAutomatic()) {
+                    break;
+                }
+            }
+            if (!items.isEmpty() && !session.finishReceive(items.get(0), items.size(), Delivery.NO_CONSUMER)) {
+                throw Failures.of(Fault.ROLLED_BACK, "The session lost " + group.key);
+            }
+            return items;
+        });
+    }
+
+    public byte @Nullable [] state(HeldGroup group) throws JMSException {
+        return session.<byte @Nullable []>guarded(() -> {
+            checkState(group);
+            return group.state == null ? null : group.state.clone();
+        });
+    }
+
+    /** No value deletes the state. */
+    public void setState(HeldGroup group, byte @Nullable [] state) throws JMSException {
+        if (state != null) {
+            ClientSession.checkSize("state", state);
+        }
+        session.guarded(() -> {
+            checkState(group);
+            session.work.write(group, state == null ? null : state.clone());
+            return group;
+        });
+    }
+
+    private @Nullable HeldGroup acquire(Want want, long waitMillis) throws JMSException {
+        session.endHold();
+        Taker taker = Taker.of(want, waitMillis, -1);
+        while (session.intake.await(taker) != null) {
+            Item item = session.take(want);
+            HeldGroup held = session.work.locks.get(item.group());
+            if (session.finishReceive(item, 0, Delivery.NO_CONSUMER)) {
+                return held;
+            }
+        }
+        return null;
+    }
+
+    private void checkState(HeldGroup group) throws JMSException {
+        if (!session.isTransacted()) {
+            throw Failures.illegalState("A group's state can be used only in a transaction, and this session is not transacted");
+        }
+        checkHeld(group.key, group);
+    }
+
+    private HeldGroup checkHeld(GroupKey key, @Nullable HeldGroup group) throws JMSException {
+        if (group != null && session.work.locks.get(key) == group) {
+            return group;
+        }
+        String doom = session.work.doom;
+        throw doom != null
+                ? Failures.of(Fault.ROLLED_BACK, doom)
+                : Failures.illegalState("This session no longer holds " + key + ": the unit of work that locked it has ended");
+    }
+}

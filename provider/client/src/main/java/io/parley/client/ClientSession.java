@@ -1,0 +1,348 @@
+package io.parley.client;
+
+import io.parley.protocol.Address;
+import io.parley.protocol.Command;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Condition;
+import io.parley.protocol.Demand;
+import io.parley.protocol.Event;
+import io.parley.protocol.Fault;
+import io.parley.protocol.Item;
+import jakarta.jms.JMSException;
+import io.parley.protocol.Limits;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Outgoing;
+import java.util.concurrent.locks.ReentrantLock;
+import io.parley.protocol.Reply;
+import jakarta.jms.Session;
+import io.parley.protocol.Want;
+
+/**
+ * A session's side of the protocol: one unit of work at a time, in any acknowledge mode.
+ *
+ * <p>Application threads and the link's thread share it under one lock, which nobody holds while waiting or while
+ * running application code.
+ */
+public final class ClientSession {
+    final int number;
+    final ReentrantLock lock = new ReentrantLock();
+    final Condition changed = lock.newCondition();
+    final UnitOfWork work = new UnitOfWork();
+    final Appetite appetite = new Appetite();
+    final Inbox inbox = new Inbox();
+    final Intake intake = new Intake(this, inbox);
+    final Listeners listeners = new Listeners(this);
+    final Calls calls;
+
+    private final ClientConnection connection;
+    private final int mode;
+    private final ClientGroups groups = new ClientGroups(this);
+    private int lastConsumer;
+    private volatile boolean closing;
+    private volatile boolean closed;
+
+    /** A step that needs the session's lock. */
+    interface Step<T extends @Nullable Object> {
+        T run() throws JMSException;
+    }
+
+    ClientSession(ClientConnection connection, int number, int mode) {
+        this.connection = connection;
+        this.number = number;
+        this.mode = mode;
+        this.calls = new Calls(connection, number);
+    }
+
+    public int mode() {
+        return mode;
+    }
+
+    public boolean isTransacted() {
+        return mode == Session.SESSION_TRANSACTED;
+    }
+
+    public ClientGroups groups() {
+        return groups;
+    }
+
+    public void checkOpen() throws JMSException {
+        if (closed) {
+            throw Failures.illegalState("The session is closed");
+        }
+        connection.checkOpen();
+    }
+
+    public boolean isCalledFromListener() {
+        return listeners.isCurrentThread();
+    }
+
+    public ClientConsumer openConsumer(Address source) throws JMSException {
+        int id = guarded(() -> ++lastConsumer);
+        call(new Command.OpenConsumer(id, source));
+        return new ClientConsumer(this, id);
+    }
+
+    /** Adds the message to the transaction or, without one, returns when it is on disk. */
+    public void send(Outgoing message) throws JMSException {
+        checkSize("message", message.content());
+        if (isTransacted()) {
+            guarded(() -> {
+                work.send(message);
+                return message;
+            });
+        } else {
+            call(new Command.Send(List.of(message)));
+        }
+    }
+
+    /** Commits a transaction, or acknowledges for the client. */
+    public void commit() throws JMSException {
+        CompletableFuture<Event> answer = guarded(() -> work.isEmpty() ? null : settle());
+        if (answer != null) {
+            Failures.await(answer);
+        }
+    }
+
+    /** Rolls back a transaction, or recovers any other kind of session. */
+    public void rollback() throws JMSException {
+        CompletableFuture<Event> answer = guarded(this::undo);
+        if (answer != null) {
+            Failures.await(answer);
+        }
+    }
+
+    /** Waits for a running listener, releases blocked receivers, and rolls back what is open. */
+    public void close() {
+        CompletableFuture<Event> answer;
+        lock.lock();
+        try {
+            closing = true;
+            changed.signalAll();
+            while (listeners.isBusyElsewhere() || !intake.isVacant()) {
+                changed.awaitUninterruptibly();
+            }
+            if (closed) {
+                return;
+            }
+            closed = true;
+            acknowledgeHandled();
+            answer = calls.call(new Command.CloseSession(inbox.claim()));
+            work.rollBack();
+        } finally {
+            lock.unlock();
+        }
+        // If the connection is lost instead, the broker does the same by itself.
+        answer.join();
+        connection.forget(this);
+    }
+
+    static void checkSize(String what, byte[] bytes) throws JMSException {
+        if (bytes.length > Limits.MESSAGE_BYTES) {
+            throw Failures.of(
+                    Fault.LIMIT,
+                    "A " + what + " of " + bytes.length + " bytes is over the limit of " + (Limits.MESSAGE_BYTES >> 20) + " MiB");
+        }
+    }
+
+    <T extends @Nullable Object> T guarded(Step<T> step) throws JMSException {
+        lock.lock();
+        try {
+            checkOpen();
+            return step.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void locked(Runnable step) {
+        lock.lock();
+        try {
+            step.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void call(Command command) throws JMSException {
+        Failures.await(guarded(() -> calls.call(command)));
+    }
+
+    void open() {
+        locked(() -> calls.post(new Command.OpenSession(isTransacted())));
+    }
+
+    void wake() {
+        locked(changed::signalAll);
+    }
+
+    void pause() {
+        locked(() -> {
+            while (listeners.isBusyElsewhere()) {
+                changed.awaitUninterruptibly();
+            }
+            giveBack();
+        });
+    }
+
+    boolean isLost() {
+        return connection.lost() != null;
+    }
+
+    boolean isClosing() {
+        return closing;
+    }
+
+    ClientConnection.Flow flow() {
+        return connection.flow();
+    }
+
+    /** Whether it acknowledges for the application. */
+    public boolean isAutomatic() {
+        return mode == Session.AUTO_ACKNOWLEDGE || mode == Session.DUPS_OK_ACKNOWLEDGE;
+    }
+
+    /** Whether a message must be acknowledged before the next is delivered. */
+    boolean acknowledgesEach() {
+        return mode == Session.AUTO_ACKNOWLEDGE;
+    }
+
+    /** Gives the next item to the application. */
+    Item take(Want want) {
+        Item item = inbox.take();
+        work.add(item);
+        appetite.tookFor(want);
+        return item;
+    }
+
+    /** Ends the hold of the last synchronous receive. The broker hears of it with the next request. */
+    void endHold() {
+        work.hold = null;
+    }
+
+    /**
+     * Finishes a synchronous receive of that many messages, which in an automatic mode acknowledges them and holds
+     * their group. Lets go of the lock while it waits.
+     *
+     * @return false if the broker had taken them back, so that the application must not see them
+     */
+    boolean finishReceive(Item last, int messages, int consumer) {
+        if (isAutomatic()) {
+            work.hold = last.group();
+            work.holder = consumer;
+            if (listeners.isBusy()) {
+                // Acknowledgements keep their order, so these wait for the listener's.
+                work.handling += messages;
+            } else if (acknowledgesEach() || last.delivery() == null) {
+                CompletableFuture<Event> answer = settle();
+                lock.unlock();
+                try {
+                    // If the outcome is unknown, a second delivery is better than none.
+                    return !(answer.join() instanceof Event.Failed failed && failed.fault() == Fault.ROLLED_BACK);
+                } finally {
+                    lock.lock();
+                }
+            }
+        }
+        answerRecall();
+        return true;
+    }
+
+    void answerRecall() {
+        if (inbox.recalled) {
+            giveBack();
+        }
+    }
+
+    /** Tells the broker what the application was given, so that the rest goes back. */
+    void giveBack() {
+        if (!closed && !inbox.isIdle()) {
+            appetite.used(inbox.taken());
+            claim(null);
+        }
+    }
+
+    /** Sends a demand, and returns its request id. */
+    long ask(Want want, int count, long waitMillis) {
+        appetite.used(acknowledgesEach() ? 0 : inbox.taken());
+        claim(new Demand(want, count < 0 ? appetite.count(want) : count, waitMillis));
+        return calls.lastId();
+    }
+
+    /** In an automatic mode, acknowledges all that the application has finished with. */
+    void acknowledgeHandled() {
+        if (isAutomatic() && (work.received > work.handling || !work.locks.isEmpty())) {
+            claim(null);
+        }
+    }
+
+    /** Rolls back, if there is anything to roll back. */
+    @Nullable
+    CompletableFuture<Event> undo() {
+        appetite.forget();
+        if (work.isEmpty() && inbox.isIdle()) {
+            return null;
+        }
+        acknowledgeHandled();
+        work.rollBack();
+        changed.signalAll();
+        return calls.call(new Command.Rollback(inbox.claim()));
+    }
+
+    /** The broker answers in order, so whatever is asked next sees the rollback. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void undoWithoutWaiting() {
+        undo();
+    }
+
+    private CompletableFuture<Event> settle() {
+        Demand ahead = appetite.settled(work.received);
+        Demand demand = closing || flow() == ClientConnection.Flow.STOPPED ? null : ahead;
+        CompletableFuture<Event> answer = calls.call(work.commit(inbox.claim(), demand));
+        inbox.expect(calls.lastId(), demand);
+        changed.signalAll();
+        return answer;
+    }
+
+    private void claim(@Nullable Demand demand) {
+        int taken = inbox.claim();
+        calls.post(isAutomatic() && !work.isEmpty() ? work.commit(taken, demand) : new Command.Fetch(taken, demand));
+        inbox.expect(calls.lastId(), demand);
+        changed.signalAll();
+    }
+
+    void onReply(Reply reply) {
+        lock.lock();
+        try {
+            Event event = reply.event();
+            if (event instanceof Event.Done || event instanceof Event.Failed) {
+                calls.answer(reply.id(), event);
+            } else if (event instanceof Event.Evicted evicted) {
+                inbox.discardOffer();
+                work.locks.clear();
+                work.doom = evicted.reason();
+                changed.signalAll();
+            } else if (inbox.concerns(reply.id())) {
+                if (event instanceof Event.Recall) {
+                    inbox.recalled = true;
+                    if (!intake.isSpokenFor()) {
+                        giveBack();
+                    }
+                } else {
+                    inbox.answer(event);
+                    changed.signalAll();
+                }
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void onLost(String reason) {
+        locked(() -> {
+            calls.failAll(reason);
+            inbox.claim();
+            changed.signalAll();
+        });
+    }
+}

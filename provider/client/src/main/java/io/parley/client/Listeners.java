@@ -1,0 +1,168 @@
+package io.parley.client;
+
+import static java.util.Objects.requireNonNull;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.Demand;
+import io.parley.protocol.Item;
+import jakarta.jms.JMSException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
+import io.parley.protocol.Want;
+
+import java.util.function.Consumer;
+
+/** A session's message listeners, and the one thread that runs them. Guarded by the session's lock. */
+final class Listeners {
+    private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
+    private static final long RETRY_SECONDS = 1;
+
+    private final ClientSession session;
+
+    /** The one served last is last, so that a busy consumer cannot starve the others. */
+    private final Map<Integer, Consumer<Item>> handlers = new LinkedHashMap<>();
+
+    private Want.Messages want = new Want.Messages(List.of());
+    private volatile @Nullable Thread thread;
+    private int running = Delivery.NO_CONSUMER;
+
+    private final Taker taker = new Taker(Demand.NO_LIMIT) {
+        @Override
+        Want want() {
+            return want;
+        }
+
+        @Override
+        boolean isCancelled() {
+            return handlers.isEmpty();
+        }
+    };
+
+    Listeners(ClientSession session) {
+        this.session = session;
+    }
+
+    void set(ClientConsumer consumer, @Nullable Consumer<Item> handler) {
+        Consumer<Item> before = handler == null ? handlers.remove(consumer.id) : handlers.put(consumer.id, handler);
+        if ((before == null) == (handler == null)) {
+            return;
+        }
+        want = new Want.Messages(List.copyOf(handlers.keySet()));
+        session.appetite.forget();
+        session.giveBack();
+        session.changed.signalAll();
+        if (thread == null && handler != null) {
+            Thread started = new Thread(this::run, "parley-listener");
+            started.setDaemon(true);
+            thread = started;
+            started.start();
+        }
+    }
+
+    boolean isCurrentThread() {
+        return Thread.currentThread() == thread;
+    }
+
+    boolean isBusy() {
+        return running != Delivery.NO_CONSUMER;
+    }
+
+    boolean isBusyElsewhere() {
+        return isBusy() && !isCurrentThread();
+    }
+
+    void awaitReturn(ClientConsumer consumer) {
+        while (running == consumer.id && !isCurrentThread()) {
+            session.changed.awaitUninterruptibly();
+        }
+    }
+
+    private void run() {
+        session.lock.lock();
+        try {
+            while (awaitMessage()) {
+                deliver();
+            }
+        } finally {
+            thread = null;
+            session.lock.unlock();
+        }
+    }
+
+    private boolean awaitMessage() {
+        for (boolean reported = false; ; reported = true) {
+            try {
+                // A listener may have left the flag set, and that must not end delivery.
+                Thread.interrupted();
+                return session.intake.await(taker) != null;
+            } catch (JMSException e) {
+                if (session.isLost()) {
+                    return false;
+                }
+                if (!reported) {
+                    LOG.warn("A listener cannot receive, and will keep trying: {}", e.getMessage());
+                }
+                rest();
+            }
+        }
+    }
+
+    private void rest() {
+        taker.asked = -1;
+        try {
+            session.changed.awaitNanos(TimeUnit.SECONDS.toNanos(RETRY_SECONDS));
+        } catch (InterruptedException e) {
+            LOG.debug("The listener's thread was interrupted", e);
+        }
+    }
+
+    private void deliver() {
+        int consumer = requireNonNull(requireNonNull(session.inbox.peek()).delivery()).consumer();
+        Consumer<Item> handler = requireNonNull(handlers.get(consumer));
+        if (handlers.size() > 1) {
+            handlers.put(consumer, handlers.remove(consumer));
+            want = new Want.Messages(List.copyOf(handlers.keySet()));
+        }
+        Item item = session.take(want);
+        running = consumer;
+        session.work.handling = session.isAutomatic() ? 1 : 0;
+        session.answerRecall();
+        boolean succeeded = invoke(handler, item);
+        running = Delivery.NO_CONSUMER;
+        session.changed.signalAll();
+        if (session.isAutomatic()) {
+            finish(succeeded);
+        }
+    }
+
+    private boolean invoke(Consumer<Item> handler, Item item) {
+        session.lock.unlock();
+        try {
+            handler.accept(item);
+            return true;
+        } catch (RuntimeException | Error e) {
+            LOG.warn("A message listener failed", e);
+            return false;
+        } finally {
+            session.lock.lock();
+        }
+    }
+
+    private void finish(boolean succeeded) {
+        if (!succeeded) {
+            session.undoWithoutWaiting();
+            return;
+        }
+        session.work.handling = 0;
+        session.endHold();
+        // While delivery goes on, the acknowledgement travels with the next demand.
+        boolean goesOn = !handlers.isEmpty() && session.flow() == ClientConnection.Flow.STARTED;
+        if (!goesOn || (session.acknowledgesEach() && session.inbox.peek() != null)) {
+            session.acknowledgeHandled();
+        }
+    }
+}

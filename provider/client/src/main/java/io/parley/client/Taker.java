@@ -1,0 +1,52 @@
+package io.parley.client;
+
+import io.parley.protocol.Demand;
+import java.util.concurrent.TimeUnit;
+import io.parley.protocol.Want;
+
+/** A thread that is waiting for an item. */
+abstract class Taker {
+    private final long limitNanos;
+    private final long startNanos;
+
+    /** The last request that asked on its behalf. */
+    long asked = -1;
+
+    /** Takes a limit in milliseconds, or {@link Demand#NO_LIMIT}. */
+    Taker(long waitMillis) {
+        this.limitNanos = waitMillis < 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(waitMillis);
+        this.startNanos = waitMillis > 0 ? System.nanoTime() : 0;
+    }
+
+    abstract Want want();
+
+    /** How many messages to ask for, or -1 to leave that to the session. */
+    int count() {
+        return -1;
+    }
+
+    /** Whether it has been told to stop waiting. */
+    boolean isCancelled() {
+        return false;
+    }
+
+    final long remainingNanos() {
+        return limitNanos == 0 || limitNanos == Long.MAX_VALUE
+                ? limitNanos
+                : Math.max(0, limitNanos - (System.nanoTime() - startNanos));
+    }
+
+    static Taker of(Want want, long waitMillis, int count) {
+        return new Taker(waitMillis) {
+            @Override
+            Want want() {
+                return want;
+            }
+
+            @Override
+            int count() {
+                return count;
+            }
+        };
+    }
+}

@@ -1,0 +1,120 @@
+package io.parley.client;
+
+import io.parley.protocol.Address;
+import java.util.ArrayList;
+import io.parley.protocol.Command;
+import io.parley.protocol.Demand;
+import io.parley.protocol.Fault;
+import io.parley.protocol.GroupKey;
+import java.util.HashMap;
+import io.parley.protocol.Item;
+import jakarta.jms.JMSException;
+import io.parley.protocol.Limits;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Outgoing;
+import io.parley.protocol.StateWrite;
+
+/** What a session has done since it last settled. It all travels with the commit. Guarded by the session's lock. */
+final class UnitOfWork {
+    /** Allows for what frames a message or a state on the wire, names included. */
+    private static final int OVERHEAD_BYTES = 16;
+
+    private static final int BYTES_PER_CHARACTER = 3;
+
+    final Map<GroupKey, HeldGroup> locks = new HashMap<>();
+    private List<Outgoing> sends = new ArrayList<>();
+    private long bytes;
+
+    /** Messages that the application was given and that are not yet acknowledged. */
+    int received;
+
+    /** How many of the last of those a running listener is still handling. Automatic modes only. */
+    int handling;
+
+    /** The group that stays locked after its acknowledgement. Automatic modes only. */
+    @Nullable
+    GroupKey hold;
+
+    /** The consumer whose close ends the hold. */
+    int holder;
+
+    /** Why the broker has rolled it back. */
+    @Nullable
+    String doom;
+
+    boolean isEmpty() {
+        return received == 0 && locks.isEmpty() && sends.isEmpty() && doom == null;
+    }
+
+    void add(Item item) {
+        if (item.delivery() != null) {
+            received++;
+        }
+        GroupKey key = item.group();
+        if (key != null && !locks.containsKey(key)) {
+            locks.put(key, new HeldGroup(key, item.state()));
+        }
+    }
+
+    void send(Outgoing message) throws JMSException {
+        grow(message.content().length + overhead(message.destination(), message.group()));
+        sends.add(message);
+    }
+
+    void write(HeldGroup group, byte @Nullable [] state) throws JMSException {
+        long before = group.changed ? length(group.state) : -overhead(group.key.queue(), group.key.id());
+        grow(length(state) - before);
+        group.state = state;
+        group.changed = true;
+    }
+
+    /** Turns the work into its commit, and starts the next with what is still being handled or held. */
+    Command.Commit commit(int taken, @Nullable Demand demand) {
+        List<StateWrite> states = new ArrayList<>(0);
+        for (HeldGroup group : locks.values()) {
+            if (group.changed) {
+                states.add(new StateWrite(group.key, group.state));
+            }
+        }
+        Command.Commit commit = new Command.Commit(taken, handling, hold, sends, states, demand);
+        if (handling == 0) {
+            locks.keySet().removeIf(key -> !key.equals(hold));
+        }
+        restart();
+        return commit;
+    }
+
+    void rollBack() {
+        locks.clear();
+        handling = 0;
+        hold = null;
+        restart();
+    }
+
+    private void restart() {
+        sends = new ArrayList<>();
+        bytes = 0;
+        received = handling;
+        doom = null;
+    }
+
+    private void grow(long more) throws JMSException {
+        if (bytes + more > Limits.TRANSACTION_BYTES) {
+            throw Failures.of(
+                    Fault.LIMIT,
+                    "A transaction's messages and state are limited to " + (Limits.TRANSACTION_BYTES >> 20)
+                            + " MiB. What it has so far can still be committed");
+        }
+        bytes += more;
+    }
+
+    private static long overhead(Address address, @Nullable String group) {
+        return OVERHEAD_BYTES + (long) BYTES_PER_CHARACTER * (address.name().length() + (group == null ? 0 : group.length()));
+    }
+
+    private static int length(byte @Nullable [] state) {
+        return state == null ? 0 : state.length;
+    }
+}

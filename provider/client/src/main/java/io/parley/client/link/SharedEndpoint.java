@@ -1,0 +1,44 @@
+package io.parley.client.link;
+
+import io.parley.protocol.link.Endpoint;
+import java.io.IOException;
+import io.parley.protocol.link.Link;
+import org.jspecify.annotations.Nullable;
+
+/** A factory's endpoint. It stays open until the factory and all its connections have closed. */
+public final class SharedEndpoint {
+    private final BrokerUrl url;
+    private @Nullable Endpoint endpoint;
+    private int users = 1;
+
+    /** The caller is the first user. */
+    public SharedEndpoint(BrokerUrl url) {
+        this.url = url;
+    }
+
+    public BrokerUrl url() {
+        return url;
+    }
+
+    public synchronized void retain() {
+        users++;
+    }
+
+    public synchronized void release() {
+        if (--users == 0 && endpoint != null) {
+            endpoint.close();
+            endpoint = null;
+        }
+    }
+
+    public Link connect(Link.Listener listener) throws IOException {
+        return endpoint().connect(listener);
+    }
+
+    private synchronized Endpoint endpoint() throws IOException {
+        if (endpoint == null) {
+            endpoint = url.openEndpoint();
+        }
+        return endpoint;
+    }
+}

@@ -1,0 +1,63 @@
+package io.parley.client.link;
+
+import static java.util.Objects.requireNonNull;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelOption;
+import io.parley.protocol.link.Endpoint;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import io.parley.protocol.link.Link;
+import java.util.List;
+import io.netty.channel.socket.nio.NioSocketChannel;
+
+/** A broker at the first of these addresses that answers. */
+final class TcpEndpoint implements Endpoint {
+    private final List<InetSocketAddress> hosts;
+    private final BrokerUrl url;
+
+    TcpEndpoint(List<InetSocketAddress> hosts, BrokerUrl url) {
+        this.hosts = hosts;
+        this.url = url;
+    }
+
+    @Override
+    public Link connect(Link.Listener listener) throws IOException {
+        IOException failure = null;
+        for (InetSocketAddress host : hosts) {
+            try {
+                // Resolved afresh, and here, where a slow name server holds up no other link.
+                for (InetAddress address : InetAddress.getAllByName(host.getHostString())) {
+                    try {
+                        return connect(new InetSocketAddress(address, host.getPort()), listener);
+                    } catch (IOException e) {
+                        failure = e;
+                    }
+                }
+            } catch (java.net.UnknownHostException e) {
+                failure = e;
+            }
+        }
+        throw requireNonNull(failure);
+    }
+
+    private Link connect(InetSocketAddress address, Link.Listener listener) throws IOException {
+        TcpLink link = new TcpLink(listener, url.millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT));
+        ChannelFuture connected = new Bootstrap()
+                .group(NetworkThreads.acquire())
+                .channel(NioSocketChannel.class)
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, url.millis(BrokerUrl.Option.CONNECT_TIMEOUT))
+                .handler(link)
+                .connect(address)
+                .awaitUninterruptibly();
+        if (!connected.isSuccess()) {
+            NetworkThreads.release();
+            throw new IOException(connected.cause().getMessage(), connected.cause());
+        }
+        return link;
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,98 @@
+package io.parley.client.link;
+
+import static java.util.Objects.requireNonNull;
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.DecoderException;
+import io.parley.protocol.link.FrameDecoder;
+import io.parley.protocol.link.FrameEncoder;
+import io.parley.protocol.link.Heartbeat;
+import io.parley.protocol.link.Link;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.RejectedExecutionException;
+import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
+import io.netty.channel.SimpleChannelInboundHandler;
+
+/** The client's end of one TCP connection. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which is what is watched.
+final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
+    private final Listener listener;
+    private final int heartbeatTimeoutMillis;
+    private final FrameDecoder decoder = new FrameDecoder(Reply::read);
+
+    /** Every request passes through here: Netty would let a write from its own thread overtake earlier ones. */
+    private final java.util.Queue<Request> outgoing = new java.util.concurrent.ConcurrentLinkedQueue<>();
+
+    private final AtomicBoolean drainScheduled = new AtomicBoolean();
+    private final Runnable drain = this::drain;
+    private volatile @Nullable Channel channel;
+    private @Nullable String failure;
+
+    TcpLink(Listener listener, int heartbeatTimeoutMillis) {
+        this.listener = listener;
+        this.heartbeatTimeoutMillis = heartbeatTimeoutMillis;
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+        channel = context.channel();
+        context.pipeline().addFirst(new Heartbeat(heartbeatTimeoutMillis), decoder, new FrameEncoder());
+    }
+
+    @Override
+    public void send(Request request) {
+        outgoing.add(request);
+        if (drainScheduled.compareAndSet(false, true)) {
+            execute(drain);
+        }
+    }
+
+    @Override
+    public void close() {
+        execute(() -> {
+            drain();
+            requireNonNull(channel).close();
+        });
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, Reply reply) {
+        decoder.trustPeer();
+        listener.onReply(reply);
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (failure == null) {
+            failure = cause instanceof DecoderException
+                    ? "the other end does not speak Parley's protocol"
+                    : String.valueOf(cause.getMessage());
+        }
+        context.close();
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        NetworkThreads.release();
+        listener.onClosed(failure == null ? "the broker closed the connection" : failure);
+    }
+
+    private void execute(Runnable task) {
+        try {
+            requireNonNull(channel).eventLoop().execute(task);
+        } catch (RejectedExecutionException linkIsLongClosed) {
+            outgoing.clear();
+        }
+    }
+
+    private void drain() {
+        Channel out = requireNonNull(channel);
+        drainScheduled.set(false);
+        for (Request request; (request = outgoing.poll()) != null; ) {
+            out.write(request, out.voidPromise());
+        }
+        out.flush();
+    }
+}

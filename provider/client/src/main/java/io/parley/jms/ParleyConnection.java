@@ -1,0 +1,195 @@
+package io.parley.jms;
+
+import io.parley.jms.message.AllowList;
+import java.util.concurrent.atomic.AtomicLong;
+import io.parley.client.link.BrokerUrl;
+import io.parley.client.ClientConnection;
+import io.parley.client.ClientSession;
+import jakarta.jms.ConnectionConsumer;
+import jakarta.jms.ConnectionMetaData;
+import jakarta.jms.Destination;
+import jakarta.jms.ExceptionListener;
+import io.parley.client.Failures;
+import jakarta.jms.JMSException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueConnection;
+import jakarta.jms.QueueSession;
+import jakarta.jms.ServerSessionPool;
+import jakarta.jms.Session;
+import io.parley.client.SessionMessages;
+import io.parley.client.link.SharedEndpoint;
+import io.parley.jms.destination.TemporaryOwner;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicConnection;
+import jakarta.jms.TopicSession;
+import java.util.UUID;
+
+/** A JMS connection, of any of the three APIs. */
+final class ParleyConnection implements QueueConnection, TopicConnection {
+    private static final Logger LOG = LoggerFactory.getLogger(ParleyConnection.class);
+
+    private final Domain domain;
+    private final AllowList allowList;
+    private final ClientConnection client;
+    private final String messageIdPrefix = "ID:" + UUID.randomUUID() + ":";
+    private final AtomicLong lastMessageId = new AtomicLong();
+    private volatile @Nullable ExceptionListener exceptionListener;
+    private volatile @Nullable String clientId;
+    private volatile boolean used;
+
+    ParleyConnection(SharedEndpoint endpoint, Domain domain) throws JMSException {
+        this.domain = domain;
+        this.allowList = AllowList.of(endpoint.url().text(BrokerUrl.Option.ALLOWED_CLASSES));
+        this.client = new ClientConnection(endpoint, this::report);
+    }
+
+    @Override
+    public Session createSession() throws JMSException {
+        return createSession(Session.AUTO_ACKNOWLEDGE);
+    }
+
+    @Override
+    public Session createSession(int mode) throws JMSException {
+        return createSession(mode == Session.SESSION_TRANSACTED, mode);
+    }
+
+    @Override
+    public Session createSession(boolean transacted, int mode) throws JMSException {
+        return open(transacted, mode, Domain.ANY);
+    }
+
+    @Override
+    public QueueSession createQueueSession(boolean transacted, int mode) throws JMSException {
+        return open(transacted, mode, Domain.QUEUE);
+    }
+
+    @Override
+    public TopicSession createTopicSession(boolean transacted, int mode) throws JMSException {
+        return open(transacted, mode, Domain.TOPIC);
+    }
+
+    @Override
+    public @Nullable String getClientID() throws JMSException {
+        client.checkOpen();
+        return clientId;
+    }
+
+    @Override
+    public void setClientID(String id) throws JMSException {
+        client.checkOpen();
+        if (used || clientId != null) {
+            throw Failures.illegalState("The client id can be set only once, before the connection is used");
+        }
+        clientId = id;
+    }
+
+    @Override
+    public ConnectionMetaData getMetaData() throws JMSException {
+        client.checkOpen();
+        return ParleyMetaData.INSTANCE;
+    }
+
+    @Override
+    public @Nullable ExceptionListener getExceptionListener() throws JMSException {
+        client.checkOpen();
+        return exceptionListener;
+    }
+
+    @Override
+    public void setExceptionListener(@Nullable ExceptionListener listener) throws JMSException {
+        client.checkOpen();
+        exceptionListener = listener;
+    }
+
+    @Override
+    public void start() throws JMSException {
+        use();
+        client.start();
+    }
+
+    @Override
+    public void stop() throws JMSException {
+        use();
+        refuseFromListener("stop");
+        client.stop();
+    }
+
+    @Override
+    public void close() throws JMSException {
+        refuseFromListener("close");
+        client.close();
+    }
+
+    @Override
+    public ConnectionConsumer createConnectionConsumer(Destination destination, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+        throw ParleySession.unsupported("connection consumers");
+    }
+
+    @Override
+    public ConnectionConsumer createConnectionConsumer(Queue queue, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+        return createConnectionConsumer((Destination) queue, selector, pool, maximum);
+    }
+
+    @Override
+    public ConnectionConsumer createConnectionConsumer(Topic topic, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+        return createConnectionConsumer((Destination) topic, selector, pool, maximum);
+    }
+
+    @Override
+    public ConnectionConsumer createSharedConnectionConsumer(Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+        domain.require(Domain.TOPIC);
+        throw ParleySession.unsupported("connection consumers");
+    }
+
+    @Override
+    public ConnectionConsumer createDurableConnectionConsumer(Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+        throw ParleySession.unsupported("connection consumers");
+    }
+
+    @Override
+    public ConnectionConsumer createSharedDurableConnectionConsumer(Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+        throw ParleySession.unsupported("connection consumers");
+    }
+
+    String nextMessageId() {
+        return messageIdPrefix + lastMessageId.incrementAndGet();
+    }
+
+    private ParleySession open(boolean transacted, int mode, Domain api) throws JMSException {
+        use();
+        if (!transacted && (mode < Session.AUTO_ACKNOWLEDGE || mode > Session.DUPS_OK_ACKNOWLEDGE)) {
+            throw new JMSException("The acknowledge mode of a session that is not transacted must be AUTO_ACKNOWLEDGE,"
+                    + " CLIENT_ACKNOWLEDGE or DUPS_OK_ACKNOWLEDGE, but is " + mode);
+        }
+        ClientSession session = client.openSession(transacted ? Session.SESSION_TRANSACTED : mode);
+        TemporaryOwner owner = address -> {
+            throw ParleySession.unsupported("temporary destinations");
+        };
+        return new ParleySession(this, new SessionMessages(session, allowList, owner), api);
+    }
+
+    private void use() throws JMSException {
+        client.checkOpen();
+        used = true;
+    }
+
+    private void refuseFromListener(String action) throws JMSException {
+        if (client.isCalledFromListener()) {
+            throw Failures.illegalState("A listener cannot " + action + " its own connection");
+        }
+    }
+
+    private void report(JMSException failure) {
+        ExceptionListener listener = exceptionListener;
+        if (listener == null) {
+            LOG.warn("{}", failure.getMessage());
+            return;
+        }
+        Thread thread = new Thread(() -> listener.onException(failure), "parley-exception-listener");
+        thread.setDaemon(true);
+        thread.start();
+    }
+}

@@ -1,0 +1,130 @@
+package io.parley.jms;
+
+import io.parley.client.link.BrokerUrl;
+import jakarta.jms.Connection;
+import io.parley.jms.simplified.Exceptions;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import org.jspecify.annotations.Nullable;
+import io.parley.jms.simplified.ParleyContext;
+import jakarta.jms.QueueConnection;
+import jakarta.jms.QueueConnectionFactory;
+import java.io.Serializable;
+import io.parley.client.link.SharedEndpoint;
+import jakarta.jms.TopicConnection;
+import jakarta.jms.TopicConnectionFactory;
+
+/**
+ * Makes connections to a Parley broker. It is also a JavaBean, and safe for many threads.
+ *
+ * <p>The URL is {@code parley://host[:7680]}, or {@code parley:embedded:<directory>} for a broker inside this JVM. An
+ * embedded broker starts with the first connection, and runs until the factory and its connections are closed.
+ */
+public final class ParleyConnectionFactory
+        implements QueueConnectionFactory, TopicConnectionFactory, AutoCloseable, Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private String url = "parley://127.0.0.1:" + BrokerUrl.DEFAULT_PORT;
+    private transient @Nullable SharedEndpoint endpoint;
+
+    /** A factory for the broker on this machine's default port, until {@link #setUrl} says otherwise. */
+    public ParleyConnectionFactory() {}
+
+    /**
+     * A factory for the broker at a URL.
+     *
+     * @throws IllegalArgumentException if the URL or one of its options is not valid
+     */
+    public ParleyConnectionFactory(String url) {
+        setUrl(url);
+    }
+
+    /** The broker's URL. */
+    public synchronized String getUrl() {
+        return url;
+    }
+
+    /** Sets the URL for connections made from now on. */
+    public synchronized void setUrl(String url) {
+        SharedEndpoint replacement = new SharedEndpoint(new BrokerUrl(url));
+        close();
+        this.url = url;
+        this.endpoint = replacement;
+    }
+
+    @Override
+    public Connection createConnection() throws JMSException {
+        return createConnection(null, null);
+    }
+
+    @Override
+    public Connection createConnection(@Nullable String user, @Nullable String password) throws JMSException {
+        return connect(user, password, Domain.ANY);
+    }
+
+    @Override
+    public QueueConnection createQueueConnection() throws JMSException {
+        return createQueueConnection(null, null);
+    }
+
+    @Override
+    public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password) throws JMSException {
+        return connect(user, password, Domain.QUEUE);
+    }
+
+    @Override
+    public TopicConnection createTopicConnection() throws JMSException {
+        return createTopicConnection(null, null);
+    }
+
+    @Override
+    public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password) throws JMSException {
+        return connect(user, password, Domain.TOPIC);
+    }
+
+    @Override
+    public JMSContext createContext() {
+        return createContext(JMSContext.AUTO_ACKNOWLEDGE);
+    }
+
+    @Override
+    public JMSContext createContext(int sessionMode) {
+        return createContext(null, null, sessionMode);
+    }
+
+    @Override
+    public JMSContext createContext(@Nullable String user, @Nullable String password) {
+        return createContext(user, password, JMSContext.AUTO_ACKNOWLEDGE);
+    }
+
+    @Override
+    public JMSContext createContext(@Nullable String user, @Nullable String password, int sessionMode) {
+        return new ParleyContext(Exceptions.call(() -> createConnection(user, password)), sessionMode);
+    }
+
+    /** Lets an embedded broker stop once its connections have closed. The factory can still be used. */
+    @Override
+    public synchronized void close() {
+        if (endpoint != null) {
+            endpoint.release();
+            endpoint = null;
+        }
+    }
+
+    @Override
+    public synchronized String toString() {
+        return "ParleyConnectionFactory[" + new BrokerUrl(url) + "]";
+    }
+
+    @SuppressWarnings("UnusedVariable")
+    private ParleyConnection connect(@Nullable String user, @Nullable String password, Domain domain) throws JMSException {
+        return new ParleyConnection(endpoint(), domain);
+    }
+
+    private synchronized SharedEndpoint endpoint() {
+        if (endpoint == null) {
+            endpoint = new SharedEndpoint(new BrokerUrl(url));
+        }
+        return endpoint;
+    }
+}

@@ -1,0 +1,118 @@
+package io.parley.jms;
+
+import io.parley.jms.simplified.BodyReceiver;
+import io.parley.client.ClientConsumer;
+import io.parley.protocol.Demand;
+import jakarta.jms.Destination;
+import io.parley.client.Failures;
+import io.parley.protocol.Item;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageFormatException;
+import jakarta.jms.MessageListener;
+import org.jspecify.annotations.Nullable;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueReceiver;
+import io.parley.client.SessionMessages;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicSubscriber;
+
+/** A JMS consumer, of any of the three APIs. */
+final class ParleyConsumer implements QueueReceiver, TopicSubscriber, BodyReceiver {
+    private final SessionMessages messages;
+    private final ClientConsumer client;
+    private final Destination destination;
+    private final @Nullable String selector;
+    private final boolean noLocal;
+    private volatile @Nullable MessageListener listener;
+
+    ParleyConsumer(SessionMessages messages, ClientConsumer client, Destination destination, @Nullable String selector, boolean noLocal) {
+        this.messages = messages;
+        this.client = client;
+        this.destination = destination;
+        this.selector = selector;
+        this.noLocal = noLocal;
+    }
+
+    @Override
+    public @Nullable Message receive() throws JMSException {
+        return receive(FOR_EVER);
+    }
+
+    @Override
+    public @Nullable Message receiveNoWait() throws JMSException {
+        return receive(NO_WAIT);
+    }
+
+    @Override
+    public @Nullable Message receive(long timeoutMillis) throws JMSException {
+        Item item = receive(timeoutMillis, next -> next);
+        return item == null ? null : messages.decode(item);
+    }
+
+    @Override
+    public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) throws JMSException {
+        if (messages.session().isAutomatic()) {
+            // A message with the wrong body must stay next in line, so it is read before it is taken.
+            return receive(timeoutMillis, item -> bodyOf(messages.decode(item), type));
+        }
+        Message message = receive(timeoutMillis);
+        return message == null ? null : bodyOf(message, type);
+    }
+
+    @Override
+    public @Nullable MessageListener getMessageListener() throws JMSException {
+        client.checkOpen();
+        return listener;
+    }
+
+    @Override
+    public void setMessageListener(@Nullable MessageListener replacement) throws JMSException {
+        client.setListener(replacement == null ? null : item -> replacement.onMessage(messages.decode(item)));
+        listener = replacement;
+    }
+
+    @Override
+    public @Nullable String getMessageSelector() throws JMSException {
+        client.checkOpen();
+        return selector;
+    }
+
+    @Override
+    public Queue getQueue() throws JMSException {
+        client.checkOpen();
+        return (Queue) destination;
+    }
+
+    @Override
+    public Topic getTopic() throws JMSException {
+        client.checkOpen();
+        return (Topic) destination;
+    }
+
+    @Override
+    public boolean getNoLocal() throws JMSException {
+        client.checkOpen();
+        return noLocal;
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+
+    private <T> @Nullable T receive(long timeoutMillis, ClientConsumer.Reader<T> reader) throws JMSException {
+        if (getMessageListener() != null) {
+            throw Failures.illegalState("A consumer that has a listener cannot also receive");
+        }
+        return client.receive(timeoutMillis == FOR_EVER ? Demand.NO_LIMIT : Math.max(0, timeoutMillis), reader);
+    }
+
+    private static <T> T bodyOf(Message message, Class<T> type) throws JMSException {
+        T body = message.getBody(type);
+        if (body == null) {
+            throw new MessageFormatException("The message has no body");
+        }
+        return body;
+    }
+}

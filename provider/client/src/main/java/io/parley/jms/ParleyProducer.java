@@ -1,0 +1,260 @@
+package io.parley.jms;
+
+import io.parley.protocol.Address;
+import io.parley.client.ClientSession;
+import jakarta.jms.CompletionListener;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.Destination;
+import io.parley.jms.destination.Destinations;
+import io.parley.client.Failures;
+import jakarta.jms.JMSException;
+import io.parley.protocol.Limits;
+import jakarta.jms.Message;
+import jakarta.jms.MessageFormatException;
+import io.parley.jms.message.Messages;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Outgoing;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueSender;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicPublisher;
+
+/** A JMS producer, of any of the three APIs. It lives only in the client. */
+final class ParleyProducer implements QueueSender, TopicPublisher {
+    private final ParleyConnection connection;
+    private final ClientSession session;
+    private final @Nullable Destination destination;
+    private int deliveryMode = Message.DEFAULT_DELIVERY_MODE;
+    private int priority = Message.DEFAULT_PRIORITY;
+    private long timeToLive = Message.DEFAULT_TIME_TO_LIVE;
+    private long deliveryDelay = Message.DEFAULT_DELIVERY_DELAY;
+    private boolean disableMessageId;
+    private boolean disableTimestamp;
+    private volatile boolean closed;
+
+    ParleyProducer(ParleyConnection connection, ClientSession session, @Nullable Destination destination) {
+        this.connection = connection;
+        this.session = session;
+        this.destination = destination;
+    }
+
+    @Override
+    public void send(Message message) throws JMSException {
+        send(message, deliveryMode, priority, timeToLive);
+    }
+
+    @Override
+    public void send(Message message, int mode, int priority, long timeToLive) throws JMSException {
+        session.send(prepare(own(), message, mode, priority, timeToLive));
+    }
+
+    @Override
+    public void send(Destination to, Message message) throws JMSException {
+        send(to, message, deliveryMode, priority, timeToLive);
+    }
+
+    @Override
+    public void send(Destination to, Message message, int mode, int priority, long timeToLive) throws JMSException {
+        session.send(prepare(given(to), message, mode, priority, timeToLive));
+    }
+
+    @Override
+    public void send(Message message, CompletionListener listener) throws JMSException {
+        send(message, deliveryMode, priority, timeToLive, listener);
+    }
+
+    @Override
+    public void send(Message message, int mode, int priority, long timeToLive, CompletionListener listener) throws JMSException {
+        throw ParleySession.unsupported("asynchronous sends");
+    }
+
+    @Override
+    public void send(Destination to, Message message, CompletionListener listener) throws JMSException {
+        send(to, message, deliveryMode, priority, timeToLive, listener);
+    }
+
+    @Override
+    public void send(Destination to, Message message, int mode, int priority, long timeToLive, CompletionListener listener) throws JMSException {
+        throw ParleySession.unsupported("asynchronous sends");
+    }
+
+    @Override
+    public void send(Queue queue, Message message) throws JMSException {
+        send((Destination) queue, message);
+    }
+
+    @Override
+    public void send(Queue queue, Message message, int mode, int priority, long timeToLive) throws JMSException {
+        send((Destination) queue, message, mode, priority, timeToLive);
+    }
+
+    @Override
+    public void publish(Message message) throws JMSException {
+        send(message);
+    }
+
+    @Override
+    public void publish(Message message, int mode, int priority, long timeToLive) throws JMSException {
+        send(message, mode, priority, timeToLive);
+    }
+
+    @Override
+    public void publish(Topic topic, Message message) throws JMSException {
+        send(topic, message);
+    }
+
+    @Override
+    public void publish(Topic topic, Message message, int mode, int priority, long timeToLive) throws JMSException {
+        send(topic, message, mode, priority, timeToLive);
+    }
+
+    @Override
+    public @Nullable Destination getDestination() throws JMSException {
+        checkOpen();
+        return destination;
+    }
+
+    @Override
+    public @Nullable Queue getQueue() throws JMSException {
+        return (Queue) getDestination();
+    }
+
+    @Override
+    public @Nullable Topic getTopic() throws JMSException {
+        return (Topic) getDestination();
+    }
+
+    @Override
+    public void setDisableMessageID(boolean value) throws JMSException {
+        checkOpen();
+        disableMessageId = value;
+    }
+
+    @Override
+    public boolean getDisableMessageID() throws JMSException {
+        checkOpen();
+        return disableMessageId;
+    }
+
+    @Override
+    public void setDisableMessageTimestamp(boolean value) throws JMSException {
+        checkOpen();
+        disableTimestamp = value;
+    }
+
+    @Override
+    public boolean getDisableMessageTimestamp() throws JMSException {
+        checkOpen();
+        return disableTimestamp;
+    }
+
+    @Override
+    public void setDeliveryMode(int value) throws JMSException {
+        checkOpen();
+        deliveryMode = checkMode(value);
+    }
+
+    @Override
+    public int getDeliveryMode() throws JMSException {
+        checkOpen();
+        return deliveryMode;
+    }
+
+    @Override
+    public void setPriority(int value) throws JMSException {
+        checkOpen();
+        priority = checkPriority(value);
+    }
+
+    @Override
+    public int getPriority() throws JMSException {
+        checkOpen();
+        return priority;
+    }
+
+    @Override
+    public void setTimeToLive(long value) throws JMSException {
+        checkOpen();
+        timeToLive = value;
+    }
+
+    @Override
+    public long getTimeToLive() throws JMSException {
+        checkOpen();
+        return timeToLive;
+    }
+
+    @Override
+    public void setDeliveryDelay(long value) throws JMSException {
+        checkOpen();
+        deliveryDelay = value;
+    }
+
+    @Override
+    public long getDeliveryDelay() throws JMSException {
+        checkOpen();
+        return deliveryDelay;
+    }
+
+    @Override
+    public void close() throws JMSException {
+        closed = true;
+    }
+
+    private Destination own() throws JMSException {
+        checkOpen();
+        if (destination == null) {
+            throw new UnsupportedOperationException("This producer has no destination, so each send must name one");
+        }
+        return destination;
+    }
+
+    private Destination given(Destination to) throws JMSException {
+        checkOpen();
+        if (destination != null) {
+            throw new UnsupportedOperationException("This producer has a destination, so a send cannot name one");
+        }
+        return to;
+    }
+
+    /** Writes the headers that JMS has the provider set, and encodes the message. */
+    private Outgoing prepare(Destination to, @Nullable Message message, int mode, int priority, long timeToLive) throws JMSException {
+        Address address = Destinations.addressOf(to);
+        if (message == null) {
+            throw new MessageFormatException("The message is null");
+        }
+        if (address.kind() != Address.Kind.QUEUE || timeToLive > 0 || deliveryDelay > 0) {
+            throw ParleySession.unsupported("topics, expiry or delivery delay");
+        }
+        long now = System.currentTimeMillis();
+        message.setJMSDeliveryMode(checkMode(mode));
+        message.setJMSPriority(checkPriority(priority));
+        message.setJMSDestination(to);
+        message.setJMSTimestamp(disableTimestamp ? 0 : now);
+        message.setJMSExpiration(0);
+        message.setJMSDeliveryTime(now);
+        message.setJMSMessageID(disableMessageId ? null : connection.nextMessageId());
+        return new Outgoing(address, Messages.groupOf(message), priority, Messages.encode(message));
+    }
+
+    private void checkOpen() throws JMSException {
+        if (closed) {
+            throw Failures.illegalState("The producer is closed");
+        }
+        session.checkOpen();
+    }
+
+    private static int checkMode(int mode) throws JMSException {
+        if (mode != DeliveryMode.PERSISTENT && mode != DeliveryMode.NON_PERSISTENT) {
+            throw new JMSException("The delivery mode must be PERSISTENT or NON_PERSISTENT, but is " + mode);
+        }
+        return mode;
+    }
+
+    private static int checkPriority(int priority) throws JMSException {
+        if (priority < 0 || priority > Limits.HIGHEST_PRIORITY) {
+            throw new JMSException("The priority must be from 0 to " + Limits.HIGHEST_PRIORITY + ", but is " + priority);
+        }
+        return priority;
+    }
+}

@@ -1,0 +1,315 @@
+package io.parley.jms;
+
+import io.parley.protocol.Address;
+import jakarta.jms.BytesMessage;
+import io.parley.client.ClientSession;
+import jakarta.jms.Destination;
+import io.parley.jms.destination.Destinations;
+import io.parley.client.Failures;
+import jakarta.jms.JMSException;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageListener;
+import jakarta.jms.MessageProducer;
+import io.parley.jms.message.Messages;
+import org.jspecify.annotations.Nullable;
+import jakarta.jms.ObjectMessage;
+import io.parley.jms.destination.ParleyQueue;
+import io.parley.jms.destination.ParleyTopic;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueBrowser;
+import jakarta.jms.QueueReceiver;
+import jakarta.jms.QueueSender;
+import jakarta.jms.QueueSession;
+import java.io.Serializable;
+import io.parley.client.SessionMessages;
+import jakarta.jms.StreamMessage;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TemporaryTopic;
+import jakarta.jms.TextMessage;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicPublisher;
+import jakarta.jms.TopicSession;
+import jakarta.jms.TopicSubscriber;
+
+/** A JMS session, of any of the three APIs. */
+final class ParleySession implements QueueSession, TopicSession {
+    private final ParleyConnection connection;
+    private final SessionMessages messages;
+    private final ClientSession client;
+    private final Domain domain;
+
+    ParleySession(ParleyConnection connection, SessionMessages messages, Domain domain) {
+        this.connection = connection;
+        this.messages = messages;
+        this.client = messages.session();
+        this.domain = domain;
+    }
+
+    @Override
+    public Message createMessage() throws JMSException {
+        return Messages.plain(open());
+    }
+
+    @Override
+    public BytesMessage createBytesMessage() throws JMSException {
+        return Messages.bytes(open());
+    }
+
+    @Override
+    public MapMessage createMapMessage() throws JMSException {
+        return Messages.map(open());
+    }
+
+    @Override
+    public StreamMessage createStreamMessage() throws JMSException {
+        return Messages.stream(open());
+    }
+
+    @Override
+    public ObjectMessage createObjectMessage() throws JMSException {
+        return Messages.object(open());
+    }
+
+    @Override
+    public ObjectMessage createObjectMessage(@Nullable Serializable object) throws JMSException {
+        ObjectMessage message = createObjectMessage();
+        message.setObject(object);
+        return message;
+    }
+
+    @Override
+    public TextMessage createTextMessage() throws JMSException {
+        return Messages.text(open());
+    }
+
+    @Override
+    public TextMessage createTextMessage(@Nullable String text) throws JMSException {
+        TextMessage message = createTextMessage();
+        message.setText(text);
+        return message;
+    }
+
+    @Override
+    public boolean getTransacted() throws JMSException {
+        return getAcknowledgeMode() == SESSION_TRANSACTED;
+    }
+
+    @Override
+    public int getAcknowledgeMode() throws JMSException {
+        client.checkOpen();
+        return client.mode();
+    }
+
+    @Override
+    public void commit() throws JMSException {
+        requireTransaction("commit");
+        client.commit();
+    }
+
+    @Override
+    public void rollback() throws JMSException {
+        requireTransaction("roll back");
+        client.rollback();
+    }
+
+    @Override
+    public void recover() throws JMSException {
+        if (getTransacted()) {
+            throw Failures.illegalState("A transacted session cannot recover; it rolls back");
+        }
+        client.rollback();
+    }
+
+    @Override
+    public void close() throws JMSException {
+        if (client.isCalledFromListener()) {
+            throw Failures.illegalState("A listener cannot close its own session");
+        }
+        client.close();
+    }
+
+    @Override
+    public @Nullable MessageListener getMessageListener() throws JMSException {
+        client.checkOpen();
+        return null;
+    }
+
+    @Override
+    public void setMessageListener(@Nullable MessageListener listener) throws JMSException {
+        client.checkOpen();
+        if (listener != null) {
+            throw unsupported("connection consumers");
+        }
+    }
+
+    @Override
+    public void run() {}
+
+    @Override
+    public Queue createQueue(String name) throws JMSException {
+        check(Domain.QUEUE);
+        return checked(new ParleyQueue(name));
+    }
+
+    @Override
+    public Topic createTopic(String name) throws JMSException {
+        check(Domain.TOPIC);
+        return checked(new ParleyTopic(name));
+    }
+
+    @Override
+    public TemporaryQueue createTemporaryQueue() throws JMSException {
+        throw unsupported("temporary destinations");
+    }
+
+    @Override
+    public TemporaryTopic createTemporaryTopic() throws JMSException {
+        throw unsupported("temporary destinations");
+    }
+
+    @Override
+    public MessageProducer createProducer(@Nullable Destination destination) throws JMSException {
+        return producer(destination);
+    }
+
+    @Override
+    public QueueSender createSender(@Nullable Queue queue) throws JMSException {
+        return producer(queue);
+    }
+
+    @Override
+    public TopicPublisher createPublisher(@Nullable Topic topic) throws JMSException {
+        return producer(topic);
+    }
+
+    @Override
+    public MessageConsumer createConsumer(Destination destination) throws JMSException {
+        return createConsumer(destination, null);
+    }
+
+    @Override
+    public MessageConsumer createConsumer(Destination destination, @Nullable String selector) throws JMSException {
+        return createConsumer(destination, selector, false);
+    }
+
+    @Override
+    public MessageConsumer createConsumer(Destination destination, @Nullable String selector, boolean noLocal) throws JMSException {
+        return consumer(destination, selector, noLocal);
+    }
+
+    @Override
+    public QueueReceiver createReceiver(Queue queue) throws JMSException {
+        return createReceiver(queue, null);
+    }
+
+    @Override
+    public QueueReceiver createReceiver(Queue queue, @Nullable String selector) throws JMSException {
+        return consumer(queue, selector, false);
+    }
+
+    @Override
+    public TopicSubscriber createSubscriber(Topic topic) throws JMSException {
+        return createSubscriber(topic, null, false);
+    }
+
+    @Override
+    public TopicSubscriber createSubscriber(Topic topic, @Nullable String selector, boolean noLocal) throws JMSException {
+        return consumer(topic, selector, noLocal);
+    }
+
+    @Override
+    public MessageConsumer createSharedConsumer(Topic topic, String name) throws JMSException {
+        return createSharedConsumer(topic, name, null);
+    }
+
+    @Override
+    public MessageConsumer createSharedConsumer(Topic topic, String name, @Nullable String selector) throws JMSException {
+        throw unsupported("topics");
+    }
+
+    @Override
+    public TopicSubscriber createDurableSubscriber(Topic topic, String name) throws JMSException {
+        return createDurableSubscriber(topic, name, null, false);
+    }
+
+    @Override
+    public TopicSubscriber createDurableSubscriber(Topic topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
+        throw unsupported("topics");
+    }
+
+    @Override
+    public MessageConsumer createDurableConsumer(Topic topic, String name) throws JMSException {
+        return createDurableSubscriber(topic, name);
+    }
+
+    @Override
+    public MessageConsumer createDurableConsumer(Topic topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
+        return createDurableSubscriber(topic, name, selector, noLocal);
+    }
+
+    @Override
+    public MessageConsumer createSharedDurableConsumer(Topic topic, String name) throws JMSException {
+        return createSharedDurableConsumer(topic, name, null);
+    }
+
+    @Override
+    public MessageConsumer createSharedDurableConsumer(Topic topic, String name, @Nullable String selector) throws JMSException {
+        throw unsupported("topics");
+    }
+
+    @Override
+    public void unsubscribe(String name) throws JMSException {
+        throw unsupported("topics");
+    }
+
+    @Override
+    public QueueBrowser createBrowser(Queue queue) throws JMSException {
+        return createBrowser(queue, null);
+    }
+
+    @Override
+    public QueueBrowser createBrowser(Queue queue, @Nullable String selector) throws JMSException {
+        throw unsupported("browsers");
+    }
+
+    static JMSException unsupported(String feature) {
+        return new JMSException("Parley does not support " + feature);
+    }
+
+    private ParleyProducer producer(@Nullable Destination destination) throws JMSException {
+        client.checkOpen();
+        return new ParleyProducer(connection, client, destination == null ? null : checked(destination));
+    }
+
+    private ParleyConsumer consumer(Destination destination, @Nullable String selector, boolean noLocal) throws JMSException {
+        client.checkOpen();
+        Address address = Destinations.addressOf(destination);
+        if (address.kind() != Address.Kind.QUEUE || (selector != null && !selector.isBlank())) {
+            throw unsupported("topics or selectors");
+        }
+        return new ParleyConsumer(messages, client.openConsumer(address), destination, null, noLocal);
+    }
+
+    private SessionMessages open() throws JMSException {
+        client.checkOpen();
+        return messages;
+    }
+
+    private void check(Domain needed) throws JMSException {
+        client.checkOpen();
+        domain.require(needed);
+    }
+
+    private void requireTransaction(String action) throws JMSException {
+        if (!getTransacted()) {
+            throw Failures.illegalState("A session that is not transacted cannot " + action);
+        }
+    }
+
+    private static <D extends Destination> D checked(D destination) throws JMSException {
+        Destinations.addressOf(destination);
+        return destination;
+    }
+}
