@@ -1,12 +1,12 @@
 package io.parley.broker;
 
-import io.parley.broker.runtime.BrokerThread;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
+import io.parley.broker.link.TcpListener;
+import io.parley.broker.runtime.BrokerThread;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.Optional;
 import java.nio.file.Path;
-import io.parley.broker.link.TcpListener;
+import java.util.Optional;
 
 /**
  * A broker in this JVM. While it is open, {@code parley:embedded:<directory>} connects to it.

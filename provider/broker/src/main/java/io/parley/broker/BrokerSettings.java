@@ -1,7 +1,7 @@
 package io.parley.broker;
 
-import io.parley.broker.journal.chronicle.ChronicleJournal;
 import io.parley.broker.engine.Clock;
+import io.parley.broker.journal.chronicle.ChronicleJournal;
 import java.nio.file.Path;
 
 /**

@@ -1,15 +1,16 @@
 package io.parley.broker;
 
 import static java.util.Objects.requireNonNull;
-import io.parley.protocol.link.Endpoint;
-import java.util.HashMap;
-import java.io.IOException;
+
 import io.parley.broker.journal.JournalException;
-import io.parley.protocol.link.Link;
 import io.parley.broker.link.LocalLink;
+import io.parley.protocol.link.Endpoint;
+import io.parley.protocol.link.Link;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 
 /**
  * Makes {@code parley:embedded:} work; the client finds it as a service. All who name one directory share one broker.

@@ -1,14 +1,15 @@
 package io.parley.broker;
 
 import static java.util.Objects.requireNonNull;
-import io.parley.protocol.Address;
-import io.parley.broker.runtime.BrokerThread;
-import io.parley.protocol.GroupKey;
+
 import io.parley.broker.management.GroupStatus;
-import java.util.List;
-import java.util.Optional;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.management.QueueStatus;
+import io.parley.broker.runtime.BrokerThread;
+import io.parley.protocol.Address;
+import io.parley.protocol.GroupKey;
+import java.util.List;
+import java.util.Optional;
 
 /** An operator's calls. Each returns once its effect is on disk, and none can change the order in a group. */
 public final class Management {

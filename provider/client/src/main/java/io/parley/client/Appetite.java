@@ -2,8 +2,8 @@ package io.parley.client;
 
 import io.parley.protocol.Demand;
 import io.parley.protocol.Limits;
-import org.jspecify.annotations.Nullable;
 import io.parley.protocol.Want;
+import org.jspecify.annotations.Nullable;
 
 /** Guesses what a session will ask for next and how much of it, from what it did last. */
 final class Appetite {

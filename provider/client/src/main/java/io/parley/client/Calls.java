@@ -1,12 +1,12 @@
 package io.parley.client;
 
 import io.parley.protocol.Command;
-import java.util.concurrent.CompletableFuture;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
+import io.parley.protocol.Request;
 import java.util.HashMap;
 import java.util.Map;
-import io.parley.protocol.Request;
+import java.util.concurrent.CompletableFuture;
 
 /** A session's requests, and the callers who wait for their answers. Guarded by the session's lock. */
 final class Calls {

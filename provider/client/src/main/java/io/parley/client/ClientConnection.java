@@ -1,22 +1,21 @@
 package io.parley.client;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import io.parley.client.link.BrokerUrl;
+import io.parley.client.link.SharedEndpoint;
 import io.parley.protocol.Command;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
-import java.io.IOException;
-import jakarta.jms.JMSException;
-import io.parley.protocol.link.Link;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
-import io.parley.client.link.SharedEndpoint;
-
+import io.parley.protocol.link.Link;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One connection to a broker: it greets the broker, and routes replies to sessions. */
 public final class ClientConnection {
@@ -139,7 +138,8 @@ public final class ClientConnection {
 
         @Override
         public void onClosed(String cause) {
-            String reason = "The connection to " + endpoint.url() + " was lost: " + (dismissal == null ? cause : dismissal);
+            String reason =
+                    "The connection to " + endpoint.url() + " was lost: " + (dismissal == null ? cause : dismissal);
             lost = reason;
             sessions.values().forEach(session -> session.onLost(reason));
             if (!greeting.complete(new Event.Failed(Fault.PROTOCOL, cause))

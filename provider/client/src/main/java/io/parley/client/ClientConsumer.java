@@ -1,14 +1,14 @@
 package io.parley.client;
 
 import io.parley.protocol.Command;
-import java.util.concurrent.CompletableFuture;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
 import io.parley.protocol.Item;
+import io.parley.protocol.Want;
 import jakarta.jms.JMSException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Want;
 
 /** A consumer: a name for a source of messages within a session. It holds no messages and no locks of its own. */
 public final class ClientConsumer {

@@ -1,16 +1,16 @@
 package io.parley.client;
 
 import io.parley.protocol.Address;
-import java.util.ArrayList;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Item;
+import io.parley.protocol.Want;
 import jakarta.jms.JMSException;
+import jakarta.jms.TransactionRolledBackException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import jakarta.jms.TransactionRolledBackException;
-import io.parley.protocol.Want;
 
 /** A session's calls on whole groups: locking them, receiving from them, and their state. */
 public final class ClientGroups {
@@ -53,7 +53,8 @@ public final class ClientGroups {
             session.appetite.askedOfGroup(maximum);
             Want want = new Want.GroupMessages(group.key);
             List<Item> items = new ArrayList<>();
-            while (session.intake.await(Taker.of(want, items.isEmpty() ? waitMillis : 0, maximum - items.size())) != null) {
+            while (session.intake.await(Taker.of(want, items.isEmpty() ? waitMillis : 0, maximum - items.size()))
+                    != null) {
                 while (items.size() < maximum && session.intake.peekFor(want) != null) {
                     items.add(session.take(want));
                 }
@@ -103,7 +104,8 @@ public final class ClientGroups {
 
     private void checkState(HeldGroup group) throws JMSException {
         if (!session.isTransacted()) {
-            throw Failures.illegalState("A group's state can be used only in a transaction, and this session is not transacted");
+            throw Failures.illegalState(
+                    "A group's state can be used only in a transaction, and this session is not transacted");
         }
         checkHeld(group.key, group);
     }
@@ -115,6 +117,7 @@ public final class ClientGroups {
         String doom = session.work.doom;
         throw doom != null
                 ? Failures.of(Fault.ROLLED_BACK, doom)
-                : Failures.illegalState("This session no longer holds " + key + ": the unit of work that locked it has ended");
+                : Failures.illegalState(
+                        "This session no longer holds " + key + ": the unit of work that locked it has ended");
     }
 }

@@ -2,21 +2,21 @@ package io.parley.client;
 
 import io.parley.protocol.Address;
 import io.parley.protocol.Command;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.Condition;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Item;
-import jakarta.jms.JMSException;
 import io.parley.protocol.Limits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.parley.protocol.Outgoing;
-import java.util.concurrent.locks.ReentrantLock;
 import io.parley.protocol.Reply;
-import jakarta.jms.Session;
 import io.parley.protocol.Want;
+import jakarta.jms.JMSException;
+import jakarta.jms.Session;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A session's side of the protocol: one unit of work at a time, in any acknowledge mode.
@@ -141,7 +141,8 @@ public final class ClientSession {
         if (bytes.length > Limits.MESSAGE_BYTES) {
             throw Failures.of(
                     Fault.LIMIT,
-                    "A " + what + " of " + bytes.length + " bytes is over the limit of " + (Limits.MESSAGE_BYTES >> 20) + " MiB");
+                    "A " + what + " of " + bytes.length + " bytes is over the limit of " + (Limits.MESSAGE_BYTES >> 20)
+                            + " MiB");
         }
     }
 

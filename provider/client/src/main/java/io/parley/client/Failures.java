@@ -1,12 +1,12 @@
 package io.parley.client;
 
-import java.util.concurrent.CompletableFuture;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.TransactionRolledBackException;
+import java.util.concurrent.CompletableFuture;
 
 /** Turns what went wrong into the exception that JMS names for it. */
 public final class Failures {

@@ -1,14 +1,14 @@
 package io.parley.client;
 
-import java.util.ArrayList;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
 import io.parley.protocol.Item;
+import io.parley.protocol.Want;
 import jakarta.jms.JMSException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Want;
 
 /**
  * Gets items for the threads that wait in a session. It turns their wants into one demand, since the broker allows a

@@ -1,20 +1,20 @@
 package io.parley.client;
 
 import static java.util.Objects.requireNonNull;
+
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Item;
+import io.parley.protocol.Want;
 import jakarta.jms.JMSException;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.TimeUnit;
-import io.parley.protocol.Want;
-
-import java.util.function.Consumer;
 
 /** A session's message listeners, and the one thread that runs them. Guarded by the session's lock. */
 final class Listeners {
@@ -121,7 +121,8 @@ final class Listeners {
     }
 
     private void deliver() {
-        int consumer = requireNonNull(requireNonNull(session.inbox.peek()).delivery()).consumer();
+        int consumer =
+                requireNonNull(requireNonNull(session.inbox.peek()).delivery()).consumer();
         Consumer<Item> handler = requireNonNull(handlers.get(consumer));
         if (handlers.size() > 1) {
             handlers.put(consumer, handlers.remove(consumer));

@@ -1,17 +1,18 @@
 package io.parley.client;
 
 import static java.util.Objects.requireNonNull;
+
+import io.parley.jms.destination.TemporaryOwner;
 import io.parley.jms.message.AllowList;
+import io.parley.jms.message.MessageSession;
+import io.parley.jms.message.Messages;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Item;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import io.parley.jms.message.MessageSession;
-import io.parley.jms.message.Messages;
-import org.jspecify.annotations.Nullable;
 import jakarta.jms.Session;
-import io.parley.jms.destination.TemporaryOwner;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a session's messages, and is how each of them finds its way back to that session. */
 public final class SessionMessages implements MessageSession {

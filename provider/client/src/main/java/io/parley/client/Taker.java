@@ -1,8 +1,8 @@
 package io.parley.client;
 
 import io.parley.protocol.Demand;
-import java.util.concurrent.TimeUnit;
 import io.parley.protocol.Want;
+import java.util.concurrent.TimeUnit;
 
 /** A thread that is waiting for an item. */
 abstract class Taker {

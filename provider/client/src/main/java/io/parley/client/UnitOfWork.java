@@ -1,20 +1,20 @@
 package io.parley.client;
 
 import io.parley.protocol.Address;
-import java.util.ArrayList;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
-import java.util.HashMap;
 import io.parley.protocol.Item;
-import jakarta.jms.JMSException;
 import io.parley.protocol.Limits;
+import io.parley.protocol.Outgoing;
+import io.parley.protocol.StateWrite;
+import jakarta.jms.JMSException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Outgoing;
-import io.parley.protocol.StateWrite;
 
 /** What a session has done since it last settled. It all travels with the commit. Guarded by the session's lock. */
 final class UnitOfWork {
@@ -111,7 +111,8 @@ final class UnitOfWork {
     }
 
     private static long overhead(Address address, @Nullable String group) {
-        return OVERHEAD_BYTES + (long) BYTES_PER_CHARACTER * (address.name().length() + (group == null ? 0 : group.length()));
+        return OVERHEAD_BYTES
+                + (long) BYTES_PER_CHARACTER * (address.name().length() + (group == null ? 0 : group.length()));
     }
 
     private static int length(byte @Nullable [] state) {

@@ -1,24 +1,24 @@
 package io.parley.conversation;
 
+import static io.parley.jms.simplified.Exceptions.call;
+
 import io.parley.client.ClientGroups;
-import io.parley.protocol.Demand;
-import io.parley.jms.destination.Destinations;
-import java.time.Duration;
-import io.parley.jms.simplified.Exceptions;
-import io.parley.protocol.GroupKey;
 import io.parley.client.HeldGroup;
+import io.parley.client.SessionMessages;
+import io.parley.jms.destination.Destinations;
+import io.parley.jms.message.Messages;
+import io.parley.jms.simplified.Exceptions;
+import io.parley.protocol.Demand;
+import io.parley.protocol.GroupKey;
 import jakarta.jms.IllegalStateRuntimeException;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Message;
-import io.parley.jms.message.Messages;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
-import io.parley.client.SessionMessages;
-
-import static io.parley.jms.simplified.Exceptions.call;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The conversation calls of one JMS session. They take part in that session's transaction, and like it they are for
@@ -57,8 +57,8 @@ public final class Conversations {
         if (Messages.sessionOf(message) instanceof SessionMessages messages) {
             return new Conversations(messages);
         }
-        throw new IllegalStateRuntimeException(
-                "Conversations need a Parley session, but this one makes " + message.getClass().getName());
+        throw new IllegalStateRuntimeException("Conversations need a Parley session, but this one makes "
+                + message.getClass().getName());
     }
 
     /**
@@ -79,7 +79,8 @@ public final class Conversations {
      */
     public Group lockGroup(Queue queue, String id) {
         return lock(queue, id, Demand.NO_LIMIT)
-                .orElseThrow(() -> new IllegalStateRuntimeException("The session was closed during the wait for a lock"));
+                .orElseThrow(
+                        () -> new IllegalStateRuntimeException("The session was closed during the wait for a lock"));
     }
 
     /** As {@link #lockGroup(Queue, String)}, but returns nothing if the wait runs out. */
@@ -91,13 +92,15 @@ public final class Conversations {
     public Group groupOf(Message received) {
         GroupKey key = SessionMessages.groupOf(received);
         if (key == null) {
-            throw new IllegalStateRuntimeException("The message is in no group: it has no JMSXGroupID, or was not received");
+            throw new IllegalStateRuntimeException(
+                    "The message is in no group: it has no JMSXGroupID, or was not received");
         }
         return new Group(messages, call(() -> groups.of(key)));
     }
 
     private Optional<Group> lock(Queue queue, String id, long waitMillis) {
-        return group(() -> groups.lock(new GroupKey(Destinations.addressOf(queue), Messages.checkGroupId(id)), waitMillis));
+        return group(
+                () -> groups.lock(new GroupKey(Destinations.addressOf(queue), Messages.checkGroupId(id)), waitMillis));
     }
 
     private Optional<Group> group(Exceptions.JmsCall<@Nullable HeldGroup> locking) {

@@ -1,17 +1,17 @@
 package io.parley.conversation;
 
-import static java.util.Objects.requireNonNull;
-import io.parley.client.ClientGroups;
-import java.time.Duration;
-import io.parley.client.HeldGroup;
-import jakarta.jms.IllegalStateRuntimeException;
-import java.util.List;
-import jakarta.jms.Message;
-import java.util.Optional;
-import io.parley.client.SessionMessages;
-
 import static io.parley.jms.simplified.Exceptions.call;
 import static io.parley.jms.simplified.Exceptions.run;
+import static java.util.Objects.requireNonNull;
+
+import io.parley.client.ClientGroups;
+import io.parley.client.HeldGroup;
+import io.parley.client.SessionMessages;
+import jakarta.jms.IllegalStateRuntimeException;
+import jakarta.jms.Message;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * A conversation group that this session has locked. Until the transaction ends, no other session gets its messages or

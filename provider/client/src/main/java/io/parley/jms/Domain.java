@@ -11,7 +11,8 @@ enum Domain {
 
     void require(Domain needed) throws JMSException {
         if (this != ANY && this != needed) {
-            throw Failures.illegalState("This call is for " + needed.plural() + ", and this session or connection is for " + plural());
+            throw Failures.illegalState(
+                    "This call is for " + needed.plural() + ", and this session or connection is for " + plural());
         }
     }
 

@@ -1,31 +1,31 @@
 package io.parley.jms;
 
-import io.parley.jms.message.AllowList;
-import java.util.concurrent.atomic.AtomicLong;
-import io.parley.client.link.BrokerUrl;
 import io.parley.client.ClientConnection;
 import io.parley.client.ClientSession;
+import io.parley.client.Failures;
+import io.parley.client.SessionMessages;
+import io.parley.client.link.BrokerUrl;
+import io.parley.client.link.SharedEndpoint;
+import io.parley.jms.destination.TemporaryOwner;
+import io.parley.jms.message.AllowList;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
 import jakarta.jms.Destination;
 import jakarta.jms.ExceptionListener;
-import io.parley.client.Failures;
 import jakarta.jms.JMSException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueConnection;
 import jakarta.jms.QueueSession;
 import jakarta.jms.ServerSessionPool;
 import jakarta.jms.Session;
-import io.parley.client.SessionMessages;
-import io.parley.client.link.SharedEndpoint;
-import io.parley.jms.destination.TemporaryOwner;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicSession;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A JMS connection, of any of the three APIs. */
 final class ParleyConnection implements QueueConnection, TopicConnection {
@@ -124,33 +124,43 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
     }
 
     @Override
-    public ConnectionConsumer createConnectionConsumer(Destination destination, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+    public ConnectionConsumer createConnectionConsumer(
+            Destination destination, @Nullable String selector, ServerSessionPool pool, int maximum)
+            throws JMSException {
         throw ParleySession.unsupported("connection consumers");
     }
 
     @Override
-    public ConnectionConsumer createConnectionConsumer(Queue queue, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+    public ConnectionConsumer createConnectionConsumer(
+            Queue queue, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
         return createConnectionConsumer((Destination) queue, selector, pool, maximum);
     }
 
     @Override
-    public ConnectionConsumer createConnectionConsumer(Topic topic, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+    public ConnectionConsumer createConnectionConsumer(
+            Topic topic, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
         return createConnectionConsumer((Destination) topic, selector, pool, maximum);
     }
 
     @Override
-    public ConnectionConsumer createSharedConnectionConsumer(Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+    public ConnectionConsumer createSharedConnectionConsumer(
+            Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum)
+            throws JMSException {
         domain.require(Domain.TOPIC);
         throw ParleySession.unsupported("connection consumers");
     }
 
     @Override
-    public ConnectionConsumer createDurableConnectionConsumer(Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+    public ConnectionConsumer createDurableConnectionConsumer(
+            Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum)
+            throws JMSException {
         throw ParleySession.unsupported("connection consumers");
     }
 
     @Override
-    public ConnectionConsumer createSharedDurableConnectionConsumer(Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum) throws JMSException {
+    public ConnectionConsumer createSharedDurableConnectionConsumer(
+            Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum)
+            throws JMSException {
         throw ParleySession.unsupported("connection consumers");
     }
 

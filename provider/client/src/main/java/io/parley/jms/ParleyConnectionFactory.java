@@ -1,18 +1,18 @@
 package io.parley.jms;
 
 import io.parley.client.link.BrokerUrl;
-import jakarta.jms.Connection;
+import io.parley.client.link.SharedEndpoint;
 import io.parley.jms.simplified.Exceptions;
+import io.parley.jms.simplified.ParleyContext;
+import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
-import org.jspecify.annotations.Nullable;
-import io.parley.jms.simplified.ParleyContext;
 import jakarta.jms.QueueConnection;
 import jakarta.jms.QueueConnectionFactory;
-import java.io.Serializable;
-import io.parley.client.link.SharedEndpoint;
 import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicConnectionFactory;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes connections to a Parley broker. It is also a JavaBean, and safe for many threads.
@@ -117,7 +117,8 @@ public final class ParleyConnectionFactory
     }
 
     @SuppressWarnings("UnusedVariable")
-    private ParleyConnection connect(@Nullable String user, @Nullable String password, Domain domain) throws JMSException {
+    private ParleyConnection connect(@Nullable String user, @Nullable String password, Domain domain)
+            throws JMSException {
         return new ParleyConnection(endpoint(), domain);
     }
 

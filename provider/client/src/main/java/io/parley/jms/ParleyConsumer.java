@@ -1,21 +1,21 @@
 package io.parley.jms;
 
-import io.parley.jms.simplified.BodyReceiver;
 import io.parley.client.ClientConsumer;
-import io.parley.protocol.Demand;
-import jakarta.jms.Destination;
 import io.parley.client.Failures;
+import io.parley.client.SessionMessages;
+import io.parley.jms.simplified.BodyReceiver;
+import io.parley.protocol.Demand;
 import io.parley.protocol.Item;
+import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageListener;
-import org.jspecify.annotations.Nullable;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueReceiver;
-import io.parley.client.SessionMessages;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicSubscriber;
+import org.jspecify.annotations.Nullable;
 
 /** A JMS consumer, of any of the three APIs. */
 final class ParleyConsumer implements QueueReceiver, TopicSubscriber, BodyReceiver {
@@ -26,7 +26,12 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber, BodyReceiv
     private final boolean noLocal;
     private volatile @Nullable MessageListener listener;
 
-    ParleyConsumer(SessionMessages messages, ClientConsumer client, Destination destination, @Nullable String selector, boolean noLocal) {
+    ParleyConsumer(
+            SessionMessages messages,
+            ClientConsumer client,
+            Destination destination,
+            @Nullable String selector,
+            boolean noLocal) {
         this.messages = messages;
         this.client = client;
         this.destination = destination;

@@ -1,19 +1,20 @@
 package io.parley.jms;
 
-import java.util.Collections;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionMetaData;
+import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Describes the provider, and the version of the API jar that it is running on. */
 final class ParleyMetaData implements ConnectionMetaData {
     static final ParleyMetaData INSTANCE = new ParleyMetaData();
 
     private final String[] api = version(Connection.class.getPackage().getSpecificationVersion(), "3.0");
-    private final String provider = Objects.toString(ParleyMetaData.class.getPackage().getImplementationVersion(), "0.0");
+    private final String provider =
+            Objects.toString(ParleyMetaData.class.getPackage().getImplementationVersion(), "0.0");
 
     private ParleyMetaData() {}
 

@@ -1,23 +1,23 @@
 package io.parley.jms;
 
-import io.parley.protocol.Address;
 import io.parley.client.ClientSession;
+import io.parley.client.Failures;
+import io.parley.jms.destination.Destinations;
+import io.parley.jms.message.Messages;
+import io.parley.protocol.Address;
+import io.parley.protocol.Limits;
+import io.parley.protocol.Outgoing;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
-import io.parley.jms.destination.Destinations;
-import io.parley.client.Failures;
 import jakarta.jms.JMSException;
-import io.parley.protocol.Limits;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
-import io.parley.jms.message.Messages;
-import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Outgoing;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueSender;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicPublisher;
+import org.jspecify.annotations.Nullable;
 
 /** A JMS producer, of any of the three APIs. It lives only in the client. */
 final class ParleyProducer implements QueueSender, TopicPublisher {
@@ -64,7 +64,8 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
     }
 
     @Override
-    public void send(Message message, int mode, int priority, long timeToLive, CompletionListener listener) throws JMSException {
+    public void send(Message message, int mode, int priority, long timeToLive, CompletionListener listener)
+            throws JMSException {
         throw ParleySession.unsupported("asynchronous sends");
     }
 
@@ -74,7 +75,9 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
     }
 
     @Override
-    public void send(Destination to, Message message, int mode, int priority, long timeToLive, CompletionListener listener) throws JMSException {
+    public void send(
+            Destination to, Message message, int mode, int priority, long timeToLive, CompletionListener listener)
+            throws JMSException {
         throw ParleySession.unsupported("asynchronous sends");
     }
 
@@ -218,7 +221,8 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
     }
 
     /** Writes the headers that JMS has the provider set, and encodes the message. */
-    private Outgoing prepare(Destination to, @Nullable Message message, int mode, int priority, long timeToLive) throws JMSException {
+    private Outgoing prepare(Destination to, @Nullable Message message, int mode, int priority, long timeToLive)
+            throws JMSException {
         Address address = Destinations.addressOf(to);
         if (message == null) {
             throw new MessageFormatException("The message is null");
@@ -253,7 +257,8 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
 
     private static int checkPriority(int priority) throws JMSException {
         if (priority < 0 || priority > Limits.HIGHEST_PRIORITY) {
-            throw new JMSException("The priority must be from 0 to " + Limits.HIGHEST_PRIORITY + ", but is " + priority);
+            throw new JMSException(
+                    "The priority must be from 0 to " + Limits.HIGHEST_PRIORITY + ", but is " + priority);
         }
         return priority;
     }

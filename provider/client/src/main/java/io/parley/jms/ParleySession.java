@@ -1,29 +1,27 @@
 package io.parley.jms;
 
+import io.parley.client.ClientSession;
+import io.parley.client.Failures;
+import io.parley.client.SessionMessages;
+import io.parley.jms.destination.Destinations;
+import io.parley.jms.destination.ParleyQueue;
+import io.parley.jms.destination.ParleyTopic;
+import io.parley.jms.message.Messages;
 import io.parley.protocol.Address;
 import jakarta.jms.BytesMessage;
-import io.parley.client.ClientSession;
 import jakarta.jms.Destination;
-import io.parley.jms.destination.Destinations;
-import io.parley.client.Failures;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageListener;
 import jakarta.jms.MessageProducer;
-import io.parley.jms.message.Messages;
-import org.jspecify.annotations.Nullable;
 import jakarta.jms.ObjectMessage;
-import io.parley.jms.destination.ParleyQueue;
-import io.parley.jms.destination.ParleyTopic;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueBrowser;
 import jakarta.jms.QueueReceiver;
 import jakarta.jms.QueueSender;
 import jakarta.jms.QueueSession;
-import java.io.Serializable;
-import io.parley.client.SessionMessages;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
@@ -32,6 +30,8 @@ import jakarta.jms.Topic;
 import jakarta.jms.TopicPublisher;
 import jakarta.jms.TopicSession;
 import jakarta.jms.TopicSubscriber;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /** A JMS session, of any of the three APIs. */
 final class ParleySession implements QueueSession, TopicSession {
@@ -195,7 +195,8 @@ final class ParleySession implements QueueSession, TopicSession {
     }
 
     @Override
-    public MessageConsumer createConsumer(Destination destination, @Nullable String selector, boolean noLocal) throws JMSException {
+    public MessageConsumer createConsumer(Destination destination, @Nullable String selector, boolean noLocal)
+            throws JMSException {
         return consumer(destination, selector, noLocal);
     }
 
@@ -215,7 +216,8 @@ final class ParleySession implements QueueSession, TopicSession {
     }
 
     @Override
-    public TopicSubscriber createSubscriber(Topic topic, @Nullable String selector, boolean noLocal) throws JMSException {
+    public TopicSubscriber createSubscriber(Topic topic, @Nullable String selector, boolean noLocal)
+            throws JMSException {
         return consumer(topic, selector, noLocal);
     }
 
@@ -225,7 +227,8 @@ final class ParleySession implements QueueSession, TopicSession {
     }
 
     @Override
-    public MessageConsumer createSharedConsumer(Topic topic, String name, @Nullable String selector) throws JMSException {
+    public MessageConsumer createSharedConsumer(Topic topic, String name, @Nullable String selector)
+            throws JMSException {
         throw unsupported("topics");
     }
 
@@ -235,7 +238,8 @@ final class ParleySession implements QueueSession, TopicSession {
     }
 
     @Override
-    public TopicSubscriber createDurableSubscriber(Topic topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
+    public TopicSubscriber createDurableSubscriber(Topic topic, String name, @Nullable String selector, boolean noLocal)
+            throws JMSException {
         throw unsupported("topics");
     }
 
@@ -245,7 +249,8 @@ final class ParleySession implements QueueSession, TopicSession {
     }
 
     @Override
-    public MessageConsumer createDurableConsumer(Topic topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
+    public MessageConsumer createDurableConsumer(Topic topic, String name, @Nullable String selector, boolean noLocal)
+            throws JMSException {
         return createDurableSubscriber(topic, name, selector, noLocal);
     }
 
@@ -255,7 +260,8 @@ final class ParleySession implements QueueSession, TopicSession {
     }
 
     @Override
-    public MessageConsumer createSharedDurableConsumer(Topic topic, String name, @Nullable String selector) throws JMSException {
+    public MessageConsumer createSharedDurableConsumer(Topic topic, String name, @Nullable String selector)
+            throws JMSException {
         throw unsupported("topics");
     }
 
@@ -283,7 +289,8 @@ final class ParleySession implements QueueSession, TopicSession {
         return new ParleyProducer(connection, client, destination == null ? null : checked(destination));
     }
 
-    private ParleyConsumer consumer(Destination destination, @Nullable String selector, boolean noLocal) throws JMSException {
+    private ParleyConsumer consumer(Destination destination, @Nullable String selector, boolean noLocal)
+            throws JMSException {
         client.checkOpen();
         Address address = Destinations.addressOf(destination);
         if (address.kind() != Address.Kind.QUEUE || (selector != null && !selector.isBlank())) {

@@ -1,9 +1,9 @@
 package io.parley.protocol;
 
 import io.netty.buffer.ByteBuf;
+import io.parley.protocol.message.Values;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.parley.protocol.message.Values;
 
 /**
  * A message on its way to a client.

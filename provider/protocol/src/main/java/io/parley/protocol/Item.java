@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param state the group's state, if it has any and this item is the one that brings a transaction the lock
  */
-public record Item(@Nullable GroupKey group, byte @Nullable [] state, @Nullable Delivery delivery) {
+public record Item(
+        @Nullable GroupKey group,
+        byte @Nullable [] state,
+        @Nullable Delivery delivery) {
 
     static Item read(ByteBuf in) {
         return new Item(

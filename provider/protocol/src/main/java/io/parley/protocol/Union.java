@@ -1,10 +1,11 @@
 package io.parley.protocol;
 
 import static java.util.Objects.requireNonNull;
+
 import io.netty.buffer.ByteBuf;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Encodes the variants of a sealed type, each behind a one-byte tag. */
 public final class Union<T extends Encodable> {

@@ -6,9 +6,16 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 /** The entry point of {@code parley.jar}. */
-@Command(name = "parley", description = "A Jakarta Messaging broker with conversation groups.", subcommands = Serve.class)
+@Command(
+        name = "parley",
+        description = "A Jakarta Messaging broker with conversation groups.",
+        subcommands = Serve.class)
 public final class Main {
-    @Option(names = {"-h", "--help"}, usageHelp = true, scope = ScopeType.INHERIT, description = "Shows this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Shows this help.")
     boolean help;
 
     private Main() {}

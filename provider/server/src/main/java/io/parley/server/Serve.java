@@ -3,7 +3,6 @@ package io.parley.server;
 import io.parley.broker.Broker;
 import io.parley.client.link.BrokerUrl;
 import java.nio.file.Path;
-
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,7 +21,8 @@ final class Serve implements Callable<Integer> {
         try (Broker broker = Broker.open(data)) {
             int bound = broker.listen(port);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(broker), "parley-shutdown"));
-            System.out.println("Parley is listening on parley://127.0.0.1:" + bound + " with its data in " + data.toAbsolutePath());
+            System.out.println("Parley is listening on parley://127.0.0.1:" + bound + " with its data in "
+                    + data.toAbsolutePath());
             return exitCode(broker);
         }
     }

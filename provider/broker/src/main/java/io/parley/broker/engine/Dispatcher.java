@@ -1,14 +1,15 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
 import io.parley.broker.engine.record.Change;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
+import io.parley.protocol.Want;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Want;
 
 /** Matches demands with work. Each demand gets one answer, unless a claim withdraws it first. */
 final class Dispatcher {
@@ -22,7 +23,13 @@ final class Dispatcher {
     private final Reservations reservations;
     private final Settlements settlements;
 
-    Dispatcher(Store store, Outbox outbox, Timers timers, Agenda agenda, Reservations reservations, Settlements settlements) {
+    Dispatcher(
+            Store store,
+            Outbox outbox,
+            Timers timers,
+            Agenda agenda,
+            Reservations reservations,
+            Settlements settlements) {
         this.store = store;
         this.outbox = outbox;
         this.timers = timers;
@@ -136,7 +143,8 @@ final class Dispatcher {
     private boolean serve(Waiter waiter) {
         Queue stopped = stoppedSource(waiter);
         if (stopped != null) {
-            String reason = "Queue " + stopped.address + " was stopped by a message that kept failing, and delivers nothing until it is resumed";
+            String reason = "Queue " + stopped.address
+                    + " was stopped by a message that kept failing, and delivers nothing until it is resumed";
             answer(waiter, new Event.Denied(Fault.ILLEGAL_STATE, reason));
             return true;
         }

@@ -1,16 +1,16 @@
 package io.parley.broker.engine;
 
-import java.util.function.Consumer;
+import io.parley.broker.journal.Journal;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
-import java.util.function.Function;
-import io.parley.broker.journal.Journal;
-import org.jspecify.annotations.Nullable;
-import java.util.random.RandomGenerator;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The broker as a state machine: requests and time go in, and records and replies come out. Each request is decided,

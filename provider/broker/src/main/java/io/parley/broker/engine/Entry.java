@@ -1,7 +1,7 @@
 package io.parley.broker.engine;
 
-import java.util.Arrays;
 import io.parley.protocol.Limits;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

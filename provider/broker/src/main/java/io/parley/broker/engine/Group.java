@@ -1,10 +1,11 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayDeque;
-import io.parley.protocol.GroupKey;
-import org.jspecify.annotations.Nullable;
+
 import io.parley.broker.engine.record.StoredState;
+import io.parley.protocol.GroupKey;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The unit of scheduling. A queue's ungrouped messages of one priority form a group without a key, which is never
@@ -84,7 +85,11 @@ final class Group {
             (key == null ? lane.view.ungrouped : lane.view.groups).put(lane, lane.rank());
             queue.agenda.offerWork(lane.view);
         }
-        if (key != null && messages == 0 && statePosition == StoredState.NONE && holder == null && lockWaiters == null) {
+        if (key != null
+                && messages == 0
+                && statePosition == StoredState.NONE
+                && holder == null
+                && lockWaiters == null) {
             queue.groups.remove(key.id(), this);
         }
     }

@@ -1,17 +1,17 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.Address;
 import io.parley.broker.engine.record.Change;
-import java.time.Duration;
-import io.parley.protocol.GroupKey;
+import io.parley.broker.engine.record.StoredState;
 import io.parley.broker.management.GroupStatus;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.management.QueueStatus;
-import io.parley.broker.engine.record.StoredState;
+import io.parley.protocol.Address;
+import io.parley.protocol.GroupKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What an operator can do and see. Each call runs on the engine's thread. */
 public final class Operations {
@@ -89,7 +89,9 @@ public final class Operations {
 
     public List<GroupStatus> parkedGroups(Address address) {
         Queue queue = store.findQueue(address);
-        return queue == null ? List.of() : queue.parked.stream().map(this::status).toList();
+        return queue == null
+                ? List.of()
+                : queue.parked.stream().map(this::status).toList();
     }
 
     private GroupStatus status(Group group) {

@@ -1,10 +1,10 @@
 package io.parley.broker.engine;
 
-import java.util.ArrayDeque;
 import io.parley.protocol.Event;
+import io.parley.protocol.Reply;
+import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
-import io.parley.protocol.Reply;
 import java.util.Set;
 
 /** Keeps every output, in order, until the records written before it are on disk. */

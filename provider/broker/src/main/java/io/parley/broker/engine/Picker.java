@@ -1,15 +1,16 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
+import io.parley.broker.engine.record.StoredState;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Event;
 import io.parley.protocol.Item;
 import io.parley.protocol.Limits;
+import io.parley.protocol.Want;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.parley.broker.engine.record.StoredState;
-import io.parley.protocol.Want;
 
 /** Chooses what one waiter is offered, and reserves it. */
 final class Picker {
@@ -60,7 +61,9 @@ final class Picker {
     private void pickMessages(View view, int consumer) {
         boolean contended = view.waiters.size() > (view.waiters.contains(waiter) ? 1 : 0);
         while (!view.queue.stopped && hasRoom()) {
-            Lane lane = better(better(view.groups.first(), view.ungrouped.first()), work.ready(view).first());
+            Lane lane = better(
+                    better(view.groups.first(), view.ungrouped.first()),
+                    work.ready(view).first());
             // Waiters come before reservations.
             if (lane == null || (contended && !items.isEmpty() && lane.group.holder == null)) {
                 return;

@@ -1,14 +1,14 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Address;
 import io.parley.protocol.GroupKey;
-import java.util.HashMap;
 import io.parley.protocol.Limits;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.parley.broker.management.QueuePolicy;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A queue: its groups, its policy, and the offers made from it. */
 final class Queue {

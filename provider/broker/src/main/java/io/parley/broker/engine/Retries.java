@@ -1,16 +1,16 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.Address;
-import java.util.ArrayList;
 import io.parley.broker.engine.record.Change;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.protocol.Address;
 import io.parley.protocol.GroupKey;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.parley.broker.management.QueuePolicy;
-import java.util.random.RandomGenerator;
-import java.util.Set;
 
 /** Decides what a failure costs: attempts, back-off, parking, a dead letter or a stopped queue. */
 final class Retries {
@@ -102,7 +102,8 @@ final class Retries {
             return first;
         }
         long minimum = policy.minimumBackoff().toMillis();
-        double doubled = Math.min(Math.scalb((double) minimum, attempts - 2), (double) policy.maximumBackoff().toMillis());
+        double doubled = Math.min(Math.scalb((double) minimum, attempts - 2), (double)
+                policy.maximumBackoff().toMillis());
         return Math.max(Math.max(first, minimum), (long) (doubled * (1 - JITTER * random.nextDouble())));
     }
 }

@@ -1,22 +1,22 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.Limits;
-
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
 import io.parley.broker.engine.record.Change;
+import io.parley.broker.engine.record.StoredMessage;
+import io.parley.broker.engine.record.StoredState;
 import io.parley.protocol.Command;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
+import io.parley.protocol.Limits;
+import io.parley.protocol.Outgoing;
+import io.parley.protocol.StateWrite;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Outgoing;
 import java.util.Set;
-import io.parley.protocol.StateWrite;
-import io.parley.broker.engine.record.StoredMessage;
-import io.parley.broker.engine.record.StoredState;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Ends units of work. */
 final class Settlements {

@@ -1,19 +1,20 @@
 package io.parley.broker.engine;
 
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
-import io.parley.protocol.Address;
+
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.parley.broker.engine.record.Change;
-import io.parley.protocol.GroupKey;
-import java.util.HashMap;
-import io.parley.broker.journal.Journal;
-import org.agrona.collections.Long2ObjectHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.parley.broker.engine.record.StoredMessage;
 import io.parley.broker.engine.record.StoredState;
-import io.netty.buffer.Unpooled;
+import io.parley.broker.journal.Journal;
+import io.parley.protocol.Address;
+import io.parley.protocol.GroupKey;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The durable state. It changes only by applying a record, with the same code when live and on restart. */
 final class Store {

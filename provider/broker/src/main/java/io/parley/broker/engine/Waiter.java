@@ -2,9 +2,9 @@ package io.parley.broker.engine;
 
 import io.parley.protocol.Demand;
 import io.parley.protocol.Limits;
+import io.parley.protocol.Want;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Want;
 
 /** A demand that has not been answered, with its names resolved. */
 final class Waiter {

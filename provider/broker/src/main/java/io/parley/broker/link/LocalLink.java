@@ -1,13 +1,13 @@
 package io.parley.broker.link;
 
-import io.parley.broker.runtime.BrokerThread;
 import io.parley.broker.engine.Client;
-import java.io.IOException;
-import io.parley.protocol.link.Link;
-import org.jspecify.annotations.Nullable;
 import io.parley.broker.engine.Peer;
+import io.parley.broker.runtime.BrokerThread;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
+import io.parley.protocol.link.Link;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Both ends of a connection inside the process. Requests and replies pass as objects. */
 public final class LocalLink implements Link {

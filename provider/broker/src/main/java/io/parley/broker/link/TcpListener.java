@@ -1,19 +1,18 @@
 package io.parley.broker.link;
 
-import io.netty.util.NetUtil;
-import java.nio.channels.spi.SelectorProvider;
-import io.netty.channel.socket.SocketProtocolFamily;
-
-import io.parley.broker.runtime.BrokerThread;
+import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import java.io.IOException;
-import java.net.InetSocketAddress;
+import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.bootstrap.ServerBootstrap;
+import io.netty.util.NetUtil;
+import io.parley.broker.runtime.BrokerThread;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.spi.SelectorProvider;
 
 /** Accepts TCP connections on the broker's own thread, so that a request reaches the engine with no hand-off. */
 public final class TcpListener {
@@ -22,8 +21,9 @@ public final class TcpListener {
     /** Listens until the broker stops, and returns the address that was bound. */
     public static InetSocketAddress bind(BrokerThread broker, InetSocketAddress address) {
         // The family is named, or an IPv4 address would be bound through an IPv6 socket.
-        SocketProtocolFamily family =
-                address.getAddress() instanceof java.net.Inet4Address ? SocketProtocolFamily.INET : SocketProtocolFamily.INET6;
+        SocketProtocolFamily family = address.getAddress() instanceof java.net.Inet4Address
+                ? SocketProtocolFamily.INET
+                : SocketProtocolFamily.INET6;
         ChannelFuture bound = new ServerBootstrap()
                 .group(broker.eventLoop())
                 .channelFactory(() -> new NioServerSocketChannel(SelectorProvider.provider(), family))
@@ -40,7 +40,8 @@ public final class TcpListener {
                 .bind(address)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
-            String message = "Cannot listen on " + NetUtil.toSocketAddressString(address) + ": " + bound.cause().getMessage();
+            String message = "Cannot listen on " + NetUtil.toSocketAddressString(address) + ": "
+                    + bound.cause().getMessage();
             throw new UncheckedIOException(message, new IOException(bound.cause()));
         }
         return (InetSocketAddress) bound.channel().localAddress();

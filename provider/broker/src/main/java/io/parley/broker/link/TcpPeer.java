@@ -1,26 +1,25 @@
 package io.parley.broker.link;
 
-import io.netty.util.NetUtil;
-
-import io.parley.broker.runtime.BrokerThread;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
-import io.parley.broker.engine.Client;
-import io.parley.protocol.Command;
+import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.DecoderException;
+import io.netty.util.NetUtil;
+import io.parley.broker.engine.Client;
+import io.parley.broker.engine.Peer;
+import io.parley.broker.runtime.BrokerThread;
+import io.parley.protocol.Command;
 import io.parley.protocol.Fault;
+import io.parley.protocol.MalformedException;
+import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
 import io.parley.protocol.link.FrameDecoder;
 import io.parley.protocol.link.FrameEncoder;
 import io.parley.protocol.link.Heartbeat;
 import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.parley.protocol.MalformedException;
-import io.parley.broker.engine.Peer;
-import io.parley.protocol.Reply;
-import io.parley.protocol.Request;
-import io.netty.channel.SimpleChannelInboundHandler;
-import java.util.concurrent.TimeUnit;
 
 /** The broker's end of one TCP connection. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which is what is watched.
@@ -66,7 +65,8 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-        Throwable cause = failure instanceof DecoderException && failure.getCause() != null ? failure.getCause() : failure;
+        Throwable cause =
+                failure instanceof DecoderException && failure.getCause() != null ? failure.getCause() : failure;
         LOG.info("Closing {}: {}", client, cause.getMessage());
         if (cause instanceof MalformedException) {
             send(Reply.dismissal(Fault.PROTOCOL, String.valueOf(cause.getMessage())));

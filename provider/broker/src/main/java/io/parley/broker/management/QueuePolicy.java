@@ -1,6 +1,7 @@
 package io.parley.broker.management;
 
 import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.List;
 
@@ -69,31 +70,79 @@ public record QueuePolicy(
 
     /** Sets the attempts for grouped and ungrouped messages alike. */
     public QueuePolicy withAttempts(int attempts) {
-        return new QueuePolicy(attempts, attempts, firstDelay, minimumBackoff, maximumBackoff, parkedRetry, whenExhausted, deadLetterQueue);
+        return new QueuePolicy(
+                attempts,
+                attempts,
+                firstDelay,
+                minimumBackoff,
+                maximumBackoff,
+                parkedRetry,
+                whenExhausted,
+                deadLetterQueue);
     }
 
     /** Sets how long a group waits after its first failure. */
     public QueuePolicy withFirstDelay(Duration delay) {
-        return new QueuePolicy(groupedAttempts, ungroupedAttempts, delay, minimumBackoff, maximumBackoff, parkedRetry, whenExhausted, deadLetterQueue);
+        return new QueuePolicy(
+                groupedAttempts,
+                ungroupedAttempts,
+                delay,
+                minimumBackoff,
+                maximumBackoff,
+                parkedRetry,
+                whenExhausted,
+                deadLetterQueue);
     }
 
     /** Sets the range of the waits after later failures. */
     public QueuePolicy withBackoff(Duration minimum, Duration maximum) {
-        return new QueuePolicy(groupedAttempts, ungroupedAttempts, firstDelay, minimum, maximum, parkedRetry, whenExhausted, deadLetterQueue);
+        return new QueuePolicy(
+                groupedAttempts,
+                ungroupedAttempts,
+                firstDelay,
+                minimum,
+                maximum,
+                parkedRetry,
+                whenExhausted,
+                deadLetterQueue);
     }
 
     /** Sets how often a parked group is tried. */
     public QueuePolicy withParkedRetry(Duration interval) {
-        return new QueuePolicy(groupedAttempts, ungroupedAttempts, firstDelay, minimumBackoff, maximumBackoff, interval, whenExhausted, deadLetterQueue);
+        return new QueuePolicy(
+                groupedAttempts,
+                ungroupedAttempts,
+                firstDelay,
+                minimumBackoff,
+                maximumBackoff,
+                interval,
+                whenExhausted,
+                deadLetterQueue);
     }
 
     /** Sets what becomes of an exhausted message. */
     public QueuePolicy withAction(Action action) {
-        return new QueuePolicy(groupedAttempts, ungroupedAttempts, firstDelay, minimumBackoff, maximumBackoff, parkedRetry, action, deadLetterQueue);
+        return new QueuePolicy(
+                groupedAttempts,
+                ungroupedAttempts,
+                firstDelay,
+                minimumBackoff,
+                maximumBackoff,
+                parkedRetry,
+                action,
+                deadLetterQueue);
     }
 
     /** Sets where dead letters go. */
     public QueuePolicy withDeadLetterQueue(String queue) {
-        return new QueuePolicy(groupedAttempts, ungroupedAttempts, firstDelay, minimumBackoff, maximumBackoff, parkedRetry, whenExhausted, queue);
+        return new QueuePolicy(
+                groupedAttempts,
+                ungroupedAttempts,
+                firstDelay,
+                minimumBackoff,
+                maximumBackoff,
+                parkedRetry,
+                whenExhausted,
+                queue);
     }
 }

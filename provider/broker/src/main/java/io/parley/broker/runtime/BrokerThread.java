@@ -1,33 +1,32 @@
 package io.parley.broker.runtime;
 
+import io.netty.channel.EventLoop;
+import io.netty.channel.ManualIoEventLoop;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.FastThreadLocalThread;
 import io.parley.broker.engine.Client;
 import io.parley.broker.engine.Clock;
+import io.parley.broker.engine.Engine;
+import io.parley.broker.engine.Operations;
+import io.parley.broker.engine.Peer;
+import io.parley.broker.journal.Journal;
+import io.parley.protocol.Request;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import io.parley.broker.engine.Engine;
-import io.netty.channel.EventLoop;
-import io.netty.util.concurrent.FastThreadLocalThread;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.HashSet;
-import io.parley.broker.journal.Journal;
-import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.netty.channel.ManualIoEventLoop;
-import io.netty.channel.nio.NioIoHandler;
-import org.jspecify.annotations.Nullable;
-import io.parley.broker.engine.Operations;
-import java.util.Optional;
-import io.parley.broker.engine.Peer;
-import java.util.concurrent.RejectedExecutionException;
-import io.parley.protocol.Request;
-import java.util.Set;
-import java.util.SplittableRandom;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-
-import java.util.function.Consumer;
 
 /**
  * The one thread that owns the engine, the journal and the sockets. Each pass takes the requests that have arrived,

@@ -1,12 +1,11 @@
 package io.parley.broker.runtime;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.parley.broker.journal.Journal;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import io.parley.broker.journal.Journal;
 import java.util.concurrent.TimeUnit;
-
 import java.util.function.Consumer;
 
 /**

@@ -1,22 +1,22 @@
 package io.parley.client.link;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.parley.protocol.Text;
 import io.parley.protocol.link.Endpoint;
-import java.util.EnumMap;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.ServiceLoader;
-import io.parley.protocol.Text;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
 
 /** A parsed {@code parley://host[:port][,host…]} or {@code parley:embedded:<directory>}, with its options. */
 public final class BrokerUrl {
@@ -90,7 +90,8 @@ public final class BrokerUrl {
         }
         return ServiceLoader.load(Endpoint.Embedded.class, Endpoint.class.getClassLoader())
                 .findFirst()
-                .orElseThrow(() -> new IOException("an embedded broker needs io.parley:parley-broker on the class path"))
+                .orElseThrow(
+                        () -> new IOException("an embedded broker needs io.parley:parley-broker on the class path"))
                 .open(directory);
     }
 
@@ -108,7 +109,8 @@ public final class BrokerUrl {
             // Unlike URI, URL accepts the underscores that container names have.
             java.net.URL parsed = new URI("http://" + host).toURL();
             if (!parsed.getHost().isEmpty() && parsed.getPath().matches("/?") && parsed.getPort() != 0) {
-                return InetSocketAddress.createUnresolved(parsed.getHost(), parsed.getPort() < 0 ? DEFAULT_PORT : parsed.getPort());
+                return InetSocketAddress.createUnresolved(
+                        parsed.getHost(), parsed.getPort() < 0 ? DEFAULT_PORT : parsed.getPort());
             }
         } catch (URISyntaxException | IOException | IllegalArgumentException e) {
             throw new IllegalArgumentException(Text.quote(host) + " in the URL is not host[:port]", e);
@@ -121,14 +123,17 @@ public final class BrokerUrl {
         Option option = Arrays.stream(Option.values())
                 .filter(known -> known.key.equalsIgnoreCase(parts[0].strip()))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("The URL option " + Text.quote(parts[0]) + " is unknown; the options are "
+                .orElseThrow(() -> new IllegalArgumentException("The URL option " + Text.quote(parts[0])
+                        + " is unknown; the options are "
                         + Arrays.stream(Option.values()).map(known -> known.key).toList()));
         if (parts.length == 1) {
             throw new IllegalArgumentException("The URL option " + option.key + " has no value");
         }
         String value = URLDecoder.decode(parts[1], UTF_8);
         if (option.maximum > 0
-                && !(value.matches("\\d{1,9}") && Integer.parseInt(value) >= option.minimum && Integer.parseInt(value) <= option.maximum)) {
+                && !(value.matches("\\d{1,9}")
+                        && Integer.parseInt(value) >= option.minimum
+                        && Integer.parseInt(value) <= option.maximum)) {
             throw new IllegalArgumentException("The URL option " + option.key + " is " + Text.quote(value)
                     + ", but must be milliseconds from " + option.minimum + " to " + option.maximum);
         }

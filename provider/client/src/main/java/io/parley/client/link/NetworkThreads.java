@@ -1,12 +1,13 @@
 package io.parley.client.link;
 
 import static java.util.Objects.requireNonNull;
-import io.netty.util.concurrent.DefaultThreadFactory;
+
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
-import org.jspecify.annotations.Nullable;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The threads that all TCP links of this JVM share. They end soon after the last link, so that nothing leaks. */
 final class NetworkThreads {

@@ -1,8 +1,8 @@
 package io.parley.client.link;
 
 import io.parley.protocol.link.Endpoint;
-import java.io.IOException;
 import io.parley.protocol.link.Link;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** A factory's endpoint. It stays open until the factory and all its connections have closed. */

@@ -1,16 +1,17 @@
 package io.parley.client.link;
 
 import static java.util.Objects.requireNonNull;
+
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import io.parley.protocol.link.Endpoint;
+import io.parley.protocol.link.Link;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import io.parley.protocol.link.Link;
 import java.util.List;
-import io.netty.channel.socket.nio.NioSocketChannel;
 
 /** A broker at the first of these addresses that answers. */
 final class TcpEndpoint implements Endpoint {

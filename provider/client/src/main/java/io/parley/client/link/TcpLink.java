@@ -1,19 +1,20 @@
 package io.parley.client.link;
 
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.atomic.AtomicBoolean;
+
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.DecoderException;
+import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
 import io.parley.protocol.link.FrameDecoder;
 import io.parley.protocol.link.FrameEncoder;
 import io.parley.protocol.link.Heartbeat;
 import io.parley.protocol.link.Link;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.RejectedExecutionException;
-import io.parley.protocol.Reply;
-import io.parley.protocol.Request;
-import io.netty.channel.SimpleChannelInboundHandler;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** The client's end of one TCP connection. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which is what is watched.

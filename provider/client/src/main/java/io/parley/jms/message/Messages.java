@@ -1,8 +1,7 @@
 package io.parley.jms.message;
 
-import io.parley.protocol.Limits;
-
 import io.parley.jms.destination.Destinations;
+import io.parley.protocol.Limits;
 import io.parley.protocol.Text;
 import io.parley.protocol.message.Body;
 import io.parley.protocol.message.Content;
@@ -128,8 +127,8 @@ public final class Messages {
     /** Returns the id if a group can have it. */
     public static String checkGroupId(String id) throws JMSException {
         if (id.isEmpty() || id.length() > Limits.GROUP_ID_CHARACTERS) {
-            throw new MessageFormatException("A " + GROUP_ID + " has 1 to " + Limits.GROUP_ID_CHARACTERS + " characters, but "
-                    + Text.quote(id) + " has " + id.length());
+            throw new MessageFormatException("A " + GROUP_ID + " has 1 to " + Limits.GROUP_ID_CHARACTERS
+                    + " characters, but " + Text.quote(id) + " has " + id.length());
         }
         if (!Values.isWellFormed(id)) {
             throw new MessageFormatException("The " + GROUP_ID + " " + Text.quote(id) + " has an unpaired surrogate");

@@ -1,14 +1,14 @@
 package io.parley.protocol.link;
 
-import java.util.ArrayList;
 import io.netty.buffer.ByteBuf;
-import io.netty.handler.codec.ByteToMessageDecoder;
-import io.netty.channel.ChannelHandlerContext;
-import java.util.function.Function;
-import io.parley.protocol.Limits;
-import java.util.List;
-import io.parley.protocol.MalformedException;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.parley.protocol.Limits;
+import io.parley.protocol.MalformedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
 
 /**
  * Reads frames. Each is a four-byte header and at most {@link #FRAME_BYTES}. The header's top bit says that the value

@@ -1,13 +1,13 @@
 package io.parley.protocol.link;
 
+import static io.parley.protocol.link.FrameDecoder.CONTINUED;
+import static io.parley.protocol.link.FrameDecoder.FRAME_BYTES;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
 import io.parley.protocol.Encodable;
-
-import static io.parley.protocol.link.FrameDecoder.CONTINUED;
-import static io.parley.protocol.link.FrameDecoder.FRAME_BYTES;
 
 /** Writes values as the frames that {@link FrameDecoder} reads. */
 public final class FrameEncoder extends ChannelOutboundHandlerAdapter {

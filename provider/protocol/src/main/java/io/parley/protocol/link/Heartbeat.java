@@ -1,10 +1,10 @@
 package io.parley.protocol.link;
 
 import io.netty.channel.ChannelHandlerContext;
-import java.io.IOException;
 import io.netty.handler.timeout.IdleState;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
+import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 
 /** Keeps a quiet connection alive, and fails one whose peer has been silent for the time-out. */

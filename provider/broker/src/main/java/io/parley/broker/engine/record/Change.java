@@ -1,14 +1,14 @@
 package io.parley.broker.engine.record;
 
-import io.parley.protocol.Address;
 import io.netty.buffer.ByteBuf;
-import java.time.Duration;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.protocol.Address;
 import io.parley.protocol.Encodable;
 import io.parley.protocol.GroupKey;
-import java.util.List;
-import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Union;
 import io.parley.protocol.Wire;
+import java.time.Duration;
+import java.util.List;
 
 /** One atomic change of durable state. Messages are named by id, and bodies and state by journal position. */
 public sealed interface Change extends Encodable {

@@ -1,8 +1,8 @@
 package io.parley.broker.engine.record;
 
-import java.util.Arrays;
 import io.netty.buffer.ByteBuf;
 import io.parley.protocol.Wire;
+import java.util.Arrays;
 
 /** Encodes a list of message ids. */
 final class Ids {

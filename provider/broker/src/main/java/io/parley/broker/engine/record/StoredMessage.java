@@ -1,12 +1,13 @@
 package io.parley.broker.engine.record;
 
-import io.parley.protocol.Address;
 import io.netty.buffer.ByteBuf;
-import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Address;
 import io.parley.protocol.Wire;
+import org.jspecify.annotations.Nullable;
 
 /** A message that a commit adds to a queue. Ids grow in commit order, which is what "oldest" means. */
-public record StoredMessage(long id, Address queue, @Nullable String group, int priority, long position) {
+public record StoredMessage(
+        long id, Address queue, @Nullable String group, int priority, long position) {
 
     static StoredMessage read(ByteBuf in) {
         return new StoredMessage(
