@@ -54,7 +54,7 @@ public final class ClientConsumer {
                 return closed;
             }
         };
-        return session.<@Nullable T>guarded(() -> {
+        return session.guardedOrNull(() -> {
             session.endHold();
             for (Item item; (item = session.intake.await(taker)) != null; ) {
                 T result;

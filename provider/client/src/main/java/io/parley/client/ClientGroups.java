@@ -22,13 +22,13 @@ public final class ClientGroups {
 
     /** Locks the next free group that has messages, or returns null if none comes in time. */
     public @Nullable HeldGroup next(Address queue, long waitMillis) throws JMSException {
-        return session.<@Nullable HeldGroup>guarded(() -> acquire(new Want.NextGroup(queue), waitMillis));
+        return session.guardedOrNull(() -> acquire(new Want.NextGroup(queue), waitMillis));
     }
 
     /** Locks one group, or returns null if the time runs out. */
     public @Nullable HeldGroup lock(GroupKey key, long waitMillis) throws JMSException {
         try {
-            return session.<@Nullable HeldGroup>guarded(() -> {
+            return session.guardedOrNull(() -> {
                 HeldGroup held = session.isAutomatic() ? null : session.work.locks.get(key);
                 return held != null ? held : acquire(new Want.NamedGroup(key), waitMillis);
             });
@@ -71,7 +71,7 @@ public final class ClientGroups {
     }
 
     public byte @Nullable [] state(HeldGroup group) throws JMSException {
-        return session.<byte @Nullable []>guarded(() -> {
+        return session.guardedOrNull(() -> {
             checkState(group);
             return group.state == null ? null : group.state.clone();
         });

@@ -1,5 +1,7 @@
 package io.parley.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.protocol.Address;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
@@ -43,7 +45,8 @@ public final class ClientSession {
     private volatile boolean closed;
 
     /** A step that needs the session's lock. */
-    interface Step<T extends @Nullable Object> {
+    interface Step<T> {
+        @Nullable
         T run() throws JMSException;
     }
 
@@ -98,7 +101,7 @@ public final class ClientSession {
 
     /** Commits a transaction, or acknowledges for the client. */
     public void commit() throws JMSException {
-        CompletableFuture<Event> answer = guarded(() -> work.isEmpty() ? null : settle());
+        CompletableFuture<Event> answer = guardedOrNull(() -> work.isEmpty() ? null : settle());
         if (answer != null) {
             Failures.await(answer);
         }
@@ -106,7 +109,7 @@ public final class ClientSession {
 
     /** Rolls back a transaction, or recovers any other kind of session. */
     public void rollback() throws JMSException {
-        CompletableFuture<Event> answer = guarded(this::undo);
+        CompletableFuture<Event> answer = guardedOrNull(this::undo);
         if (answer != null) {
             Failures.await(answer);
         }
@@ -146,7 +149,11 @@ public final class ClientSession {
         }
     }
 
-    <T extends @Nullable Object> T guarded(Step<T> step) throws JMSException {
+    <T> T guarded(Step<T> step) throws JMSException {
+        return requireNonNull(guardedOrNull(step));
+    }
+
+    <T> @Nullable T guardedOrNull(Step<T> step) throws JMSException {
         lock.lock();
         try {
             checkOpen();

@@ -114,7 +114,10 @@ final class Listeners {
     private void rest() {
         taker.asked = -1;
         try {
-            session.changed.awaitNanos(TimeUnit.SECONDS.toNanos(RETRY_SECONDS));
+            long nanos = TimeUnit.SECONDS.toNanos(RETRY_SECONDS);
+            while (nanos > 0 && !session.isClosing()) {
+                nanos = session.changed.awaitNanos(nanos);
+            }
         } catch (InterruptedException e) {
             LOG.debug("The listener's thread was interrupted", e);
         }

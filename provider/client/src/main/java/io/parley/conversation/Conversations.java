@@ -18,7 +18,6 @@ import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.time.Duration;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The conversation calls of one JMS session. They take part in that session's transaction, and like it they are for
@@ -103,7 +102,7 @@ public final class Conversations {
                 () -> groups.lock(new GroupKey(Destinations.addressOf(queue), Messages.checkGroupId(id)), waitMillis));
     }
 
-    private Optional<Group> group(Exceptions.JmsCall<@Nullable HeldGroup> locking) {
-        return Optional.ofNullable(call(locking)).map(held -> new Group(messages, held));
+    private Optional<Group> group(Exceptions.JmsQuery<HeldGroup> locking) {
+        return Exceptions.query(locking).map(held -> new Group(messages, held));
     }
 }

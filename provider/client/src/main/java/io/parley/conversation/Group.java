@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import io.parley.client.ClientGroups;
 import io.parley.client.HeldGroup;
 import io.parley.client.SessionMessages;
+import io.parley.jms.simplified.Exceptions;
 import jakarta.jms.IllegalStateRuntimeException;
 import jakarta.jms.Message;
 import java.time.Duration;
@@ -37,7 +38,7 @@ public final class Group {
 
     /** The state, with this transaction's own changes. Like the other state calls, it needs a transacted session. */
     public Optional<byte[]> state() {
-        return Optional.ofNullable(call(() -> groups.state(held)));
+        return Exceptions.query(() -> groups.state(held));
     }
 
     /** Replaces the state when the transaction commits. It stays until it is deleted, even with no messages left. */

@@ -54,7 +54,8 @@ final class ContextConsumer implements JMSConsumer {
 
     @Override
     public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) {
-        return call(() -> ((BodyReceiver) consumer).receiveBody(type, timeoutMillis));
+        return Exceptions.query(() -> ((BodyReceiver) consumer).receiveBody(type, timeoutMillis))
+                .orElse(null);
     }
 
     @Override

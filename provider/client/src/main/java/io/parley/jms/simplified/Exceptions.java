@@ -21,6 +21,7 @@ import jakarta.jms.TransactionInProgressException;
 import jakarta.jms.TransactionInProgressRuntimeException;
 import jakarta.jms.TransactionRolledBackException;
 import jakarta.jms.TransactionRolledBackRuntimeException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the checked exceptions of the classic API into their unchecked twins. */
@@ -28,6 +29,13 @@ public final class Exceptions {
     /** A call to the classic API that returns a value. */
     @FunctionalInterface
     public interface JmsCall<T extends @Nullable Object> {
+        T call() throws JMSException;
+    }
+
+    /** A call to the classic API that may return null. */
+    @FunctionalInterface
+    public interface JmsQuery<T> {
+        @Nullable
         T call() throws JMSException;
     }
 
@@ -46,6 +54,11 @@ public final class Exceptions {
         } catch (JMSException e) {
             throw unchecked(e);
         }
+    }
+
+    /** As {@link #call}, for a result that may be null. */
+    public static <T> Optional<T> query(JmsQuery<T> query) {
+        return call(() -> Optional.ofNullable(query.call()));
     }
 
     /** Runs the action, and throws what it throws in unchecked form. */
