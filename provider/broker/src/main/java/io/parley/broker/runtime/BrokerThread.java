@@ -18,7 +18,6 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -42,7 +41,6 @@ public final class BrokerThread {
     private final Supplier<Journal> opener;
     private final Clock clock;
     private final Set<Peer> peers = new HashSet<>();
-    private final Set<CompletableFuture<?>> calls = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<Engine> started = new CompletableFuture<>();
     private final CompletableFuture<Optional<Throwable>> stopped = new CompletableFuture<>();
     private volatile boolean stopping;
@@ -84,15 +82,12 @@ public final class BrokerThread {
     /** Runs an operator's call from any other thread, and returns once its effect is on disk. */
     public <T> T operate(Function<Operations, T> operation) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        calls.add(result);
-        try {
-            if (stopping || !execute(() -> drive(engine -> engine.operate(operation, result::complete)))) {
-                throw closed();
-            }
-            return join(result);
-        } finally {
-            calls.remove(result);
+        execute(() -> drive(engine -> engine.operate(operation, result::complete)));
+        CompletableFuture.anyOf(result, stopped).join();
+        if (!result.isDone()) {
+            throw new IllegalStateException("The broker is closed", failure);
         }
+        return result.join();
     }
 
     /** Runs the task on this thread, unless that has ended. */
@@ -182,16 +177,11 @@ public final class BrokerThread {
                 loop.runNow();
             }
         } finally {
-            calls.forEach(call -> call.completeExceptionally(closed()));
             if (cause != null) {
                 started.completeExceptionally(cause);
             }
             stopped.complete(Optional.ofNullable(cause));
         }
-    }
-
-    private IllegalStateException closed() {
-        return new IllegalStateException("The broker is closed", failure);
     }
 
     private static <T> T join(CompletableFuture<T> future) {
