@@ -254,5 +254,12 @@
         </plugins>
       </build>
     </profile>
+    <!-- Runs the example: see examples/README.md. -->
+    <profile>
+      <id>ledger</id>
+      <build>
+        <defaultGoal>compile</defaultGoal>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -1,0 +1,108 @@
+package io.parley.examples.ledger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the ledger as its users do: as a process of its own. */
+class LedgerTest {
+    private static final Path SAMPLE = Path.of("events.csv");
+    private static final List<String> SAMPLE_BALANCES =
+            List.of("checking 1131.59", "credit-card -48.10", "savings 1300.30", "travel 90.50");
+
+    @TempDir
+    Path directory;
+
+    private final List<Process> processes = new ArrayList<>();
+
+    @AfterEach
+    void endProcesses() {
+        processes.forEach(Process::destroyForcibly);
+    }
+
+    @Test
+    void printsEachFilesOwnBalancesHoweverOftenItRuns() throws Exception {
+        Path changed =
+                Files.writeString(directory.resolve("changed.csv"), Files.readString(SAMPLE) + "travel,-0.50,\n");
+
+        assertThat(balances(SAMPLE)).isEqualTo(SAMPLE_BALANCES);
+        assertThat(balances(changed)).contains("checking 1131.59", "travel 90.00");
+        assertThat(balances(SAMPLE)).isEqualTo(SAMPLE_BALANCES);
+    }
+
+    @Test
+    void refusesABadFileBeforeItReachesTheBroker() throws Exception {
+        Process process = start(Files.writeString(directory.resolve("bad.csv"), "account,amount\na,1\nb,one\n"));
+
+        assertThat(process.errorReader().lines()).anyMatch(line -> line.contains("line 3: the amount 'one'"));
+        assertThat(process.waitFor()).isEqualTo(1);
+        assertThat(directory.resolve("data")).doesNotExist();
+    }
+
+    @Test
+    void endsWithTheRightBalancesAfterBeingKilledWhileLoadingAndPosting() throws Exception {
+        Random random = new Random(7);
+        Map<String, Long> cents = new TreeMap<>();
+        List<String> rows = new ArrayList<>(List.of("account,amount"));
+        for (int i = 0; i < 50_000; i++) {
+            String account = "account-" + random.nextInt(500);
+            long amount = random.nextInt(-100_000, 100_000);
+            cents.merge(account, amount, Long::sum);
+            rows.add(account + "," + BigDecimal.valueOf(amount, 2));
+        }
+        Path file = Files.write(directory.resolve("many.csv"), rows);
+
+        List<Integer> exitCodes = new ArrayList<>();
+        for (String phase : List.of("Loading", "Loading", "Loading", "Posting", "Posting", "Posting")) {
+            Process process = start(file);
+            assertThat(process.errorReader().lines().anyMatch(line -> line.startsWith(phase)))
+                    .as("the ledger reached the phase %s", phase)
+                    .isTrue();
+            Thread.sleep(random.nextInt(50, 250));
+            exitCodes.add(process.destroyForcibly().waitFor());
+        }
+
+        assertThat(exitCodes).as("some run was cut short").anyMatch(code -> code != 0);
+        assertThat(balances(file))
+                .isEqualTo(cents.entrySet().stream()
+                        .map(total -> total.getKey() + " " + BigDecimal.valueOf(total.getValue(), 2))
+                        .toList());
+    }
+
+    private List<String> balances(Path file) throws IOException, InterruptedException {
+        Process process = start(file);
+        try (BufferedReader output = process.inputReader();
+                BufferedReader errors = process.errorReader()) {
+            List<String> balances =
+                    output.lines().map(line -> line.replaceAll(" +", " ")).toList();
+            assertThat(process.waitFor()).as("%s", errors.lines().toList()).isZero();
+            return balances;
+        }
+    }
+
+    private Process start(Path file) throws IOException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .filter(flag -> flag.startsWith("--add-"))
+                .forEach(command::add);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+        command.addAll(List.of(file.toString(), "parley:embedded:" + directory.resolve("data")));
+        Process process = new ProcessBuilder(command).start();
+        processes.add(process);
+        return process;
+    }
+}
