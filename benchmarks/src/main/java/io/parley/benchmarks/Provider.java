@@ -1,0 +1,16 @@
+package io.parley.benchmarks;
+
+import jakarta.jms.ConnectionFactory;
+import java.util.List;
+
+/** A product under test. To add one, implement this and list it in {@link Benchmarks}. */
+interface Provider {
+    /** The name on the command line and in the table. */
+    String name();
+
+    /** The set-ups to try. The best one of each row stands for the provider. */
+    List<String> setUps();
+
+    /** Starts a broker that syncs every commit to the disk, and returns the way to it. */
+    ConnectionFactory start(String setUp, Sandbox sandbox) throws Exception;
+}

@@ -1,0 +1,102 @@
+package io.parley.benchmarks;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.ResourceBundle;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** One broker's directory and process. Closing ends the process and deletes the directory. */
+final class Sandbox implements AutoCloseable {
+    /** What a broker prints when clients may connect. */
+    static final String READY = "listening on";
+
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private final Path directory;
+    private final List<String> jvmArguments;
+    private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
+
+    Sandbox(Path parent, List<String> jvmArguments) throws IOException {
+        this.directory = Files.createTempDirectory(Files.createDirectories(parent), "broker");
+        this.jvmArguments = jvmArguments;
+        owned.push(this::deleteDirectory);
+    }
+
+    static String freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return Integer.toString(socket.getLocalPort());
+        }
+    }
+
+    /** Where the broker keeps its files. */
+    String data() {
+        return directory.resolve("data").toAbsolutePath().toString();
+    }
+
+    /** Closes the resource with this sandbox, latest first. */
+    <T extends AutoCloseable> T own(T resource) {
+        owned.push(resource);
+        return resource;
+    }
+
+    /** Starts a JVM, with the same flags for every provider, and waits until it prints {@link #READY}. */
+    void launch(String mainClass, String... arguments) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of(
+                ResourceBundle.getBundle("build").getString("broker.flags").split("\\s+")));
+        command.addAll(jvmArguments);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
+        command.addAll(List.of(arguments));
+        Path log = directory.resolve("broker.log");
+        Process process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        owned.push(() -> stop(process));
+
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (!Files.readString(log).contains(READY)) {
+            if (process.waitFor(50, TimeUnit.MILLISECONDS) || System.nanoTime() - deadline > 0) {
+                throw new IOException(mainClass + " did not start:\n" + Files.readString(log));
+            }
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        while (!owned.isEmpty()) {
+            try {
+                owned.pop().close();
+            } catch (Exception e) {
+                System.err.println("Could not clean up " + directory + ": " + e);
+            }
+        }
+    }
+
+    /** Asks first, so that a profiler can write its file. */
+    private static void stop(Process process) throws InterruptedException {
+        process.destroy();
+        if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+            process.destroyForcibly().waitFor();
+        }
+    }
+
+    private void deleteDirectory() throws IOException {
+        try (Stream<Path> paths = Files.walk(directory)) {
+            for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(path);
+            }
+        }
+    }
+}

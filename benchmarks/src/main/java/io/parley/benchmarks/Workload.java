@@ -1,0 +1,17 @@
+package io.parley.benchmarks;
+
+import jakarta.jms.ConnectionFactory;
+
+/** Work that any provider can do. To add one, implement this and list it in {@link Benchmarks}. */
+interface Workload {
+    /** The name on the command line and in the table. */
+    String name();
+
+    /**
+     * Does about this many operations, checks their outcome, and leaves the broker empty.
+     *
+     * @return operations a second
+     * @throws IllegalStateException if the provider did the work wrongly
+     */
+    double run(ConnectionFactory factory, int sessions, int operations) throws Exception;
+}
