@@ -11,9 +11,12 @@ import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -52,6 +55,7 @@ final class EventFile {
     private static List<Event> events(CSVParser rows) {
         List<String> header = List.of();
         List<Event> events = new ArrayList<>();
+        Map<String, String> spellings = new HashMap<>();
         for (CSVRecord row : rows) {
             if (row.stream().allMatch(String::isEmpty)) {
                 continue;
@@ -59,7 +63,9 @@ final class EventFile {
             if (header.isEmpty()) {
                 header = header(row);
             } else {
-                events.add(event(row, header));
+                Event event = event(row, header);
+                requireOneSpelling(event.account(), spellings);
+                events.add(event);
             }
         }
         require(!events.isEmpty(), "the file has no events");
@@ -92,6 +98,13 @@ final class EventFile {
                 "the amount %s is not a number like -1234.50, with at most two decimals",
                 quote(amount));
         return new Event(account, new BigDecimal(amount).setScale(2));
+    }
+
+    /** "Cash" and "cash" may be one account or two, and a guess could split a balance. */
+    private static void requireOneSpelling(String account, Map<String, String> spellings) {
+        String plain = Normalizer.normalize(account, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+        String first = spellings.computeIfAbsent(plain, unused -> account);
+        require(first.equals(account), "the account %s was spelled %s before", quote(account), quote(first));
     }
 
     @SuppressWarnings("AnnotateFormatMethod")

@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -74,13 +73,15 @@ final class Ledger {
         Callable<Void> worker = () -> {
             try (JMSContext own = jms.createContext(JMSContext.SESSION_TRANSACTED)) {
                 Conversations conversations = Conversations.of(own);
-                Optional<Group> account;
-                while ((account = conversations.nextGroup(accounts, WAIT)).isPresent()) {
-                    update(account.get(), account.get().receive(BATCH));
+                while (true) {
+                    Group account = conversations.nextGroup(accounts, WAIT).orElse(null);
+                    if (account == null) {
+                        return null;
+                    }
+                    update(account, account.receive(BATCH));
                     own.commit();
                 }
             }
-            return null;
         };
         ExecutorService threads = Executors.newFixedThreadPool(THREADS);
         try {

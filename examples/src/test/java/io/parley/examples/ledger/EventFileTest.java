@@ -41,6 +41,7 @@ class EventFileTest {
                 "cash,1e9 | the amount '1e9'",
                 "cash,1,200.00 | the row has 3 fields",
                 "cash | the row has 1 fields",
+                "CASH,5 | the account 'CASH' was spelled 'cash' before",
                 ",5 | the account ''",
                 "a\033[2Jb,5 | the account 'a\\u001b[2Jb'"
             })
