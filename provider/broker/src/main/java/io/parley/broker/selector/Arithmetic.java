@@ -1,0 +1,68 @@
+package io.parley.broker.selector;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The arithmetic operators. A zero divisor, a whole number that overflows and a non-number all give unknown. */
+enum Arithmetic {
+    ADD("+"),
+    SUBTRACT("-"),
+    MULTIPLY("*"),
+    DIVIDE("/");
+
+    record Step(Arithmetic operator, Expression operand) {}
+
+    final String symbol;
+
+    Arithmetic(String symbol) {
+        this.symbol = symbol;
+    }
+
+    /** Applies the steps in a loop, so that a long chain needs no more stack than a short one. */
+    static Expression chain(Expression first, List<Step> rest) {
+        Step[] steps = rest.toArray(Step[]::new);
+        return headers -> {
+            Object result = first.evaluate(headers);
+            for (Step step : steps) {
+                if (!(result instanceof Number left && step.operand().evaluate(headers) instanceof Number right)) {
+                    return null;
+                }
+                result = step.operator().apply(left, right);
+            }
+            return result;
+        };
+    }
+
+    private @Nullable Number apply(Number left, Number right) {
+        if (this == DIVIDE && right.doubleValue() == 0) {
+            return null;
+        }
+        return switch (Precision.of(left, right)) {
+            case WHOLE -> exact(left.longValue(), right.longValue());
+            case FLOAT -> Float.valueOf((float) approximate(left.floatValue(), right.floatValue()));
+            case DOUBLE -> Double.valueOf(approximate(left.doubleValue(), right.doubleValue()));
+        };
+    }
+
+    private @Nullable Long exact(long left, long right) {
+        try {
+            return switch (this) {
+                case ADD -> Math.addExact(left, right);
+                case SUBTRACT -> Math.subtractExact(left, right);
+                case MULTIPLY -> Math.multiplyExact(left, right);
+                case DIVIDE -> right == -1 ? Math.negateExact(left) : left / right;
+            };
+        } catch (ArithmeticException overflow) {
+            return null;
+        }
+    }
+
+    private double approximate(double left, double right) {
+        return switch (this) {
+            case ADD -> left + right;
+            case SUBTRACT -> left - right;
+            case MULTIPLY -> left * right;
+            case DIVIDE -> left / right;
+        };
+    }
+}
