@@ -38,7 +38,9 @@ class LoopTest extends OverBothLinks {
     private void runLoop() throws JMSException {
         try (JMSContext jms = transacted()) {
             Conversations conversations = Conversations.of(jms);
-            for (Optional<Group> next; (next = conversations.nextGroup(queue, Duration.ZERO)).isPresent(); ) {
+            for (Optional<Group> next = conversations.nextGroup(queue, Duration.ZERO);
+                    next.isPresent();
+                    next = conversations.nextGroup(queue, Duration.ZERO)) {
                 Group group = next.orElseThrow();
                 StringBuilder state = new StringBuilder(new String(group.state().orElse(new byte[0]), UTF_8));
                 for (Message message : group.receive(100)) {

@@ -1,9 +1,11 @@
 package io.parley.tck.support;
 
+import io.parley.broker.management.GroupStatus;
 import io.parley.jms.destination.ParleyQueue;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import java.nio.file.Path;
 import java.util.List;
@@ -53,6 +55,19 @@ public abstract class OverBothLinks {
         return context(JMSContext.SESSION_TRANSACTED);
     }
 
+    /** A transacted consumer of the queue, on a connection of its own. */
+    protected Receiver receiver() {
+        return receiver(JMSContext.SESSION_TRANSACTED);
+    }
+
+    protected Receiver receiver(int mode) {
+        return new Receiver(context(mode), queue);
+    }
+
+    protected GroupStatus status(String group) {
+        return broker.management().group(QUEUE, group).orElseThrow();
+    }
+
     /** A connection that has not been started. */
     protected Connection connection() throws JMSException {
         return closeLater(broker.factory().createConnection());
@@ -65,11 +80,12 @@ public abstract class OverBothLinks {
 
     /** Sends each text in one transaction. "A1" goes to group "A", and a text that starts in lower case to none. */
     protected void send(String... texts) {
+        sendAt(Message.DEFAULT_PRIORITY, texts);
+    }
+
+    protected void sendAt(int priority, String... texts) {
         try (JMSContext sender = broker.factory().createContext(JMSContext.SESSION_TRANSACTED)) {
-            for (String text : texts) {
-                String group = Character.isUpperCase(text.charAt(0)) ? text.substring(0, 1) : null;
-                sender.createProducer().setProperty("JMSXGroupID", group).send(queue, text);
-            }
+            Texts.send(sender.createProducer().setPriority(priority), queue, texts);
             sender.commit();
         }
     }

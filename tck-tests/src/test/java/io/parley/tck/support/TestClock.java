@@ -8,15 +8,25 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class TestClock implements Clock {
     private final AtomicLong elapsedNanos = new AtomicLong();
     private final AtomicLong wallMillis = new AtomicLong();
+    private long frozenMillis;
+    private long frozenNanos;
+    private volatile boolean frozen;
 
     @Override
     public long millis() {
-        return System.currentTimeMillis() + wallMillis.get();
+        return (frozen ? frozenMillis : System.currentTimeMillis()) + wallMillis.get();
     }
 
     @Override
     public long nanos() {
-        return System.nanoTime() + elapsedNanos.get();
+        return (frozen ? frozenNanos : System.nanoTime()) + elapsedNanos.get();
+    }
+
+    /** From now on time passes only when it is pushed, so a timed receive that finds nothing never returns. */
+    public void freeze() {
+        frozenMillis = System.currentTimeMillis();
+        frozenNanos = System.nanoTime();
+        frozen = true;
     }
 
     void advance(Duration time) {
