@@ -1,5 +1,7 @@
 package io.parley.examples.ledger;
 
+import static io.parley.examples.ledger.NarratedLedger.LOADED;
+import static io.parley.examples.ledger.NarratedLedger.POSTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.BufferedReader;
@@ -45,7 +47,8 @@ class LedgerTest {
 
     @Test
     void refusesABadFileBeforeItReachesTheBroker() throws Exception {
-        Process process = start(Files.writeString(directory.resolve("bad.csv"), "account,amount\na,1\nb,one\n"));
+        Process process =
+                start(Main.class, Files.writeString(directory.resolve("bad.csv"), "account,amount\na,1\nb,one\n"));
 
         assertThat(process.errorReader().lines()).anyMatch(line -> line.contains("line 3: the amount 'one'"));
         assertThat(process.waitFor()).isEqualTo(1);
@@ -57,25 +60,27 @@ class LedgerTest {
         Random random = new Random(7);
         Map<String, Long> cents = new TreeMap<>();
         List<String> rows = new ArrayList<>(List.of("account,amount"));
-        for (int i = 0; i < 50_000; i++) {
-            String account = "account-" + random.nextInt(500);
+        for (int i = 0; i < 30_000; i++) {
+            String account = "account-" + random.nextInt(2000);
             long amount = random.nextInt(-100_000, 100_000);
             cents.merge(account, amount, Long::sum);
             rows.add(account + "," + BigDecimal.valueOf(amount, 2));
         }
         Path file = Files.write(directory.resolve("many.csv"), rows);
 
-        List<Integer> exitCodes = new ArrayList<>();
-        for (String phase : List.of("Loading", "Loading", "Loading", "Posting", "Posting", "Posting")) {
-            Process process = start(file);
-            assertThat(process.errorReader().lines().anyMatch(line -> line.startsWith(phase)))
-                    .as("the ledger reached the phase %s", phase)
-                    .isTrue();
-            Thread.sleep(random.nextInt(50, 250));
-            exitCodes.add(process.destroyForcibly().waitFor());
+        for (String step : List.of(LOADED, LOADED, POSTED, POSTED)) {
+            Process process = start(NarratedLedger.class, file);
+            int commits = random.nextInt(5, 50);
+            assertThat(process.inputReader()
+                            .lines()
+                            .filter(step::equals)
+                            .limit(commits)
+                            .count())
+                    .as("commits that %s events before the kill", step)
+                    .isEqualTo(commits);
+            process.destroyForcibly().waitFor();
         }
 
-        assertThat(exitCodes).as("some run was cut short").anyMatch(code -> code != 0);
         assertThat(balances(file))
                 .isEqualTo(cents.entrySet().stream()
                         .map(total -> total.getKey() + " " + BigDecimal.valueOf(total.getValue(), 2))
@@ -83,7 +88,7 @@ class LedgerTest {
     }
 
     private List<String> balances(Path file) throws IOException, InterruptedException {
-        Process process = start(file);
+        Process process = start(Main.class, file);
         try (BufferedReader output = process.inputReader();
                 BufferedReader errors = process.errorReader()) {
             List<String> balances =
@@ -93,13 +98,14 @@ class LedgerTest {
         }
     }
 
-    private Process start(Path file) throws IOException {
+    private Process start(Class<?> program, Path file) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
                 .filter(flag -> flag.startsWith("--add-"))
                 .forEach(command::add);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+        command.add("-XX:TieredStopAtLevel=1"); // These JVMs end before the optimising compiler pays off.
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), program.getName()));
         command.addAll(List.of(file.toString(), "parley:embedded:" + directory.resolve("data")));
         Process process = new ProcessBuilder(command).start();
         processes.add(process);
