@@ -177,7 +177,7 @@ class RetryTest extends OverBothLinks {
         send("A1", "A2", "A3", "A4", "A5");
         Receiver receiver = receiver();
         List<List<String>> batches = new ArrayList<>();
-        while (broker.management().group(QUEUE, "A").isPresent()) {
+        while (batches.size() < 9 && broker.management().group(QUEUE, "A").isPresent()) {
             List<String> batch = Texts.of(receiver.nextGroup().receive(3));
             batches.add(batch);
             if (batch.contains("A2")) {
