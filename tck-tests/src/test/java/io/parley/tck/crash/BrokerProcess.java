@@ -1,0 +1,81 @@
+package io.parley.tck.crash;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.jms.ParleyConnectionFactory;
+import jakarta.jms.JMSContext;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** The built parley.jar, serving on a free loopback port that it keeps across restarts. */
+public final class BrokerProcess implements AutoCloseable {
+    /** Captures the port. */
+    public static final Pattern LISTENING = Pattern.compile("listening on parley://127\\.0\\.0\\.1:(\\d+) ");
+
+    private final Path data;
+    private final Map<String, String> environment;
+    private final List<String> flags;
+    private Child child;
+    private volatile int port;
+
+    public BrokerProcess(Path data, String... flags) throws IOException {
+        this(data, Map.of(), flags);
+    }
+
+    public BrokerProcess(Path data, Map<String, String> environment, String... flags) throws IOException {
+        this.data = data;
+        this.environment = environment;
+        this.flags = List.of(flags);
+        start();
+    }
+
+    /** Starts the broker again, and returns once it listens. */
+    public void start() throws IOException {
+        close();
+        ProcessBuilder command =
+                Child.parley(flags, "serve", "--data", data.toString(), "--port", Integer.toString(port));
+        command.environment().putAll(environment);
+        child = new Child(command);
+        try {
+            port = Integer.parseInt(child.awaitOutput(LISTENING));
+        } catch (RuntimeException | AssertionError e) {
+            close();
+            throw e;
+        }
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public String url() {
+        return "parley://127.0.0.1:" + port;
+    }
+
+    public JMSContext connect(int sessionMode) {
+        return new ParleyConnectionFactory(url()).createContext(sessionMode);
+    }
+
+    /** Sends SIGKILL. Fails if the broker had already died. */
+    public void kill() throws IOException {
+        assertThat(child.isAlive())
+                .as("a running broker, after: %s", child.output())
+                .isTrue();
+        close();
+    }
+
+    /** Sends SIGTERM. Fails unless the stop is clean. */
+    public void stop() throws IOException, InterruptedException {
+        assertThat(child.terminate()).as(child.output()).isZero();
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (child != null) {
+            child.close();
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package io.parley.tck.crash;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A process that a test has started. Closing it kills it. */
+public final class Child implements AutoCloseable {
+    public static final Path JAR = Path.of(System.getProperty("parley.jar")).normalize();
+    public static final List<String> BROKER_FLAGS =
+            List.of(System.getProperty("parley.brokerFlags").split(" "));
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final Process process;
+    private final Path log;
+
+    public Child(ProcessBuilder command) throws IOException {
+        log = Files.createTempFile("parley-child", ".log");
+        // The launcher would announce these, in output that tests compare.
+        command.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    }
+
+    /** The command {@code java -jar parley.jar}. */
+    public static ProcessBuilder parley(List<String> flags, String... arguments) {
+        return java(flags, List.of("-jar", JAR.toString()), arguments);
+    }
+
+    /** The command for a main class of these tests, whose only library is parley.jar. */
+    public static ProcessBuilder program(List<String> flags, Class<?> main, String... arguments) {
+        String classPath = JAR + File.pathSeparator + System.getProperty("parley.testClasses");
+        return java(flags, List.of("-cp", classPath, main.getName()), arguments);
+    }
+
+    /** Runs a command to its end, checks its exit code, and returns what it printed. */
+    public static String run(ProcessBuilder command, int exitCode) throws IOException, InterruptedException {
+        try (Child child = new Child(command)) {
+            assertThat(child.awaitExit()).as(child.output()).isEqualTo(exitCode);
+            return child.output();
+        }
+    }
+
+    private static ProcessBuilder java(List<String> flags, List<String> target, String... arguments) {
+        List<String> java =
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        return new ProcessBuilder(Stream.of(java, flags, target, List.of(arguments))
+                .flatMap(List::stream)
+                .toList());
+    }
+
+    public long pid() {
+        return process.pid();
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
+    }
+
+    /** Standard output and standard error so far. */
+    public String output() throws IOException {
+        return new String(Files.readAllBytes(log), UTF_8);
+    }
+
+    /** Waits for the output to match, and returns the pattern's first group. */
+    public String awaitOutput(Pattern pattern) throws IOException {
+        await().pollInterval(Duration.ofMillis(10))
+                .atMost(PATIENCE)
+                .until(() -> !isAlive() || pattern.matcher(output()).find());
+        Matcher matcher = pattern.matcher(output());
+        assertThat(matcher.find()).as("%s in: %s", pattern, output()).isTrue();
+        return matcher.group(1);
+    }
+
+    public int awaitExit() throws IOException, InterruptedException {
+        assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                .as("an exit after: %s", output())
+                .isTrue();
+        return process.exitValue();
+    }
+
+    /** Sends SIGTERM, and returns the exit code. */
+    public int terminate() throws IOException, InterruptedException {
+        process.destroy();
+        return awaitExit();
+    }
+
+    /** Sends SIGKILL, and waits for it to take effect. */
+    @Override
+    public void close() throws IOException {
+        process.destroyForcibly().onExit().join();
+        Files.deleteIfExists(log);
+    }
+}

@@ -1,0 +1,175 @@
+package io.parley.tck.crash;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.parley.conversation.Conversations;
+import io.parley.conversation.Group;
+import io.parley.jms.ParleyConnectionFactory;
+import io.parley.tck.crash.History.Hold;
+import io.parley.tck.crash.History.Operation;
+import io.parley.tck.crash.History.Outcome;
+import io.parley.tck.crash.History.Sent;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSRuntimeException;
+import jakarta.jms.Message;
+import jakarta.jms.TransactionRolledBackRuntimeException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** One session of a {@link Workload}. It records all that it does, and connects afresh after any exception. */
+final class Worker {
+    static final String WORK = "work";
+    static final String REPLIES = "replies";
+    static final List<String> GROUPS =
+            IntStream.range(0, 8).mapToObj(number -> "group-" + number).toList();
+    private static final int WAIT_MILLIS = 100;
+
+    enum Role {
+        SEND,
+        SEND_IN_TRANSACTIONS,
+        RECEIVE,
+        NEXT_GROUP
+    }
+
+    final Role role;
+    final AtomicInteger commits = new AtomicInteger();
+    volatile boolean stopping;
+
+    private final String name;
+    private final Random random;
+    private final Consumer<Operation> recorder;
+    private final List<String> received = new ArrayList<>();
+    private final List<Sent> sent = new ArrayList<>();
+    private Optional<Hold> hold = Optional.empty();
+    private Outcome outcome = Outcome.FAILED;
+    private int messages;
+
+    Worker(Role role, int seed, Consumer<Operation> recorder) {
+        this.role = role;
+        this.name = role + "-" + seed;
+        this.random = new Random(seed);
+        this.recorder = recorder;
+    }
+
+    boolean isProducer() {
+        return role == Role.SEND || role == Role.SEND_IN_TRANSACTIONS;
+    }
+
+    Void run(String url) throws InterruptedException {
+        int mode = role == Role.SEND ? JMSContext.AUTO_ACKNOWLEDGE : JMSContext.SESSION_TRANSACTED;
+        while (!stopping) {
+            try (JMSContext jms = new ParleyConnectionFactory(url).createContext(mode)) {
+                JMSConsumer consumer = role == Role.RECEIVE ? jms.createConsumer(jms.createQueue(WORK)) : null;
+                while (!stopping) {
+                    step(jms, consumer);
+                }
+            } catch (JMSException | JMSRuntimeException e) {
+                Thread.sleep(20);
+            }
+        }
+        return null;
+    }
+
+    private void step(JMSContext jms, JMSConsumer consumer) throws JMSException, InterruptedException {
+        try {
+            switch (role) {
+                case SEND -> sendAlone(jms);
+                case SEND_IN_TRANSACTIONS -> sendSeveral(jms);
+                case RECEIVE -> receive(jms, consumer);
+                case NEXT_GROUP -> nextGroup(jms);
+            }
+        } catch (TransactionRolledBackRuntimeException e) {
+            outcome = Outcome.FAILED;
+            throw e;
+        } finally {
+            record();
+        }
+        if (isProducer()) {
+            // Keeps the backlog short, so that consumers compete for the groups.
+            Thread.sleep(1);
+        }
+    }
+
+    private void sendAlone(JMSContext jms) {
+        outcome = Outcome.UNKNOWN;
+        send(jms, WORK, anyGroup());
+        outcome = Outcome.OK;
+    }
+
+    private void sendSeveral(JMSContext jms) {
+        for (int left = 1 + random.nextInt(4); left > 0; left--) {
+            send(jms, WORK, anyGroup());
+        }
+        settle(jms);
+    }
+
+    private void receive(JMSContext jms, JMSConsumer consumer) throws JMSException {
+        Message message = consumer.receive(WAIT_MILLIS);
+        if (message != null) {
+            handle(jms, System.nanoTime(), Conversations.of(jms).groupOf(message), List.of(message));
+        }
+    }
+
+    private void nextGroup(JMSContext jms) throws JMSException {
+        Optional<Group> next = Conversations.of(jms).nextGroup(jms.createQueue(WORK), Duration.ofMillis(WAIT_MILLIS));
+        if (next.isPresent()) {
+            handle(jms, System.nanoTime(), next.get(), next.get().receive(1 + random.nextInt(10)));
+        }
+    }
+
+    private void handle(JMSContext jms, long lockedAt, Group group, List<Message> batch) throws JMSException {
+        for (Message message : batch) {
+            received.add(message.getBody(String.class));
+            send(jms, REPLIES, group.id());
+        }
+        String state = stateOf(group);
+        group.setState(History.fold(state, received).getBytes(UTF_8));
+        hold = Optional.of(new Hold(group.id(), lockedAt, System.nanoTime(), state));
+        settle(jms);
+    }
+
+    static String stateOf(Group group) {
+        return group.state().map(bytes -> new String(bytes, UTF_8)).orElse(History.NO_STATE);
+    }
+
+    private void send(JMSContext jms, String queue, String group) {
+        Sent message = new Sent(name + "/" + ++messages, group);
+        sent.add(message);
+        jms.createProducer().setProperty("JMSXGroupID", group).send(jms.createQueue(queue), message.id());
+    }
+
+    private void settle(JMSContext jms) {
+        if (random.nextInt(20) == 0) {
+            jms.rollback();
+        } else {
+            outcome = Outcome.UNKNOWN;
+            jms.commit();
+            outcome = Outcome.OK;
+        }
+    }
+
+    private void record() {
+        if (!received.isEmpty() || !sent.isEmpty()) {
+            recorder.accept(new Operation(name, outcome, List.copyOf(received), List.copyOf(sent), hold));
+        }
+        if (outcome == Outcome.OK) {
+            commits.incrementAndGet();
+        }
+        received.clear();
+        sent.clear();
+        hold = Optional.empty();
+        outcome = Outcome.FAILED;
+    }
+
+    private String anyGroup() {
+        return GROUPS.get(random.nextInt(GROUPS.size()));
+    }
+}

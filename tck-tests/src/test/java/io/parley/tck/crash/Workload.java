@@ -1,0 +1,119 @@
+package io.parley.tck.crash;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.parley.conversation.Conversations;
+import io.parley.jms.ParleyConnectionFactory;
+import io.parley.tck.crash.History.Operation;
+import io.parley.tck.crash.History.Outcome;
+import io.parley.tck.crash.History.Sent;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+
+/** Producers and consumers that keep going through whatever a test does to their broker. */
+public final class Workload implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final int WORKERS_PER_ROLE = 2;
+
+    private final String url;
+    private final Collection<Operation> operations = new ConcurrentLinkedQueue<>();
+    private final Set<String> consumed = ConcurrentHashMap.newKeySet();
+    private final Map<Worker, Future<?>> workers = new HashMap<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+
+    public Workload(String url) {
+        this.url = url;
+        for (Worker.Role role : Worker.Role.values()) {
+            for (int count = 0; count < WORKERS_PER_ROLE; count++) {
+                Worker worker = new Worker(role, workers.size(), this::record);
+                workers.put(worker, threads.submit(() -> worker.run(url)));
+            }
+        }
+    }
+
+    /** Waits until every worker has committed several times more. */
+    public void awaitProgress() {
+        workers.keySet().forEach(worker -> worker.commits.set(0));
+        await().pollInterval(Duration.ofMillis(10))
+                .atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(workers.keySet())
+                        .allSatisfy(worker -> assertThat(worker.commits)
+                                .as("commits of %s", worker.role)
+                                .hasValueGreaterThan(5)));
+    }
+
+    /** Stops the load and drains the broker, which must be healthy again. */
+    public History finish() throws Exception {
+        stop(workers.keySet().stream().filter(Worker::isProducer).toList());
+        try (JMSContext jms = new ParleyConnectionFactory(url).createContext(JMSContext.SESSION_TRANSACTED)) {
+            consumeBacklog(jms);
+            stop(workers.keySet());
+            drain(jms, Worker.WORK);
+            drain(jms, Worker.REPLIES);
+            Map<String, String> states = new HashMap<>();
+            for (String group : Worker.GROUPS) {
+                states.put(group, Worker.stateOf(Conversations.of(jms).lockGroup(jms.createQueue(Worker.WORK), group)));
+            }
+            return new History(List.copyOf(operations), states);
+        }
+    }
+
+    /** A group is done when a last message has gone through it, however long it backs off. */
+    private void consumeBacklog(JMSContext jms) {
+        List<Sent> last = Worker.GROUPS.stream()
+                .map(group -> new Sent("last/" + group, group))
+                .toList();
+        last.forEach(message -> jms.createProducer()
+                .setProperty("JMSXGroupID", message.group())
+                .send(jms.createQueue(Worker.WORK), message.id()));
+        jms.commit();
+        record(new Operation("last", Outcome.OK, List.of(), last, Optional.empty()));
+        await().atMost(PATIENCE).until(() -> last.stream().map(Sent::id).allMatch(consumed::contains));
+    }
+
+    private void drain(JMSContext jms, String queue) {
+        List<String> received = new ArrayList<>();
+        try (JMSConsumer consumer = jms.createConsumer(jms.createQueue(queue))) {
+            for (String id; (id = consumer.receiveBodyNoWait(String.class)) != null; ) {
+                received.add(id);
+            }
+        }
+        jms.commit();
+        record(new Operation("drain", Outcome.OK, received, List.of(), Optional.empty()));
+    }
+
+    private void record(Operation operation) {
+        operations.add(operation);
+        if (operation.outcome() == Outcome.OK) {
+            consumed.addAll(operation.received());
+        }
+    }
+
+    private void stop(Collection<Worker> some) throws Exception {
+        some.forEach(worker -> worker.stopping = true);
+        for (Worker worker : some) {
+            workers.get(worker).get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        }
+    }
+
+    @Override
+    public void close() {
+        workers.keySet().forEach(worker -> worker.stopping = true);
+        threads.shutdownNow();
+    }
+}
