@@ -15,7 +15,7 @@ public record BrokerSettings(Path directory, long segmentBytes, Clock clock) {
 
     /** The defaults, for a data directory. */
     public static BrokerSettings in(Path directory) {
-        return new BrokerSettings(directory, ChronicleJournal.DEFAULT_SEGMENT_BYTES, Clock.SYSTEM);
+        return new BrokerSettings(directory, ChronicleJournal.DEFAULT_SEGMENT_BYTES, new SystemClock());
     }
 
     /** Sets the size of the journal's files, from 64 KiB to 512 MiB. */

@@ -1,7 +1,6 @@
 package io.parley.protocol;
 
 import io.netty.buffer.ByteBuf;
-import io.parley.protocol.message.Values;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,7 @@ package io.parley.jms.destination;
 
 import io.parley.protocol.Address;
 import io.parley.protocol.Text;
-import io.parley.protocol.message.Values;
+import io.parley.protocol.Values;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;

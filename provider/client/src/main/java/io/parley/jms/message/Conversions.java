@@ -1,6 +1,6 @@
 package io.parley.jms.message;
 
-import io.parley.protocol.message.Values;
+import io.parley.protocol.Values;
 import jakarta.jms.MessageFormatException;
 import java.util.Arrays;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package io.parley.jms.message;
 
 import io.parley.protocol.Text;
-import io.parley.protocol.message.Values;
+import io.parley.protocol.Values;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;

@@ -3,6 +3,7 @@ package io.parley.protocol.message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.parley.protocol.MalformedException;
+import io.parley.protocol.Values;
 import io.parley.protocol.Wire;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.parley.protocol.Address;
 import io.parley.protocol.MalformedException;
+import io.parley.protocol.Values;
 import io.parley.protocol.Wire;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

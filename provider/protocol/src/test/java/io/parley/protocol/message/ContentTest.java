@@ -9,6 +9,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.parley.protocol.Address;
 import io.parley.protocol.MalformedException;
+import io.parley.protocol.Values;
 import io.parley.protocol.Wire;
 import java.util.ArrayList;
 import java.util.Arrays;

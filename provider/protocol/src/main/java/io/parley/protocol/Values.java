@@ -1,10 +1,8 @@
-package io.parley.protocol.message;
+package io.parley.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
-import io.parley.protocol.MalformedException;
-import io.parley.protocol.Wire;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -53,7 +51,7 @@ public final class Values {
         return true;
     }
 
-    static void write(ByteBuf out, @Nullable Object value) {
+    public static void write(ByteBuf out, @Nullable Object value) {
         if (value == null) {
             Wire.writeEnum(out, Tag.NULL);
             return;
@@ -80,7 +78,7 @@ public final class Values {
         }
     }
 
-    static @Nullable Object read(ByteBuf in) {
+    public static @Nullable Object read(ByteBuf in) {
         return switch (Wire.readEnum(in, TAGS)) {
             case NULL -> null;
             case BOOLEAN -> in.readBoolean();
@@ -97,7 +95,7 @@ public final class Values {
         };
     }
 
-    static @Nullable String readText(ByteBuf in) {
+    public static @Nullable String readText(ByteBuf in) {
         Object value = read(in);
         if (value == null || value instanceof String) {
             return (String) value;
@@ -126,7 +124,7 @@ public final class Values {
     }
 
     /** Runs a reader, for which the end of the bytes comes too early if they were cut short. */
-    static <T extends @Nullable Object> T parse(ByteBuf in, Function<ByteBuf, T> reader) {
+    public static <T extends @Nullable Object> T parse(ByteBuf in, Function<ByteBuf, T> reader) {
         try {
             return reader.apply(in);
         } catch (IndexOutOfBoundsException cause) {
