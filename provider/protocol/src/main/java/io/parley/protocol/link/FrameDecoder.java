@@ -57,6 +57,9 @@ public final class FrameDecoder extends ByteToMessageDecoder {
         int header = in.getInt(in.readerIndex());
         int length = header & ~CONTINUED;
         int limit = Math.min(FRAME_BYTES, allowance - partBytes);
+        if (length > limit && allowance == FIRST_VALUE_BYTES) {
+            throw new MalformedException("the other end does not speak Parley's protocol");
+        }
         if (length > limit) {
             throw new MalformedException("a frame of " + length + " bytes is over the limit of " + limit);
         }
