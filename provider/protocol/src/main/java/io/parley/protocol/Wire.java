@@ -69,6 +69,10 @@ public final class Wire {
 
     public static void writeBytes(ByteBuf out, byte[] value) {
         writeNumber(out, value.length);
+        if (out.writableBytes() < value.length) {
+            // Netty grows a large buffer by fixed steps, so a large transaction would be copied over and over.
+            out.ensureWritable(Math.max(value.length, out.capacity() / 2));
+        }
         out.writeBytes(value);
     }
 
