@@ -111,26 +111,31 @@ final class Worker {
         settle(jms);
     }
 
-    private void receive(JMSContext jms, JMSConsumer consumer) throws JMSException {
+    private void receive(JMSContext jms, JMSConsumer consumer) throws JMSException, InterruptedException {
         Message message = consumer.receive(WAIT_MILLIS);
         if (message != null) {
             handle(jms, System.nanoTime(), Conversations.of(jms).groupOf(message), List.of(message));
         }
     }
 
-    private void nextGroup(JMSContext jms) throws JMSException {
+    private void nextGroup(JMSContext jms) throws JMSException, InterruptedException {
         Optional<Group> next = Conversations.of(jms).nextGroup(jms.createQueue(WORK), Duration.ofMillis(WAIT_MILLIS));
         if (next.isPresent()) {
             handle(jms, System.nanoTime(), next.get(), next.get().receive(1 + random.nextInt(10)));
         }
     }
 
-    private void handle(JMSContext jms, long lockedAt, Group group, List<Message> batch) throws JMSException {
+    private void handle(JMSContext jms, long lockedAt, Group group, List<Message> batch)
+            throws JMSException, InterruptedException {
         for (Message message : batch) {
             received.add(message.getBody(String.class));
             send(jms, REPLIES, group.id());
         }
         String state = stateOf(group);
+        if (random.nextInt(20) == 0) {
+            // A quick handler is covered by its reservation. One that outlasts that has only its lock.
+            Thread.sleep(WAIT_MILLIS);
+        }
         group.setState(History.fold(state, received).getBytes(UTF_8));
         hold = Optional.of(new Hold(group.id(), lockedAt, System.nanoTime(), state));
         settle(jms);

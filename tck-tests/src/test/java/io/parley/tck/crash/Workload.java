@@ -24,6 +24,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Producers and consumers that keep going through whatever a test does to their broker. */
 public final class Workload implements AutoCloseable {
@@ -89,9 +90,9 @@ public final class Workload implements AutoCloseable {
     private void drain(JMSContext jms, String queue) {
         List<String> received = new ArrayList<>();
         try (JMSConsumer consumer = jms.createConsumer(jms.createQueue(queue))) {
-            for (String id; (id = consumer.receiveBodyNoWait(String.class)) != null; ) {
-                received.add(id);
-            }
+            Stream.generate(() -> consumer.receiveBodyNoWait(String.class))
+                    .takeWhile(id -> id != null)
+                    .forEachOrdered(received::add);
         }
         jms.commit();
         record(new Operation("drain", Outcome.OK, received, List.of(), Optional.empty()));

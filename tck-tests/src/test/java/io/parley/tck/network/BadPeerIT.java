@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +38,11 @@ class BadPeerIT {
         broker = new BrokerProcess(data);
     }
 
+    @BeforeEach
+    void connect() throws IOException {
+        client = new RawClient(broker);
+    }
+
     @AfterEach
     void theBrokerLivesOn() {
         try (JMSContext jms = broker.connect(JMSContext.AUTO_ACKNOWLEDGE)) {
@@ -49,28 +55,24 @@ class BadPeerIT {
 
     @Test
     void aClientOfAnotherVersionIsToldBothVersions() throws IOException {
-        client = new RawClient(broker);
         client.hello(99);
         assertThat(client.dismissal()).contains("version 99", "version " + Command.Hello.VERSION);
     }
 
     @Test
     void aClientOfAnotherProtocolIsDismissed() throws IOException {
-        client = new RawClient(broker);
         client.write("GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8));
         assertThat(client.dismissal()).contains("does not speak Parley's protocol");
     }
 
     @Test
     void aCommandBeforeTheGreetingIsRefused() throws IOException {
-        client = new RawClient(broker);
         client.send(1, new Command.OpenSession(true));
         assertThat(client.dismissal()).contains("greeting");
     }
 
     @Test
     void anOversizedFrameIsRefusedByItsHeader() throws IOException {
-        client = new RawClient(broker);
         client.greet();
         client.write(
                 ByteBuffer.allocate(Integer.BYTES).putInt(Integer.MAX_VALUE).array());

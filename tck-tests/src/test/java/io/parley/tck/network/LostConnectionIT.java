@@ -115,7 +115,9 @@ class LostConnectionIT {
     private static List<String> receive(JMSContext jms, int count) throws JMSException {
         JMSConsumer consumer = jms.createConsumer(jms.createQueue("work"));
         List<String> texts = new ArrayList<>();
-        for (Message message; texts.size() < count && (message = consumer.receive(PATIENCE_MILLIS)) != null; ) {
+        while (texts.size() < count) {
+            Message message = consumer.receive(PATIENCE_MILLIS);
+            assertThat(message).as("a message after %s", texts).isNotNull();
             texts.add(message.getBody(String.class) + (message.getJMSRedelivered() ? " again" : ""));
         }
         return texts;

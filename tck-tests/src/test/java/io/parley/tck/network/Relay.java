@@ -4,6 +4,7 @@ import io.parley.jms.ParleyConnectionFactory;
 import io.parley.tck.crash.BrokerProcess;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -52,7 +53,8 @@ final class Relay implements AutoCloseable {
     private void copy(Socket from, Socket to) {
         byte[] buffer = new byte[8192];
         try {
-            for (int count; (count = from.getInputStream().read(buffer)) > 0; ) {
+            InputStream in = from.getInputStream();
+            for (int count = in.read(buffer); count > 0; count = in.read(buffer)) {
                 if (!silent) {
                     to.getOutputStream().write(buffer, 0, count);
                 }
