@@ -25,6 +25,8 @@ public final class EmbeddedBrokers implements Endpoint.Embedded {
         /** The one who opened the broker is the first. */
         int users = 1;
 
+        boolean openedHere;
+
         Shared(Broker broker) {
             this.broker = broker;
         }
@@ -67,7 +69,20 @@ public final class EmbeddedBrokers implements Endpoint.Embedded {
             } catch (JournalException e) {
                 throw new IOException(e.getMessage(), e);
             }
-            return requireNonNull(OPEN.get(identify(directory)));
+            shared = requireNonNull(OPEN.get(identify(directory)));
+            shared.openedHere = true;
+            return shared;
+        }
+    }
+
+    /** A broker that was opened here and has failed is rebuilt from its journal. Any other waits for its owner. */
+    private static Shared replace(Shared stopped, Path directory) throws IOException {
+        synchronized (OPEN) {
+            stopped.broker.close();
+            if (!stopped.openedHere && !OPEN.containsKey(identify(directory))) {
+                throw new IOException("the embedded broker is closed");
+            }
+            return acquire(directory);
         }
     }
 
@@ -91,6 +106,8 @@ public final class EmbeddedBrokers implements Endpoint.Embedded {
         public synchronized Link connect(Link.Listener listener) throws IOException {
             if (shared == null) {
                 shared = acquire(directory);
+            } else if (shared.broker.thread().isStopping()) {
+                shared = replace(shared, directory);
             }
             return LocalLink.open(shared.broker.thread(), listener);
         }

@@ -24,6 +24,14 @@ public record Address(Kind kind, String name) {
         return new Address(Wire.readEnum(in, KINDS), Wire.readString(in));
     }
 
+    public boolean isTopic() {
+        return kind == Kind.TOPIC || kind == Kind.TEMPORARY_TOPIC;
+    }
+
+    public boolean isTemporary() {
+        return kind == Kind.TEMPORARY_QUEUE || kind == Kind.TEMPORARY_TOPIC;
+    }
+
     public void write(ByteBuf out) {
         Wire.writeEnum(out, kind);
         Wire.writeString(out, name);

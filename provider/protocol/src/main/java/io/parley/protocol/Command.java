@@ -1,5 +1,7 @@
 package io.parley.protocol;
 
+import java.util.UUID;
+
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +19,16 @@ public sealed interface Command extends Encodable {
             .with(3, CloseSession.class, in -> new CloseSession(Wire.readCount(in)))
             .with(4, OpenConsumer.class, OpenConsumer::read)
             .with(5, CloseConsumer.class, in -> new CloseConsumer(Wire.readCount(in)))
-            .with(6, Send.class, in -> new Send(Wire.readList(in, Outgoing::read)))
+            .with(6, Send.class, in -> new Send(Outgoing.read(in)))
             .with(7, Fetch.class, Fetch::read)
             .with(8, Commit.class, Commit::read)
-            .with(9, Rollback.class, in -> new Rollback(Wire.readCount(in)));
+            .with(9, Rollback.class, in -> new Rollback(Wire.readCount(in), in.readBoolean()))
+            .with(10, Browse.class, in -> new Browse(Wire.readCount(in), Wire.readOptional(in, Source::read)))
+            .with(11, CheckSend.class, in -> new CheckSend(Address.read(in)))
+            .with(12, CreateTemporary.class, in -> new CreateTemporary(Address.read(in)))
+            .with(13, DeleteTemporary.class, in -> new DeleteTemporary(Address.read(in)))
+            .with(14, Unsubscribe.class, in -> new Unsubscribe(Wire.readString(in)))
+            .with(15, SetClientId.class, in -> new SetClientId(Wire.readString(in)));
 
     /** A command that ends the session's outstanding demand or offer. */
     sealed interface Claim extends Command {
@@ -28,7 +36,7 @@ public sealed interface Command extends Encodable {
     }
 
     /** The first command of a connection. The mark and the version lead it in every version of the protocol. */
-    record Hello(int version, int heartbeatTimeoutMillis) implements Command {
+    record Hello(int version, int heartbeatTimeoutMillis, UUID connection, @Nullable Credentials credentials, @Nullable String clientId) implements Command {
         public static final int VERSION = 1;
         private static final int MARK = 0x50524c59;
 
@@ -41,13 +49,16 @@ public sealed interface Command extends Encodable {
                 throw new MalformedException("the client speaks version " + version
                         + " of the protocol, and this broker speaks version " + VERSION);
             }
-            return new Hello(version, Wire.readCount(in));
+            return new Hello(version, Wire.readCount(in), Wire.readId(in), Wire.readOptional(in, Credentials::read), Wire.readOptional(in, Wire::readString));
         }
 
         @Override
         public void write(ByteBuf out) {
             out.writeInt(MARK).writeInt(version);
             Wire.writeNumber(out, heartbeatTimeoutMillis);
+            Wire.writeId(out, connection);
+            Wire.writeOptional(out, credentials, Credentials::write);
+            Wire.writeOptional(out, clientId, Wire::writeString);
         }
     }
 
@@ -59,7 +70,7 @@ public sealed interface Command extends Encodable {
         }
     }
 
-    /** Rolls back and forgets the session. */
+    /** Rolls back and forgets the session. For the connection's own session, it is the goodbye. */
     record CloseSession(int taken) implements Claim {
         @Override
         public void write(ByteBuf out) {
@@ -67,9 +78,9 @@ public sealed interface Command extends Encodable {
         }
     }
 
-    record OpenConsumer(int consumer, Address source) implements Command {
+    record OpenConsumer(int consumer, Source source) implements Command {
         static OpenConsumer read(ByteBuf in) {
-            return new OpenConsumer(Wire.readCount(in), Address.read(in));
+            return new OpenConsumer(Wire.readCount(in), Source.read(in));
         }
 
         @Override
@@ -79,7 +90,7 @@ public sealed interface Command extends Encodable {
         }
     }
 
-    /** Follows a claim, so that nothing is outstanding for the consumer. */
+    /** Closes a browser's cursor, or follows a claim and closes a consumer. */
     record CloseConsumer(int consumer) implements Command {
         @Override
         public void write(ByteBuf out) {
@@ -87,11 +98,11 @@ public sealed interface Command extends Encodable {
         }
     }
 
-    /** Stores messages at once, outside the unit of work. */
-    record Send(List<Outgoing> messages) implements Command {
+    /** Stores a message at once, outside the unit of work. */
+    record Send(Outgoing message) implements Command {
         @Override
         public void write(ByteBuf out) {
-            Wire.writeList(out, messages, Outgoing::write);
+            Outgoing.write(out, message);
         }
     }
 
@@ -144,10 +155,62 @@ public sealed interface Command extends Encodable {
         }
     }
 
-    record Rollback(int taken) implements Claim {
+    /** A blameless one follows a lost connection, and spends no attempt. */
+    record Rollback(int taken, boolean blameless) implements Claim {
         @Override
         public void write(ByteBuf out) {
             Wire.writeNumber(out, taken);
+            out.writeBoolean(blameless);
         }
     }
+
+    /** Asks for the next {@link Event.Page}. A source opens the cursor; with {@link Delivery#NO_CONSUMER} it is only checked. */
+    record Browse(int cursor, @Nullable Source source) implements Command {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, cursor);
+Wire.writeOptional(out, source, (buffer, value) -> value.write(buffer));
+        }
+    }
+
+    /** Fails if a send there would, so that one which is buffered can still fail at the call. */
+    record CheckSend(Address destination) implements Command {
+        @Override
+        public void write(ByteBuf out) {
+            destination.write(out);
+        }
+    }
+
+    /** The client chooses the name. */
+    record CreateTemporary(Address destination) implements Command {
+        @Override
+        public void write(ByteBuf out) {
+            destination.write(out);
+        }
+    }
+
+    /** Does nothing if it is already gone. */
+    record DeleteTemporary(Address destination) implements Command {
+        @Override
+        public void write(ByteBuf out) {
+            destination.write(out);
+        }
+    }
+
+    /** Deletes a durable subscription of the connection's client id. */
+    record Unsubscribe(String name) implements Command {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeString(out, name);
+        }
+    }
+
+    /** Takes an id that no other connection has. */
+    record SetClientId(String id) implements Command {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeString(out, id);
+        }
+    }
+
 }

@@ -9,18 +9,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param consumer the consumer that it is for, or {@link #NO_CONSUMER} when it was asked for by group
  * @param count 1 for the first delivery
+ * @param durable whether it would outlive the broker
  * @param properties what the broker adds to the sender's properties
  */
-public record Delivery(int consumer, int count, Map<String, @Nullable Object> properties, byte[] content) {
+public record Delivery(int consumer, int count, boolean durable, Map<String, @Nullable Object> properties, byte[] content) {
     public static final int NO_CONSUMER = 0;
 
     static Delivery read(ByteBuf in) {
-        return new Delivery(Wire.readCount(in), Wire.readCount(in), Values.readMap(in), Wire.readBytes(in));
+        return new Delivery(Wire.readCount(in), Wire.readCount(in), in.readBoolean(), Values.readMap(in), Wire.readBytes(in));
     }
 
     static void write(ByteBuf out, Delivery delivery) {
         Wire.writeNumber(out, delivery.consumer);
         Wire.writeNumber(out, delivery.count);
+        out.writeBoolean(delivery.durable);
         Values.writeMap(out, delivery.properties);
         Wire.writeBytes(out, delivery.content);
     }

@@ -1,5 +1,8 @@
 package io.parley.protocol;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 
@@ -11,7 +14,9 @@ public sealed interface Event extends Encodable {
             .with(3, Offer.class, in -> new Offer(Wire.readList(in, Item::read), in.readBoolean()))
             .with(4, Denied.class, in -> new Denied(Wire.readEnum(in, Fault.values()), Wire.readString(in)))
             .with(5, Recall.class, in -> new Recall())
-            .with(6, Evicted.class, in -> new Evicted(Wire.readString(in)));
+            .with(6, Evicted.class, in -> new Evicted(Wire.readString(in)))
+            .with(7, Page.class, in -> new Page(Wire.readList(in, Delivery::read), in.readBoolean()))
+            .with(8, Welcome.class, Welcome::read);
 
     /** The command took effect, and that is on disk. */
     record Done() implements Event {
@@ -56,11 +61,47 @@ public sealed interface Event extends Encodable {
         public void write(ByteBuf out) {}
     }
 
-    /** The broker has rolled back the session's unit of work and its offer. The next commit fails. */
+    /** The broker has rolled back the unit of work and the offer, as of the claim with this id. The next commit fails. */
     record Evicted(String reason) implements Event {
         @Override
         public void write(ByteBuf out) {
             Wire.writeString(out, reason);
+        }
+    }
+
+    /** Some of the messages that a browser sees. */
+    record Page(List<Delivery> messages, boolean more) implements Event {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeList(out, messages, Delivery::write);
+out.writeBoolean(more);
+        }
+    }
+
+    /**
+     * Answers a greeting.
+     *
+     * @param incarnation changes when the broker restarts
+     * @param restricted whether the connection may lack a right
+     * @param outcomes for each session of a client that has been here before, its last request that changed something
+     */
+    record Welcome(long incarnation, boolean restricted, Map<Integer, Long> outcomes) implements Event {
+        static Welcome read(ByteBuf in) {
+            Welcome welcome = new Welcome(in.readLong(), in.readBoolean(), new HashMap<>());
+            for (int left = Wire.readLength(in); left > 0; left--) {
+                welcome.outcomes.put(Wire.readCount(in), Wire.readNumber(in));
+            }
+            return welcome;
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            out.writeLong(incarnation).writeBoolean(restricted);
+            Wire.writeNumber(out, outcomes.size());
+            outcomes.forEach((session, request) -> {
+                Wire.writeNumber(out, session);
+                Wire.writeNumber(out, request);
+            });
         }
     }
 }

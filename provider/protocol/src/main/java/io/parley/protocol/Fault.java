@@ -12,5 +12,12 @@ public enum Fault {
     ILLEGAL_STATE,
     INVALID_DESTINATION,
     /** Something is past a stated limit. */
-    LIMIT
+    LIMIT,
+    INVALID_SELECTOR,
+    INVALID_CLIENT_ID,
+    SECURITY,
+    /** The broker cannot be reached, and the request took no effect. */
+    UNAVAILABLE,
+    /** The broker cannot be reached to learn whether the request took effect. */
+    OUTCOME_UNKNOWN
 }

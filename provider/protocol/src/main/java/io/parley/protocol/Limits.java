@@ -14,6 +14,9 @@ public final class Limits {
     /** An offer ends with the item that takes it past this size. */
     public static final int OFFER_BYTES = 1 << 20;
 
+    /** How long the broker remembers, for a client that is away, which of its requests took effect. */
+    public static final long OUTCOME_MILLIS = 24 * 3_600_000;
+
     public static final int GROUP_ID_CHARACTERS = 1000;
 
     public static final int HIGHEST_PRIORITY = 9;

@@ -3,8 +3,20 @@ package io.parley.protocol;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
-/** A message on its way to the broker: what the broker routes by, and the content that it passes on unread. */
-public record Outgoing(Address destination, @Nullable String group, int priority, byte[] content) {
+/**
+ * A message on its way to the broker: what the broker routes by, and the content that it passes on.
+ *
+ * @param expirationMillis when it expires, or 0 for never
+ * @param dueMillis when its delivery delay ends, or 0 if it has none
+ */
+public record Outgoing(
+        Address destination,
+        @Nullable String group,
+        int priority,
+        boolean persistent,
+        long expirationMillis,
+        long dueMillis,
+        byte[] content) {
 
     public Outgoing {
         if (priority < 0 || priority > Limits.HIGHEST_PRIORITY) {
@@ -14,13 +26,21 @@ public record Outgoing(Address destination, @Nullable String group, int priority
 
     static Outgoing read(ByteBuf in) {
         return new Outgoing(
-                Address.read(in), Wire.readOptional(in, Wire::readString), in.readByte(), Wire.readBytes(in));
+                Address.read(in),
+                Wire.readOptional(in, Wire::readString),
+                in.readByte(),
+                in.readBoolean(),
+                Wire.readNumber(in),
+                Wire.readNumber(in),
+                Wire.readBytes(in));
     }
 
     static void write(ByteBuf out, Outgoing message) {
         message.destination.write(out);
         Wire.writeOptional(out, message.group, Wire::writeString);
-        out.writeByte(message.priority);
+        out.writeByte(message.priority).writeBoolean(message.persistent);
+        Wire.writeNumber(out, message.expirationMillis);
+        Wire.writeNumber(out, message.dueMillis);
         Wire.writeBytes(out, message.content);
     }
 }

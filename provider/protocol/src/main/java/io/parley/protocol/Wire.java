@@ -1,5 +1,7 @@
 package io.parley.protocol;
 
+import java.util.UUID;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
@@ -65,6 +67,14 @@ public final class Wire {
 
     public static String readString(ByteBuf in) {
         return in.readString(readLength(in), UTF_8);
+    }
+
+    public static void writeId(ByteBuf out, UUID id) {
+        out.writeLong(id.getMostSignificantBits()).writeLong(id.getLeastSignificantBits());
+    }
+
+    public static UUID readId(ByteBuf in) {
+        return new UUID(in.readLong(), in.readLong());
     }
 
     public static void writeBytes(ByteBuf out, byte[] value) {

@@ -1,14 +1,31 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.Address;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import io.parley.protocol.Text;
+import java.util.UUID;
 
 /** The broker's side of a connection. Outside the engine it is only a handle. */
 public final class Client {
+    private static final UUID NOBODY = new UUID(0, 0);
+
     final long number;
     final Peer peer;
     final Map<Integer, Session> sessions = new LinkedHashMap<>();
-    boolean greeted;
+    final Set<Address> temporaries = new LinkedHashSet<>();
+
+    /** Chosen by the client, secret, and the same after a reconnection. */
+    UUID id = NOBODY;
+
+    Rights rights = (right, destination) -> false;
+
+    @Nullable
+    String clientId;
+
     boolean gone;
 
     Client(long number, Peer peer) {
@@ -16,8 +33,16 @@ public final class Client {
         this.peer = peer;
     }
 
+    /** What noLocal tells publishers apart by. */
+    @Nullable
+    String nameFor(boolean durableSubscription) {
+        return durableSubscription ? clientId : Long.toString(number);
+    }
+
     @Override
     public String toString() {
-        return "connection " + number + " (" + peer.origin() + ")";
+        return "connection " + number + " (" + peer.origin()
+                + rights.user().map(user -> ", user " + Text.quote(user)).orElse("")
+                + (clientId == null ? "" : ", client id " + Text.quote(clientId)) + ")";
     }
 }

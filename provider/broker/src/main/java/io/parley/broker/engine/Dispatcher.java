@@ -22,6 +22,7 @@ final class Dispatcher {
     private final Agenda agenda;
     private final Reservations reservations;
     private final Settlements settlements;
+    private final Destinations destinations;
 
     Dispatcher(
             Store store,
@@ -29,13 +30,14 @@ final class Dispatcher {
             Timers timers,
             Agenda agenda,
             Reservations reservations,
-            Settlements settlements) {
+            Settlements settlements, Destinations destinations) {
         this.store = store;
         this.outbox = outbox;
         this.timers = timers;
         this.agenda = agenda;
         this.reservations = reservations;
         this.settlements = settlements;
+        this.destinations = destinations;
     }
 
     void demand(Session session, long request, Demand demand) {
@@ -74,7 +76,7 @@ final class Dispatcher {
         // A hold after an automatic acknowledgement leaves nothing to fail.
         if (session.transacted || !work.received.isEmpty()) {
             work.doom = reason;
-            outbox.send(session, 0, new Event.Evicted(reason));
+            outbox.send(session, session.lastClaim, new Event.Evicted(reason));
         }
         if (session.waiter != null && session.waiter.group != null) {
             answer(session.waiter, new Event.Denied(Fault.ROLLED_BACK, reason));
@@ -84,6 +86,7 @@ final class Dispatcher {
 
     /** Works through the agenda. */
     void serveWaiters() {
+        store.catchUpWithClock();
         for (Group group; (group = agenda.unlocked.poll()) != null; ) {
             if (group.lockWaiters != null) {
                 serve(group.lockWaiters.element());
@@ -130,9 +133,9 @@ final class Dispatcher {
                 views.add(view);
             }
         } else if (demand.want() instanceof Want.NextGroup next) {
-            views.add(store.queue(next.queue()).view);
+            views.add(destinations.queueToRead(session.client, next.queue()).view);
         } else if (demand.want() instanceof Want.NamedGroup named) {
-            group = store.queue(named.group().queue()).group(named.group().id());
+            group = destinations.queueToRead(session.client, named.group().queue()).group(named.group().id());
         } else if (demand.want() instanceof Want.GroupMessages of) {
             group = settlements.heldGroup(session.work, of.group());
         }
@@ -148,14 +151,13 @@ final class Dispatcher {
             answer(waiter, new Event.Denied(Fault.ILLEGAL_STATE, reason));
             return true;
         }
-        Picker picker = new Picker(store, waiter);
+        Picker picker = new Picker(store, timers, waiter);
         Event.Offer event = picker.pick();
         if (event == null) {
             return false;
         }
-        if (!picker.offer.entries.isEmpty()) {
-            store.record(new Change.Offered(Entry.ids(picker.offer.entries)));
-        }
+        List<Entry> offered = picker.offer.entries;
+        store.record(new Change.Offered(Entry.ids(offered)), Store.Keep.SYNCED.when(Entry.anyDurable(offered)));
         answer(waiter, event);
         if (!event.items().isEmpty()) {
             reservations.add(picker.offer);

@@ -1,11 +1,12 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
-
-import io.parley.broker.engine.record.StoredState;
-import io.parley.protocol.GroupKey;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import io.parley.protocol.GroupKey;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import io.parley.broker.engine.record.StoredState;
 
 /**
  * The unit of scheduling. A queue's ungrouped messages of one priority form a group without a key, which is never
@@ -14,7 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class Group {
     final Queue queue;
     final @Nullable GroupKey key;
+
+    /** All its waiting messages. */
     final Lane lane;
+
+    /** Those that match each selector in use. */
+    private @Nullable List<Lane> selected;
 
     /** Not yet acknowledged, whether waiting or not. */
     int messages;
@@ -33,6 +39,10 @@ final class Group {
 
     @Nullable
     ArrayDeque<Waiter> lockWaiters;
+
+    /** The message that failed last. Under a selector it need not be the first. */
+    @Nullable
+    Entry culprit;
 
     /** Set while the group backs off or is parked. */
     Timers.@Nullable Timer retry;
@@ -55,16 +65,38 @@ final class Group {
         return retry == null ? lane.first() : null;
     }
 
-    /** Puts a message in its place. The caller then reschedules. */
-    void enqueue(Entry entry) {
-        entry.waiting = true;
-        lane.add(entry);
+    /** The waiting message that an operator means. */
+    @Nullable
+    Entry blocker() {
+        return culprit != null && culprit.place == Entry.Place.WAITING ? culprit : lane.first();
     }
 
-    /** Takes a message out of line. The caller then reschedules. */
-    void dequeue(Entry entry) {
-        entry.waiting = false;
+    /** Takes a waiting message out of every lane. The caller then reschedules. */
+    void dequeue(Entry entry, Entry.Place place) {
+        entry.place = place;
         lane.remove(entry);
+        for (Node.Match match = entry.matches; match != null; match = match.sibling) {
+            match.lane.view.remove(match);
+        }
+        entry.matches = null;
+    }
+
+    Lane addLane(View view) {
+        Lane added = new Lane(this, view);
+        // Only a lock or a back-off moves all of a group's lanes at once.
+        if (key != null) {
+            if (selected == null) {
+                selected = new ArrayList<>(1);
+            }
+            selected.add(added);
+        }
+        return added;
+    }
+
+    void removeLane(Lane removed) {
+        if (selected != null) {
+            selected.remove(removed);
+        }
     }
 
     /** Ends a back-off, but not the parking: that takes a success or an operator. */
@@ -75,21 +107,13 @@ final class Group {
         }
     }
 
-    /** Puts the group where its messages can be found, after any change. */
+    /** Puts the group where its messages can be found, after any change, or forgets it if nothing is left of it. */
     void reschedule() {
-        if (next() == null) {
-            lane.leaveHeap();
-        } else if (holder != null) {
-            holder.ready(lane.view).put(lane, lane.rank());
-        } else {
-            (key == null ? lane.view.ungrouped : lane.view.groups).put(lane, lane.rank());
-            queue.agenda.offerWork(lane.view);
+        lane.reschedule();
+        if (selected != null) {
+            selected.forEach(Lane::reschedule);
         }
-        if (key != null
-                && messages == 0
-                && statePosition == StoredState.NONE
-                && holder == null
-                && lockWaiters == null) {
+        if (key != null && messages == 0 && statePosition == StoredState.NONE && holder == null && lockWaiters == null) {
             queue.groups.remove(key.id(), this);
         }
     }

@@ -1,20 +1,20 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
-
 import io.parley.protocol.Limits;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A group's waiting messages, oldest first. Lanes are what the heaps of ready work hold. */
+/** A group's waiting messages as one view sees them, oldest first. Lanes are what the heaps of ready work hold. */
 final class Lane extends Heap.Member {
     final Group group;
     final View view;
 
-    private @Nullable Entry head;
-    private @Nullable Entry tail;
+    private @Nullable Node head;
+    private @Nullable Node tail;
 
     /** The last message put back. The next one belongs near it, so a big rollback stays linear. */
-    private @Nullable Entry finger;
+    private @Nullable Node finger;
 
     private int size;
     private int priority;
@@ -29,23 +29,46 @@ final class Lane extends Heap.Member {
 
     @Nullable
     Entry first() {
-        return head;
+        return head == null ? null : head.entry();
+    }
+
+    int priority() {
+        return priority;
     }
 
     /** The highest priority in the lane, then the age of its first message. */
     long rank() {
-        return Entry.rank(priority, requireNonNull(head).id);
+        return Entry.rank(priority, requireNonNull(head).entry().id);
     }
 
-    void add(Entry entry) {
-        Entry before = tail;
-        if (before != null && before.id > entry.id) {
-            before = findBefore(entry.id);
-            finger = entry;
+    void collect(List<Entry> entries) {
+        for (Node node = head; node != null; node = node.next) {
+            entries.add(node.entry());
         }
-        Entry after = before == null ? head : before.next;
-        join(before, entry);
-        join(entry, after);
+    }
+
+    /** Puts the lane where its messages can be found: with the free work, with its holder's, or nowhere. */
+    void reschedule() {
+        if (head == null || group.retry != null || view.closed) {
+            leaveHeap();
+        } else if (group.holder != null) {
+            group.holder.ready(view).put(this, rank());
+        } else {
+            (group.key == null ? view.ungrouped : view.groups).put(this, rank());
+            group.queue.agenda.offerWork(view);
+        }
+    }
+
+    void add(Node node) {
+        Entry entry = node.entry();
+        Node before = tail;
+        if (before != null && before.entry().id > entry.id) {
+            before = findBefore(entry.id);
+            finger = node;
+        }
+        Node after = before == null ? head : before.next;
+        join(before, node);
+        join(node, after);
         if (counts == null && size > 0 && entry.priority != priority) {
             counts = new int[Limits.HIGHEST_PRIORITY + 1];
             counts[priority] = size;
@@ -56,35 +79,35 @@ final class Lane extends Heap.Member {
         priority = size++ == 0 ? entry.priority : Math.max(priority, entry.priority);
     }
 
-    void remove(Entry entry) {
-        join(entry.previous, entry.next);
-        entry.previous = null;
-        entry.next = null;
-        if (finger == entry) {
+    void remove(Node node) {
+        join(node.previous, node.next);
+        node.previous = null;
+        node.next = null;
+        if (finger == node) {
             finger = null;
         }
         if (--size == 0) {
             counts = null;
         } else if (counts != null) {
-            counts[entry.priority]--;
+            counts[node.entry().priority]--;
             while (counts[priority] == 0) {
                 priority--;
             }
         }
     }
 
-    private @Nullable Entry findBefore(long id) {
-        Entry at = finger != null ? finger : head;
-        while (at != null && at.id > id) {
+    private @Nullable Node findBefore(long id) {
+        Node at = finger != null ? finger : head;
+        while (at != null && at.entry().id > id) {
             at = at.previous;
         }
-        while (at != null && at.next != null && at.next.id < id) {
+        while (at != null && at.next != null && at.next.entry().id < id) {
             at = at.next;
         }
         return at;
     }
 
-    private void join(@Nullable Entry left, @Nullable Entry right) {
+    private void join(@Nullable Node left, @Nullable Node right) {
         if (left == null) {
             head = right;
         } else {

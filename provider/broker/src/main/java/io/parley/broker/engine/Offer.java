@@ -35,8 +35,15 @@ final class Offer {
     boolean recalled;
     long recalledNanos;
 
+    /** Its first message went to a caller who was waiting for it. */
+    boolean demanded;
+
     Offer(Session session, long request) {
         this.session = session;
         this.request = request;
+    }
+
+    List<Entry> fetchedAhead() {
+        return demanded ? entries.subList(1, entries.size()) : entries;
     }
 }

@@ -30,37 +30,35 @@ public final class Operations {
     }
 
     public boolean setPolicy(Address queue, QueuePolicy policy) {
-        boolean changed = !store.queue(queue).policy.equals(policy);
-        if (changed) {
-            store.record(new Change.PolicySet(queue, policy));
-        }
-        return changed;
+        store.record(new Change.PolicySet(queue, policy), Store.Keep.SYNCED);
+        return true;
     }
 
     public boolean resumeQueue(Address address) {
-        Queue queue = store.findQueue(address);
+        Queue queue = store.backlog.findQueue(address);
         if (queue == null || !queue.stopped) {
             return false;
         }
         LOG.info("An operator resumes queue {}", address);
-        store.record(new Change.Stopped(address, false));
+        store.record(new Change.Stopped(address, false), Store.Keep.SYNCED);
         return true;
     }
 
     public boolean resume(GroupKey key) {
-        Group group = store.findGroup(key);
-        if (group == null || (!group.parked && group.retry == null)) {
+        Group group = store.backlog.findGroup(key);
+        Entry culprit = group == null || (!group.parked && group.retry == null) ? null : group.culprit;
+        if (culprit == null) {
             return false;
         }
         LOG.info("An operator resumes {}", key);
-        store.record(new Change.Resumed(key));
+        store.record(new Change.Resumed(culprit.id), Store.Keep.SYNCED.when(culprit.durable));
         return true;
     }
 
     public boolean skip(GroupKey key) {
-        Group group = store.findGroup(key);
+        Group group = store.backlog.findGroup(key);
         // With a holder, the first waiting message need not be the one that the operator has in mind.
-        Entry first = group == null || group.holder != null ? null : group.lane.first();
+        Entry first = group == null || group.holder != null ? null : group.blocker();
         if (first == null) {
             return false;
         }
@@ -69,7 +67,7 @@ public final class Operations {
     }
 
     public boolean rollBackHolder(GroupKey key) {
-        Group group = store.findGroup(key);
+        Group group = store.backlog.findGroup(key);
         if (group == null || group.holder == null) {
             return false;
         }
@@ -79,23 +77,23 @@ public final class Operations {
     }
 
     public Optional<QueueStatus> queue(Address address) {
-        return Optional.ofNullable(store.findQueue(address))
+        return Optional.ofNullable(store.backlog.findQueue(address))
                 .map(queue -> new QueueStatus(address.name(), queue.messages, queue.groups.size(), queue.stopped));
     }
 
     public Optional<GroupStatus> group(GroupKey key) {
-        return Optional.ofNullable(store.findGroup(key)).map(this::status);
+        return Optional.ofNullable(store.backlog.findGroup(key)).map(this::status);
     }
 
     public List<GroupStatus> parkedGroups(Address address) {
-        Queue queue = store.findQueue(address);
+        Queue queue = store.backlog.findQueue(address);
         return queue == null
                 ? List.of()
                 : queue.parked.stream().map(this::status).toList();
     }
 
     private GroupStatus status(Group group) {
-        Entry first = group.lane.first();
+        Entry first = group.blocker();
         return new GroupStatus(
                 group.key().id(),
                 group.messages,

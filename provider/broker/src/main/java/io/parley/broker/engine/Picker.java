@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses what one waiter is offered, and reserves it. */
 final class Picker {
+    /** Nothing that expires sooner than this is fetched ahead, so that it cannot go stale in the client. */
+    private static final long FRESH_MILLIS = 1000;
+
     private final Store store;
+    private final Timers timers;
     private final Waiter waiter;
     private final Work work;
     private final List<Item> items = new ArrayList<>();
@@ -23,8 +27,9 @@ final class Picker {
 
     final Offer offer;
 
-    Picker(Store store, Waiter waiter) {
+    Picker(Store store, Timers timers, Waiter waiter) {
         this.store = store;
+        this.timers = timers;
         this.waiter = waiter;
         this.work = waiter.session.work;
         this.offer = new Offer(waiter.session, waiter.request);
@@ -68,7 +73,11 @@ final class Picker {
             if (lane == null || (contended && !items.isEmpty() && lane.group.holder == null)) {
                 return;
             }
-            take(requireNonNull(lane.first()), lane.rank(), consumer);
+            Entry entry = requireNonNull(lane.first());
+            if (wouldGoStale(entry)) {
+                return;
+            }
+            take(entry, lane.rank(), consumer);
         }
     }
 
@@ -78,7 +87,7 @@ final class Picker {
             if (entry.suspect && !offer.entries.isEmpty()) {
                 return;
             }
-            if (!hasRoom()) {
+            if (!hasRoom() || wouldGoStale(entry)) {
                 more = true;
                 return;
             }
@@ -96,15 +105,16 @@ final class Picker {
     }
 
     private void take(Entry entry, long rank, int consumer) {
-        byte[] content = store.get(entry.position);
+        byte[] content = store.contents.of(entry);
         bytes += content.length;
+        offer.demanded |= !isAhead();
         offer.entries.add(entry);
-        entry.group.dequeue(entry);
-        add(entry.group, rank, new Delivery(consumer, entry.deliveries + 1, entry.properties, content));
+        entry.group.dequeue(entry, Entry.Place.OFFERED);
+        add(entry.group, rank, new Delivery(consumer, entry.deliveries + 1, entry.durable, entry.extras.properties(), content));
     }
 
     private void add(Group group, long rank, @Nullable Delivery delivery) {
-        if (waiter.isAhead() || !items.isEmpty()) {
+        if (isAhead()) {
             offer.speculative |= group.holder == null;
             offer.lastRank = Math.max(offer.lastRank, rank);
         }
@@ -113,7 +123,7 @@ final class Picker {
             group.holder = work;
             offer.reserved.add(group);
             if (waiter.session.transacted && group.statePosition != StoredState.NONE) {
-                state = store.get(group.statePosition);
+                state = store.contents.get(group.statePosition);
                 bytes += state.length;
             }
         }
@@ -122,6 +132,15 @@ final class Picker {
             offer.queues.add(group.queue);
         }
         items.add(new Item(group.key, state, delivery));
+    }
+
+    /** Whether the next item would be one that no caller is known to be waiting for. */
+    private boolean isAhead() {
+        return waiter.isAhead() || !items.isEmpty();
+    }
+
+    private boolean wouldGoStale(Entry entry) {
+        return entry.extras.expirationMillis() != 0 && isAhead() && entry.expiresBy(timers.wallMillis() + FRESH_MILLIS);
     }
 
     private boolean hasRoom() {

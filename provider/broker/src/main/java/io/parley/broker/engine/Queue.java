@@ -1,28 +1,35 @@
 package io.parley.broker.engine;
 
-import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Address;
+import java.util.ArrayList;
 import io.parley.protocol.GroupKey;
-import io.parley.protocol.Limits;
 import java.util.HashMap;
+import io.parley.protocol.Limits;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import io.parley.broker.management.QueuePolicy;
+import java.util.Set;
 
-/** A queue: its groups, its policy, and the offers made from it. */
+/** Where messages wait: a queue, a temporary queue or a subscription. */
 final class Queue {
     final Address address;
+    final boolean durable;
     final Agenda agenda;
-    final View view = new View(this);
+    final View view = new View(this, null);
+    final Map<Selector, View> selections = new LinkedHashMap<>();
     final Map<String, Group> groups = new HashMap<>();
     final Set<Group> parked = new LinkedHashSet<>();
     final Set<Offer> offers = new LinkedHashSet<>();
     private final @Nullable Group[] ungrouped = new Group[Limits.HIGHEST_PRIORITY + 1];
 
-    QueuePolicy policy = QueuePolicy.DEFAULT;
+    QueuePolicy policy;
     boolean stopped;
+    boolean deleted;
     long messages;
+    int consumers;
 
     /** No outstanding offer has a message that ranks behind this. */
     long lastOfferedRank;
@@ -30,8 +37,10 @@ final class Queue {
     /** The best rank that has become available since offers were last checked for being overtaken. */
     long overtakingRank = Long.MAX_VALUE;
 
-    Queue(Address address, Agenda agenda) {
+    Queue(Address address, boolean durable, QueuePolicy policy, Agenda agenda) {
         this.address = address;
+        this.durable = durable;
+        this.policy = policy;
         this.agenda = agenda;
     }
 
@@ -54,5 +63,17 @@ final class Queue {
             ungrouped[priority] = group;
         }
         return group;
+    }
+
+    /** Each group's waiting messages, oldest first. */
+    List<Entry> waiting() {
+        List<Entry> waiting = new ArrayList<>();
+        for (Group group : ungrouped) {
+            if (group != null) {
+                group.lane.collect(waiting);
+            }
+        }
+        groups.values().forEach(group -> group.lane.collect(waiting));
+        return waiting;
     }
 }

@@ -57,6 +57,7 @@ final class Reservations {
         }
         messages = Math.min(messages, offer.entries.size());
         for (Entry entry : offer.entries.subList(0, messages)) {
+            entry.place = Entry.Place.RECEIVED;
             session.work.received.add(entry);
             Locks.confirm(entry.group, session.work);
             entry.group.onTrial |= entry.suspect;
@@ -120,9 +121,9 @@ final class Reservations {
         if (unused.isEmpty()) {
             return;
         }
-        store.recordLazily(new Change.Returned(Entry.ids(unused)));
+        store.record(new Change.Returned(Entry.ids(unused)), Store.Keep.WRITTEN.when(Entry.anyDurable(unused)));
         for (Entry entry : unused) {
-            entry.group.enqueue(entry);
+            store.backlog.enqueue(entry);
             entry.group.reschedule();
         }
     }

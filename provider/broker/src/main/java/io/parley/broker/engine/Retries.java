@@ -46,6 +46,9 @@ final class Retries {
         List<Entry> suspects = new ArrayList<>();
         Set<Group> seen = new HashSet<>();
         for (Entry entry : received) {
+            if (entry.place != Entry.Place.WAITING) {
+                continue;
+            }
             boolean grouped = entry.group.key != null;
             if (blame == Blame.FIRST ? blamed.isEmpty() : !grouped || seen.add(entry.group)) {
                 blamed.add(entry);
@@ -54,7 +57,7 @@ final class Retries {
                 suspects.add(entry);
             }
         }
-        store.record(new Change.Failed(Entry.ids(blamed), Entry.ids(suspects)));
+        store.record(new Change.Failed(Entry.ids(blamed), Entry.ids(suspects)), Store.Keep.SYNCED.when(Entry.anyDurable(received)));
         for (Entry entry : blamed) {
             decide(entry, received.size() == 1);
         }
@@ -64,7 +67,7 @@ final class Retries {
         Queue queue = entry.group.queue;
         Address target = Address.queue(queue.policy.deadLetterQueue());
         LOG.warn("A message of queue {} goes to {}: {}", queue.address, target, reason);
-        store.record(new Change.DeadLettered(entry.id, store.newId(), target, reason));
+        store.record(new Change.DeadLettered(entry.id, store.backlog.newId(), target, reason), Store.Keep.SYNCED.when(entry.durable));
     }
 
     private void decide(Entry entry, boolean alone) {
@@ -77,22 +80,22 @@ final class Retries {
         boolean canMove = !queue.address.equals(Address.queue(policy.deadLetterQueue()));
         if (exhausted && action == QueuePolicy.Action.STOP) {
             LOG.warn("Queue {} is stopped: a message failed {} times", queue.address, entry.attempts);
-            store.record(new Change.Stopped(queue.address, true));
+            store.record(new Change.Stopped(queue.address, true), Store.Keep.SYNCED.when(queue.durable));
         } else if (exhausted && canMove && (key == null || (alone && action == QueuePolicy.Action.DEAD_LETTER))) {
             deadLetter(entry, "failed " + entry.attempts + " times");
         } else if (key != null && exhausted && (action == QueuePolicy.Action.PARK || !canMove)) {
             if (!entry.group.parked) {
                 LOG.warn("Parked {}: its first message failed {} times", key, entry.attempts);
             }
-            holdBack(key, policy.parkedRetry().toMillis(), true);
+            holdBack(entry, policy.parkedRetry().toMillis(), true);
         } else if (key != null) {
-            holdBack(key, delayMillis(policy, entry.attempts), false);
+            holdBack(entry, delayMillis(policy, entry.attempts), false);
         }
     }
 
-    private void holdBack(GroupKey key, long delayMillis, boolean parked) {
+    private void holdBack(Entry entry, long delayMillis, boolean parked) {
         if (delayMillis > 0 || parked) {
-            store.record(new Change.HeldBack(key, timers.wallMillis() + delayMillis, delayMillis, parked));
+            store.record(new Change.HeldBack(entry.id, timers.wallMillis() + delayMillis, delayMillis, parked), Store.Keep.SYNCED.when(entry.durable));
         }
     }
 

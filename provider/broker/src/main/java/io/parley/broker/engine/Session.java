@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.engine.record.Origin;
+
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +13,10 @@ final class Session {
     final boolean transacted;
     final Work work = new Work(this);
     final Map<Integer, View> consumers = new HashMap<>();
+
+    final Map<Integer, Browser> browsers = new HashMap<>();
+
+    long lastClaim;
 
     @Nullable
     Waiter waiter;
@@ -25,6 +31,10 @@ final class Session {
         this.client = client;
         this.number = number;
         this.transacted = transacted;
+    }
+
+    Origin origin(long request) {
+        return new Origin(client.id, number, request);
     }
 
     @Override

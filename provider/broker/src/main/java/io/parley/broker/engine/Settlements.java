@@ -8,7 +8,6 @@ import io.parley.broker.engine.record.StoredState;
 import io.parley.protocol.Command;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
-import io.parley.protocol.Limits;
 import io.parley.protocol.Outgoing;
 import io.parley.protocol.StateWrite;
 import java.util.ArrayList;
@@ -26,19 +25,26 @@ final class Settlements {
     private final Store store;
     private final Timers timers;
     private final Retries retries;
+    private final Router router;
+    private final Destinations destinations;
 
-    Settlements(Store store, Timers timers, Retries retries) {
+    Settlements(Store store, Timers timers, Retries retries, Router router, Destinations destinations) {
         this.store = store;
         this.timers = timers;
         this.retries = retries;
+        this.router = router;
+        this.destinations = destinations;
     }
 
-    void send(List<Outgoing> messages) {
-        record(List.of(), messages, List.of());
+    void send(Session session, long request, Outgoing message) {
+        if (message.persistent()) {
+            destinations.checkSend(session.client, message.destination());
+        }
+        record(session, request, List.of(), List.of(message), List.of());
     }
 
     /** Commits, or rolls back and throws. */
-    void commit(Session session, Command.Commit commit) {
+    void commit(Session session, long request, Command.Commit commit) {
         Work work = session.work;
         int settled = Math.max(0, work.received.size() - commit.keep());
         List<Entry> acknowledged = work.received.subList(0, settled);
@@ -48,14 +54,15 @@ final class Settlements {
             }
             for (StateWrite write : commit.states()) {
                 heldGroup(work, write.group());
+                Router.checkSize(write.value());
             }
-            record(acknowledged, commit.sends(), commit.states());
+            record(session, request, acknowledged, commit.sends(), commit.states());
         } catch (Refusal refusal) {
             rollback(session, Retries.Blame.NONE);
             throw new Refusal(Fault.ROLLED_BACK, refusal.reason);
         }
         acknowledged.clear();
-        carryOver(session, commit.hold() == null ? null : store.findGroup(commit.hold()));
+        carryOver(session, commit.hold() == null ? null : store.backlog.findGroup(commit.hold()));
     }
 
     /** Undoes the unit of work, and the client knows it. */
@@ -68,7 +75,7 @@ final class Settlements {
     void undo(Session session, Retries.Blame blame) {
         Work work = session.work;
         for (Entry entry : work.received) {
-            entry.group.enqueue(entry);
+            store.backlog.enqueue(entry);
             entry.group.announce(entry.rank());
         }
         retries.afterFailure(work.received, blame);
@@ -77,38 +84,40 @@ final class Settlements {
     }
 
     Group heldGroup(Work work, GroupKey key) {
-        Group group = store.findGroup(key);
+        Group group = store.backlog.findGroup(key);
         if (group != null && group.holder == work) {
             return group;
+        }
+        // A deleted queue's groups are known only to their holders.
+        for (Group held : work.locks) {
+            if (key.equals(held.key)) {
+                return held;
+            }
         }
         throw work.doom != null
                 ? new Refusal(Fault.ROLLED_BACK, work.doom)
                 : new Refusal(Fault.ILLEGAL_STATE, "This session no longer holds " + key);
     }
 
-    private void record(List<Entry> acknowledged, List<Outgoing> sends, List<StateWrite> writes) {
+    private void record(Session session, long request, List<Entry> acknowledged, List<Outgoing> sends, List<StateWrite> writes) {
         if (acknowledged.isEmpty() && sends.isEmpty() && writes.isEmpty()) {
             return;
         }
-        sends.forEach(send -> checkSize(send.content()));
-        writes.forEach(write -> checkSize(write.value()));
-        List<StoredMessage> messages = new ArrayList<>(sends.size());
-        for (Outgoing send : sends) {
-            messages.add(new StoredMessage(
-                    store.newId(), send.destination(), send.group(), send.priority(), store.put(send.content())));
+        List<StoredMessage> messages = router.route(session.client, sends);
+        boolean durable = Entry.anyDurable(acknowledged);
+        for (StoredMessage message : messages) {
+            durable |= message.durable();
         }
         List<StoredState> states = new ArrayList<>(writes.size());
         for (StateWrite write : writes) {
+            Queue queue = heldGroup(session.work, write.group()).queue;
             byte[] value = write.value();
-            states.add(new StoredState(write.group(), value == null ? StoredState.NONE : store.put(value)));
+            if (!queue.deleted) {
+                states.add(new StoredState(write.group(), value == null ? StoredState.NONE : store.contents.put(value), queue.durable));
+                durable |= queue.durable;
+            }
         }
-        store.record(new Change.Committed(Entry.ids(acknowledged), messages, states));
-    }
-
-    private static void checkSize(byte @Nullable [] payload) {
-        if (payload != null && payload.length > Limits.MESSAGE_BYTES) {
-            throw new Refusal(Fault.LIMIT, payload.length + " bytes is over the limit of " + Limits.MESSAGE_BYTES);
-        }
+        store.record(new Change.Committed(session.origin(request), Entry.ids(acknowledged), messages, states), Store.Keep.SYNCED.when(durable));
     }
 
     /** Releases every lock but those of messages still being handled, and the hold. */

@@ -1,88 +1,95 @@
 package io.parley.broker.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.parley.broker.engine.record.Change;
+import java.util.function.Function;
+import io.parley.protocol.GroupKey;
+import io.parley.broker.journal.Journal;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.protocol.Request;
 import io.parley.broker.engine.record.StoredMessage;
 import io.parley.broker.engine.record.StoredState;
-import io.parley.broker.journal.Journal;
-import io.parley.protocol.Address;
-import io.parley.protocol.GroupKey;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.Consumer;
-import org.agrona.collections.Long2ObjectHashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.UUID;
+import io.netty.buffer.Unpooled;
 
-/** The durable state. It changes only by applying a record, with the same code when live and on restart. */
+import java.util.function.Consumer;
+
+/** The only way that lasting state changes: by applying a record, with the same code when live and on restart. */
 final class Store {
     private static final int SCRATCH_BYTES = 64 << 10;
+
+    /** What a change is worth. */
+    enum Keep {
+        /** No later output leaves before it is on disk. */
+        SYNCED,
+        /** Losing it breaks no promise, so it reaches the disk with the next sync. */
+        WRITTEN,
+        /** It concerns only what does not outlive the broker. */
+        IN_MEMORY;
+
+        Keep when(boolean durable) {
+            return durable ? this : IN_MEMORY;
+        }
+    }
+
+    final Contents contents;
+    final Backlog backlog;
+    final Outcomes outcomes;
+    final Topics topics = new Topics();
 
     private final Journal journal;
     private final Outbox outbox;
     private final Timers timers;
-    private final Agenda agenda;
-    private final Map<Address, Queue> queues = new HashMap<>();
-    private final Long2ObjectHashMap<Entry> entries = new Long2ObjectHashMap<>();
+    private final Schedule schedule;
     private final ByteBuf scratch = Unpooled.buffer(SCRATCH_BYTES);
-    private long lastId;
 
-    Store(Journal journal, Outbox outbox, Timers timers, Agenda agenda) {
+    Store(Journal journal, Outbox outbox, Timers timers, Agenda agenda, Function<String, QueuePolicy> policies) {
         this.journal = journal;
         this.outbox = outbox;
         this.timers = timers;
-        this.agenda = agenda;
+        this.contents = new Contents(journal);
+        this.schedule = new Schedule(timers);
+        this.backlog = new Backlog(contents, schedule, agenda, policies);
+        this.outcomes = new Outcomes(timers, connection -> forget(connection, Request.CONNECTION));
     }
 
     void recover() {
         journal.replay(record -> apply(Change.CODEC.read(Unpooled.wrappedBuffer(record))));
+        outcomes.missAll();
     }
 
-    /** The queue of that name, made on first use. */
-    Queue queue(Address address) {
-        return queues.computeIfAbsent(address, unused -> new Queue(address, agenda));
-    }
-
-    @Nullable
-    Queue findQueue(Address address) {
-        return queues.get(address);
-    }
-
-    @Nullable
-    Group findGroup(GroupKey key) {
-        Queue queue = queues.get(key.queue());
-        return queue == null ? null : queue.groups.get(key.id());
-    }
-
-    long newId() {
-        return ++lastId;
-    }
-
-    /** Stores bytes that mean nothing until a record names their position. */
-    long put(byte[] payload) {
-        return journal.appendPayload(payload);
-    }
-
-    byte[] get(long position) {
-        return journal.readPayload(position);
-    }
-
-    /** Writes the change and applies it. No later output leaves before it is on disk. */
-    void record(Change change) {
-        recordLazily(change);
-        outbox.require(journal.end());
-    }
-
-    /** For a change whose loss breaks no promise: it reaches the disk with the next sync. */
-    void recordLazily(Change change) {
-        Change.CODEC.write(scratch.clear(), change);
-        journal.appendRecord(scratch.nioBuffer());
-        if (scratch.capacity() > SCRATCH_BYTES) {
-            scratch.clear().capacity(SCRATCH_BYTES);
+    void record(Change change, Keep keep) {
+        if (keep != Keep.IN_MEMORY) {
+            Change.CODEC.write(scratch.clear(), change);
+            journal.appendRecord(scratch.nioBuffer());
+            if (scratch.capacity() > SCRATCH_BYTES) {
+                scratch.clear().capacity(SCRATCH_BYTES);
+            }
+        }
+        if (keep == Keep.SYNCED) {
+            outbox.require(journal.end());
         }
         apply(change);
+    }
+
+    void forget(UUID connection, int session) {
+        if (outcomes.knows(connection, session)) {
+            record(new Change.Forgotten(connection, session), Keep.WRITTEN);
+        }
+    }
+
+    /** Lets in the messages that have fallen due, and drops the waiting ones that have expired. */
+    void catchUpWithClock() {
+        for (Entry entry; (entry = schedule.pollDue()) != null; ) {
+            record(new Change.Due(entry.id, backlog.newId()), Keep.WRITTEN.when(entry.durable));
+        }
+        for (Entry entry; (entry = schedule.pollExpired()) != null; ) {
+            if (entry.place == Entry.Place.WAITING) {
+                record(new Change.Expired(entry.id), Keep.WRITTEN.when(entry.durable));
+            }
+        }
     }
 
     private void apply(Change change) {
@@ -93,112 +100,109 @@ final class Store {
         } else if (change instanceof Change.Returned returned) {
             update(returned.messages(), entry -> entry.deliveries--);
         } else if (change instanceof Change.Failed failed) {
-            update(failed.blamed(), entry -> entry.attempts++);
+            update(failed.blamed(), Store::applyBlame);
             update(failed.suspects(), entry -> entry.suspect = true);
         } else if (change instanceof Change.HeldBack heldBack) {
-            applyDelay(heldBack);
+            update(heldBack.message(), entry -> applyDelay(entry.group, heldBack));
         } else if (change instanceof Change.Resumed resumed) {
-            applyResume(group(resumed.group()));
+            update(resumed.message(), Store::applyResume);
         } else if (change instanceof Change.DeadLettered deadLetter) {
-            update(new long[] {deadLetter.message()}, entry -> applyDeadLetter(entry, deadLetter));
+            update(deadLetter.message(), entry -> applyDeadLetter(entry, deadLetter));
+        } else if (change instanceof Change.Due due) {
+            update(due.message(), entry -> applyDue(entry, due.newId()));
+        } else if (change instanceof Change.Expired expired) {
+            update(expired.message(), backlog::remove);
         } else if (change instanceof Change.Stopped stopped) {
-            Queue queue = queue(stopped.queue());
-            queue.stopped = stopped.stopped();
-            agenda.offerWork(queue.view);
+            applyStop(backlog.queue(stopped.queue()), stopped.stopped());
         } else if (change instanceof Change.PolicySet set) {
-            queue(set.queue()).policy = set.policy();
+            backlog.queue(set.queue()).policy = set.policy();
+        } else if (change instanceof Change.Subscribed terms) {
+            topics.add(new Subscription(terms, backlog.create(terms.queue(), terms.durable(), terms.topic().name())));
+        } else if (change instanceof Change.Deleted deleted) {
+            topics.remove(deleted.queue());
+            backlog.delete(deleted.queue());
+            if (deleted.origin() != null) {
+outcomes.note(deleted.origin());
+}
+        } else if (change instanceof Change.Forgotten forgotten) {
+            outcomes.forget(forgotten.connection(), forgotten.session());
         }
     }
 
     private void applyCommit(Change.Committed committed) {
-        update(committed.acknowledged(), this::remove);
+        outcomes.note(committed.origin());
+        update(committed.acknowledged(), backlog::remove);
         for (StoredMessage message : committed.messages()) {
-            Group group = queue(message.queue()).groupFor(message.group(), message.priority());
-            add(new Entry(message.id(), group, message.priority(), message.position(), Map.of()));
+            Group group = backlog.queue(message.queue()).groupFor(message.group(), message.priority());
+            Entry.Extras extras = Entry.Extras.of(message.expirationMillis(), message.dueMillis(), message.content());
+            backlog.add(new Entry(message.id(), group, message.priority(), message.position(), message.durable(), extras));
         }
         for (StoredState state : committed.states()) {
-            Group group = group(state.group());
+            Group group = backlog.queue(state.group().queue()).group(state.group().id());
             group.statePosition = state.position();
             group.reschedule();
         }
     }
 
-    private void applyDelay(Change.HeldBack heldBack) {
-        Group group = group(heldBack.group());
+    private static void applyBlame(Entry entry) {
+        entry.attempts++;
+        if (entry.group.key != null) {
+            entry.group.culprit = entry;
+        }
+    }
+
+    private void applyDelay(Group group, Change.HeldBack heldBack) {
         group.endDelay();
-        setParked(group, heldBack.parked());
-        Timers.Timer retry = new Timers.Timer(() -> endDelay(group));
+        Backlog.setParked(group, heldBack.parked());
+        Timers.Timer retry = new Timers.Timer(() -> Backlog.endDelay(group));
         group.retry = retry;
         // One more, because the wall clock is cut to whole milliseconds and a retry is never early.
         timers.set(retry, Math.min(heldBack.untilMillis() - timers.wallMillis() + 1, heldBack.delayMillis()));
         group.reschedule();
     }
 
-    private void applyResume(Group group) {
-        Entry first = group.lane.first();
-        if (first != null) {
-            first.attempts = 0;
-        }
-        setParked(group, false);
-        endDelay(group);
+    private static void applyResume(Entry entry) {
+        entry.attempts = 0;
+        Backlog.setParked(entry.group, false);
+        Backlog.endDelay(entry.group);
     }
 
+    private static void applyStop(Queue queue, boolean stopped) {
+        queue.stopped = stopped;
+        queue.agenda.offerWork(queue.view);
+        queue.selections.values().forEach(queue.agenda::offerWork);
+    }
+
+    /** A dead letter is kept until someone looks at it, whatever its time to live was. */
     private void applyDeadLetter(Entry entry, Change.DeadLettered deadLetter) {
-        remove(entry);
-        GroupKey key = entry.group.key;
-        Group group = queue(deadLetter.queue()).groupFor(key == null ? null : key.id(), entry.priority);
         Map<String, @Nullable Object> properties = Map.of(
                 "JMS_ParleyOriginalQueue", entry.group.queue.address.name(),
                 "JMS_ParleyDeadLetterReason", deadLetter.reason());
-        add(new Entry(deadLetter.newId(), group, entry.priority, entry.position, properties));
+        move(entry, deadLetter.newId(), backlog.queue(deadLetter.queue()), new Entry.Extras(0, 0, properties, entry.extras.content()));
     }
 
-    private void add(Entry entry) {
-        lastId = Math.max(lastId, entry.id);
-        entries.put(entry.id, entry);
-        entry.group.messages++;
-        entry.group.queue.messages++;
-        entry.group.enqueue(entry);
-        entry.group.announce(entry.rank());
+    private void applyDue(Entry entry, long newId) {
+        move(entry, newId, entry.group.queue, Entry.Extras.of(entry.extras.expirationMillis(), 0, entry.extras.content()));
     }
 
-    private void remove(Entry entry) {
-        Group group = entry.group;
-        entries.remove(entry.id);
-        group.messages--;
-        group.queue.messages--;
-        if (entry.waiting) {
-            group.dequeue(entry);
-        }
-        if (entry.attempts > 0 && (group.parked || group.retry != null)) {
-            // What held the group back is gone.
-            setParked(group, false);
-            endDelay(group);
-        }
-        group.reschedule();
-    }
-
-    private static void endDelay(Group group) {
-        group.endDelay();
-        group.announce(group.lane.first() == null ? Long.MAX_VALUE : group.lane.rank());
-    }
-
-    private static void setParked(Group group, boolean parked) {
-        group.parked = parked;
-        if (parked) {
-            group.queue.parked.add(group);
-        } else {
-            group.queue.parked.remove(group);
-        }
-    }
-
-    private Group group(GroupKey key) {
-        return queue(key.queue()).group(key.id());
+    private void move(Entry entry, long newId, Queue target, Entry.Extras extras) {
+        backlog.remove(entry);
+        GroupKey key = entry.group.key;
+        Group group = target.groupFor(key == null ? null : key.id(), entry.priority);
+        backlog.add(new Entry(newId, group, entry.priority, entry.position, entry.durable, extras));
     }
 
     private void update(long[] ids, Consumer<Entry> update) {
         for (long id : ids) {
-            update.accept(requireNonNull(entries.get(id), "a record names a message that is not there"));
+            update(id, update);
+        }
+    }
+
+    /** On restart, a record may name messages that were not durable or whose queue has been deleted. */
+    private void update(long id, Consumer<Entry> update) {
+        Entry entry = backlog.findEntry(id);
+        if (entry != null) {
+            update.accept(entry);
         }
     }
 }

@@ -1,5 +1,9 @@
 package io.parley.broker.runtime;
 
+import io.parley.protocol.Command;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.broker.engine.Rights;
+
 import io.netty.channel.EventLoop;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.nio.NioIoHandler;
@@ -40,15 +44,17 @@ public final class BrokerThread {
     private final ManualIoEventLoop loop = new ManualIoEventLoop(thread, NioIoHandler.newFactory());
     private final Supplier<Journal> opener;
     private final Clock clock;
+    private final Function<String, QueuePolicy> policies;
     private final Set<Peer> peers = new HashSet<>();
     private final CompletableFuture<Engine> started = new CompletableFuture<>();
     private final CompletableFuture<Optional<Throwable>> stopped = new CompletableFuture<>();
     private volatile boolean stopping;
     private volatile @Nullable Throwable failure;
 
-    public BrokerThread(Supplier<Journal> opener, Clock clock) {
+    public BrokerThread(Supplier<Journal> opener, Clock clock, Function<String, QueuePolicy> policies) {
         this.opener = opener;
         this.clock = clock;
+        this.policies = policies;
     }
 
     /** Returns once the journal has been replayed. */
@@ -70,7 +76,11 @@ public final class BrokerThread {
 
     /** Called on this thread. */
     public void handle(Client client, Request request) {
-        drive(engine -> engine.handle(client, request));
+        if (request.command() instanceof Command.Hello hello) {
+            drive(engine -> engine.admit(client, hello, Rights.ALL));
+        } else {
+            drive(engine -> engine.handle(client, request));
+        }
     }
 
     /** Called on this thread. */
@@ -137,7 +147,7 @@ public final class BrokerThread {
     private void run() {
         try (Journal journal = opener.get();
                 GroupCommit commits = new GroupCommit(journal, this::execute, this::fail)) {
-            Engine engine = new Engine(journal, clock, new SplittableRandom());
+            Engine engine = new Engine(journal, clock, new SplittableRandom(), policies);
             started.complete(engine);
             while (!stopping) {
                 pass(engine, commits);

@@ -1,10 +1,14 @@
 package io.parley.broker.engine.record;
 
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.UUID;
+
 import io.netty.buffer.ByteBuf;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Address;
 import io.parley.protocol.Encodable;
-import io.parley.protocol.GroupKey;
 import io.parley.protocol.Union;
 import io.parley.protocol.Wire;
 import java.time.Duration;
@@ -18,23 +22,35 @@ public sealed interface Change extends Encodable {
             .with(3, Returned.class, in -> new Returned(Ids.read(in)))
             .with(4, Failed.class, in -> new Failed(Ids.read(in), Ids.read(in)))
             .with(5, HeldBack.class, HeldBack::read)
-            .with(6, Resumed.class, in -> new Resumed(GroupKey.read(in)))
+            .with(6, Resumed.class, in -> new Resumed(Wire.readNumber(in)))
             .with(7, DeadLettered.class, DeadLettered::read)
             .with(8, Stopped.class, in -> new Stopped(Address.read(in), in.readBoolean()))
-            .with(9, PolicySet.class, PolicySet::read);
+            .with(9, PolicySet.class, PolicySet::read)
+            .with(10, Due.class, in -> new Due(Wire.readNumber(in), Wire.readNumber(in)))
+            .with(11, Expired.class, in -> new Expired(Wire.readNumber(in)))
+            .with(12, Subscribed.class, Subscribed::read)
+            .with(13, Deleted.class, in -> new Deleted(Address.read(in), Wire.readOptional(in, Origin::read)))
+            .with(14, Forgotten.class, in -> new Forgotten(Wire.readId(in), Wire.readCount(in)));
 
     /** All that a unit of work did. */
-    record Committed(long[] acknowledged, List<StoredMessage> messages, List<StoredState> states) implements Change {
+    record Committed(Origin origin, long[] acknowledged, List<StoredMessage> messages, List<StoredState> states) implements Change {
         static Committed read(ByteBuf in) {
             return new Committed(
-                    Ids.read(in), Wire.readList(in, StoredMessage::read), Wire.readList(in, StoredState::read));
+                    Origin.read(in), Ids.read(in), Wire.readList(in, StoredMessage::read), Wire.readList(in, StoredState::read));
         }
 
         @Override
         public void write(ByteBuf out) {
+            origin.write(out);
             Ids.write(out, acknowledged);
-            Wire.writeList(out, messages, StoredMessage::write);
-            Wire.writeList(out, states, StoredState::write);
+            Wire.writeList(out, only(messages, StoredMessage::durable), StoredMessage::write);
+            Wire.writeList(out, only(states, StoredState::durable), StoredState::write);
+        }
+
+        private static <T> List<T> only(List<T> values, Predicate<T> wanted) {
+            List<T> kept = new ArrayList<>(values);
+            kept.removeIf(wanted.negate());
+            return kept;
         }
     }
 
@@ -63,26 +79,26 @@ public sealed interface Change extends Encodable {
         }
     }
 
-    /** A group delivers nothing for a while. The delay bounds the wait if the wall clock is set back. */
-    record HeldBack(GroupKey group, long untilMillis, long delayMillis, boolean parked) implements Change {
+    /** A message's group delivers nothing for a while. The delay bounds the wait if the wall clock is set back. */
+    record HeldBack(long message, long untilMillis, long delayMillis, boolean parked) implements Change {
         static HeldBack read(ByteBuf in) {
-            return new HeldBack(GroupKey.read(in), Wire.readNumber(in), Wire.readNumber(in), in.readBoolean());
+            return new HeldBack(Wire.readNumber(in), Wire.readNumber(in), Wire.readNumber(in), in.readBoolean());
         }
 
         @Override
         public void write(ByteBuf out) {
-            GroupKey.write(out, group);
+            Wire.writeNumber(out, message);
             Wire.writeNumber(out, untilMillis);
             Wire.writeNumber(out, delayMillis);
             out.writeBoolean(parked);
         }
     }
 
-    /** A group is tried at once, with fresh attempts. */
-    record Resumed(GroupKey group) implements Change {
+    /** A message gets fresh attempts, and its group is tried at once. */
+    record Resumed(long message) implements Change {
         @Override
         public void write(ByteBuf out) {
-            GroupKey.write(out, group);
+            Wire.writeNumber(out, message);
         }
     }
 
@@ -135,6 +151,57 @@ public sealed interface Change extends Encodable {
             Wire.writeNumber(out, policy.parkedRetry().toMillis());
             Wire.writeEnum(out, policy.whenExhausted());
             Wire.writeString(out, policy.deadLetterQueue());
+        }
+    }
+
+    /** A delayed message joins the end of its group, under a new id. */
+    record Due(long message, long newId) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, message);
+Wire.writeNumber(out, newId);
+        }
+    }
+
+    /** A waiting message's time to live has run out. */
+    record Expired(long message) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, message);
+        }
+    }
+
+    /** A subscription goes, with its messages and state. It has an origin if a client asked for just that. */
+    record Deleted(Address queue, @Nullable Origin origin) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            queue.write(out);
+Wire.writeOptional(out, origin, (buffer, value) -> value.write(buffer));
+        }
+    }
+
+    /** Nobody will ask any more about a session's requests. */
+    record Forgotten(UUID connection, int session) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeId(out, connection);
+Wire.writeNumber(out, session);
+        }
+    }
+
+    /** A topic gets a new queue to fill. With noLocal, it names the publisher that is left out. */
+    record Subscribed(Address queue, Address topic, @Nullable String selector, @Nullable String ignoredPublisher, boolean shared, boolean durable) implements Change {
+        static Subscribed read(ByteBuf in) {
+            return new Subscribed(Address.read(in), Address.read(in), Wire.readOptional(in, Wire::readString), Wire.readOptional(in, Wire::readString), in.readBoolean(), true);
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            queue.write(out);
+            topic.write(out);
+            Wire.writeOptional(out, selector, Wire::writeString);
+            Wire.writeOptional(out, ignoredPublisher, Wire::writeString);
+            out.writeBoolean(shared);
         }
     }
 }

@@ -1,13 +1,26 @@
 package io.parley.broker.engine.record;
 
-import io.netty.buffer.ByteBuf;
 import io.parley.protocol.Address;
-import io.parley.protocol.Wire;
+import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Wire;
 
-/** A message that a commit adds to a queue. Ids grow in commit order, which is what "oldest" means. */
+/**
+ * A message that a commit adds to a queue. Ids grow in commit order, which is what "oldest" means.
+ *
+ * @param durable false if it is not to outlive the broker, and so is left out of the record
+ * @param content set instead of the position while it is kept in memory, as only one that is not durable is
+ */
 public record StoredMessage(
-        long id, Address queue, @Nullable String group, int priority, long position) {
+        long id,
+        Address queue,
+        @Nullable String group,
+        int priority,
+        long expirationMillis,
+        long dueMillis,
+        long position,
+        boolean durable,
+        byte @Nullable [] content) {
 
     static StoredMessage read(ByteBuf in) {
         return new StoredMessage(
@@ -15,7 +28,11 @@ public record StoredMessage(
                 Address.read(in),
                 Wire.readOptional(in, Wire::readString),
                 in.readByte(),
-                Wire.readNumber(in));
+                Wire.readNumber(in),
+                Wire.readNumber(in),
+                Wire.readNumber(in),
+                true,
+                null);
     }
 
     static void write(ByteBuf out, StoredMessage message) {
@@ -23,6 +40,8 @@ public record StoredMessage(
         message.queue.write(out);
         Wire.writeOptional(out, message.group, Wire::writeString);
         out.writeByte(message.priority);
+        Wire.writeNumber(out, message.expirationMillis);
+        Wire.writeNumber(out, message.dueMillis);
         Wire.writeNumber(out, message.position);
     }
 }

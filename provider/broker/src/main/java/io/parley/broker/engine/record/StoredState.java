@@ -4,13 +4,17 @@ import io.netty.buffer.ByteBuf;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Wire;
 
-/** Where a group's state now is. */
-public record StoredState(GroupKey group, long position) {
+/**
+ * Where a group's state now is.
+ *
+ * @param durable false if its queue is not to outlive the broker, so that it is left out of the record
+ */
+public record StoredState(GroupKey group, long position, boolean durable) {
     /** The position of a group that has no state. */
     public static final long NONE = 0;
 
     static StoredState read(ByteBuf in) {
-        return new StoredState(GroupKey.read(in), Wire.readNumber(in));
+        return new StoredState(GroupKey.read(in), Wire.readNumber(in), true);
     }
 
     static void write(ByteBuf out, StoredState state) {

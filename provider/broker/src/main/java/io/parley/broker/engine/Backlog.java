@@ -1,0 +1,168 @@
+package io.parley.broker.engine;
+
+import static java.util.Objects.requireNonNull;
+import io.parley.protocol.Address;
+import java.util.function.Function;
+import io.parley.protocol.GroupKey;
+import java.util.HashMap;
+import io.parley.protocol.message.Headers;
+import org.agrona.collections.Long2ObjectHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.parley.broker.management.QueuePolicy;
+
+/** The queues and their messages. Only {@link Store} changes what lasts here; the rest of the engine moves messages about. */
+final class Backlog {
+    private final Map<Address, Queue> queues = new HashMap<>();
+    private final Long2ObjectHashMap<Entry> entries = new Long2ObjectHashMap<>();
+    private final Contents contents;
+    private final Schedule schedule;
+    private final Agenda agenda;
+    private final Function<String, QueuePolicy> policies;
+    private long lastId;
+
+    Backlog(Contents contents, Schedule schedule, Agenda agenda, Function<String, QueuePolicy> policies) {
+        this.contents = contents;
+        this.schedule = schedule;
+        this.agenda = agenda;
+        this.policies = policies;
+    }
+
+    /** The queue of that name, made on first use. */
+    Queue queue(Address address) {
+        Queue queue = queues.get(address);
+        return queue != null ? queue : create(address, address.kind() == Address.Kind.QUEUE, address.name());
+    }
+
+    /** Makes a queue with the policy that is configured for that destination. */
+    Queue create(Address address, boolean durable, String destination) {
+        Queue queue = new Queue(address, durable, policies.apply(destination), agenda);
+        queues.put(address, queue);
+        return queue;
+    }
+
+    /** Messages that a session has received stay with it, and vanish when it settles. */
+    void delete(Address address) {
+        Queue queue = queues.remove(address);
+        if (queue != null) {
+            queue.deleted = true;
+            queue.waiting().forEach(this::remove);
+            schedule.delayedIn(queue).forEach(this::remove);
+        }
+    }
+
+    @Nullable
+    Queue findQueue(Address address) {
+        return queues.get(address);
+    }
+
+    @Nullable
+    Group findGroup(GroupKey key) {
+        Queue queue = queues.get(key.queue());
+        return queue == null ? null : queue.groups.get(key.id());
+    }
+
+    @Nullable
+    Entry findEntry(long id) {
+        return entries.get(id);
+    }
+
+    long newId() {
+        return ++lastId;
+    }
+
+    void add(Entry entry) {
+        lastId = Math.max(lastId, entry.id);
+        entries.put(entry.id, entry);
+        contents.count(entry, 1);
+        entry.group.messages++;
+        entry.group.queue.messages++;
+        if (entry.extras.dueMillis() != 0) {
+            schedule.delay(entry);
+        } else {
+            enqueue(entry);
+            entry.group.announce(entry.rank());
+        }
+    }
+
+    /** Puts a message in its place in line. The caller then reschedules its group. */
+    void enqueue(Entry entry) {
+        Queue queue = entry.group.queue;
+        if (queue.deleted) {
+            remove(entry);
+            return;
+        }
+        entry.place = Entry.Place.WAITING;
+        entry.group.lane.add(entry);
+        schedule.watch(entry);
+        if (!queue.selections.isEmpty()) {
+            Headers headers = headersOf(entry);
+            queue.selections.values().forEach(view -> view.consider(entry, headers));
+        }
+    }
+
+    void remove(Entry entry) {
+        Group group = entry.group;
+        entries.remove(entry.id);
+        contents.count(entry, -1);
+        schedule.forget(entry);
+        group.messages--;
+        group.queue.messages--;
+        if (entry.place == Entry.Place.WAITING) {
+            group.dequeue(entry, Entry.Place.GONE);
+        }
+        entry.place = Entry.Place.GONE;
+        if (group.culprit == entry) {
+            group.culprit = null;
+            setParked(group, false);
+            endDelay(group);
+        }
+        group.reschedule();
+    }
+
+    /** The view for a new consumer. A new selector is tried on everything that is waiting. */
+    View openView(Queue queue, @Nullable Selector selector) {
+        View view = selector == null ? queue.view : queue.selections.get(selector);
+        if (view == null) {
+            view = new View(queue, selector);
+            queue.selections.put(requireNonNull(selector), view);
+            for (Entry entry : queue.waiting()) {
+                view.consider(entry, headersOf(entry));
+            }
+        }
+        view.consumers++;
+        queue.consumers++;
+        return view;
+    }
+
+    void closeView(View view) {
+        view.queue.consumers--;
+        if (--view.consumers == 0 && view.selector != null) {
+            view.queue.selections.remove(view.selector);
+            view.close();
+        }
+    }
+
+    /** A message as a selector sees it. */
+    Headers headersOf(Entry entry) {
+        Headers headers = Contents.headersOf(contents.of(entry));
+        if (!entry.extras.properties().isEmpty()) {
+            headers.properties().putAll(entry.extras.properties());
+        }
+        return headers;
+    }
+
+    static void endDelay(Group group) {
+        group.endDelay();
+        group.announce(group.lane.first() == null ? Long.MAX_VALUE : group.lane.rank());
+    }
+
+    static void setParked(Group group, boolean parked) {
+        group.parked = parked;
+        if (parked) {
+            group.queue.parked.add(group);
+        } else {
+            group.queue.parked.remove(group);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package io.parley.broker.engine;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.Comparator;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.Event;
+import java.util.HashMap;
+import java.util.Iterator;
+import io.parley.protocol.Limits;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Pages through the messages that a queue had when it was opened, in delivery order, less those that have since left. */
+final class Browser {
+    /** Bounds the work of one page when a selector matches little. */
+    private static final int ENTRIES_PER_PAGE = 4 * Limits.OFFER_MESSAGES;
+
+    private final Store store;
+    private final @Nullable Selector selector;
+    private final Iterator<Entry> entries;
+
+    /** Starts small, since many callers look only at the first message. */
+    private int pageMessages = 16;
+
+    Browser(Store store, Queue queue, @Nullable Selector selector) {
+        this.store = store;
+        this.selector = selector;
+        List<Entry> all = queue.waiting();
+        for (Offer offer : queue.offers) {
+            offer.fetchedAhead().stream().filter(entry -> entry.group.queue == queue).forEach(all::add);
+        }
+        // A group goes by its highest priority, and keeps its order.
+        Map<Group, Byte> priorities = new HashMap<>();
+        all.forEach(entry -> priorities.merge(entry.group, entry.priority, (one, other) -> one > other ? one : other));
+        all.sort(Comparator.comparingLong(entry -> Entry.rank(requireNonNull(priorities.get(entry.group)), entry.id)));
+        this.entries = all.iterator();
+    }
+
+    Event.Page nextPage() {
+        List<Delivery> page = new ArrayList<>();
+        long bytes = 0;
+        for (int seen = 0; entries.hasNext() && seen < ENTRIES_PER_PAGE && page.size() < pageMessages && bytes < Limits.OFFER_BYTES; seen++) {
+            Entry entry = entries.next();
+            boolean offered = entry.place == Entry.Place.OFFERED;
+            if ((offered || entry.place == Entry.Place.WAITING)
+                    && (selector == null || selector.matches(store.backlog.headersOf(entry)))) {
+                byte[] content = store.contents.of(entry);
+                bytes += content.length;
+                int count = offered ? entry.deliveries : entry.deliveries + 1;
+                page.add(new Delivery(Delivery.NO_CONSUMER, count, entry.durable, entry.extras.properties(), content));
+            }
+        }
+        pageMessages = Math.min(4 * pageMessages, Limits.OFFER_MESSAGES);
+        return new Event.Page(page, entries.hasNext());
+    }
+}

@@ -1,0 +1,130 @@
+package io.parley.broker.engine;
+
+import io.parley.protocol.Command;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.Demand;
+import io.parley.protocol.Event;
+import io.parley.protocol.Fault;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Request;
+import io.parley.protocol.Source;
+
+/** Takes each command of a session to the part of the engine that decides it. */
+final class Commands {
+    private static final Event.Done DONE = new Event.Done();
+
+    private final Store store;
+    private final Connections connections;
+    private final Dispatcher dispatcher;
+    private final Reservations reservations;
+    private final Settlements settlements;
+    private final Consumers consumers;
+    private final Destinations destinations;
+
+    Commands(Store store, Connections connections, Dispatcher dispatcher, Reservations reservations, Settlements settlements,
+            Consumers consumers, Destinations destinations) {
+        this.store = store;
+        this.connections = connections;
+        this.dispatcher = dispatcher;
+        this.reservations = reservations;
+        this.settlements = settlements;
+        this.consumers = consumers;
+        this.destinations = destinations;
+    }
+
+    /** Returns the answer, if the command has one. */
+    @Nullable
+    Event execute(Client client, Request request) {
+        if (request.command() instanceof Command.OpenSession open && !client.sessions.isEmpty()) {
+            connections.openSession(client, request.session(), open.transacted());
+            return null;
+        }
+        Session session = client.sessions.get(request.session());
+        if (session == null) {
+            throw new Refusal(Fault.PROTOCOL, "Session " + request.session() + " is not open");
+        }
+        if (request.command() instanceof Command.Claim claim) {
+            dispatcher.withdraw(session);
+            reservations.claim(session, claim.taken());
+            return executeClaim(session, request.id(), claim);
+        }
+        return executeOther(session, request.id(), request.command());
+    }
+
+    private @Nullable Event executeClaim(Session session, long request, Command.Claim claim) {
+        session.lastClaim = request;
+        if (claim instanceof Command.Commit commit) {
+            try {
+                settlements.commit(session, request, commit);
+            } finally {
+                // The next work goes out ahead of the answer, so that the caller wakes only once.
+                demand(session, request, commit.demand());
+            }
+        } else if (claim instanceof Command.Fetch fetch) {
+            demand(session, request, fetch.demand());
+            return null;
+        } else if (claim instanceof Command.Rollback rollback) {
+            settlements.rollback(session, rollback.blameless() ? Retries.Blame.NONE : Retries.Blame.EACH);
+        } else if (claim instanceof Command.CloseSession) {
+            connections.closeSession(session);
+        }
+        return DONE;
+    }
+
+    private Event executeOther(Session session, long request, Command command) {
+        if (command instanceof Command.Send send) {
+            settlements.send(session, request, send.message());
+        } else if (command instanceof Command.OpenConsumer open) {
+            consumers.open(session, open.consumer(), open.source());
+        } else if (command instanceof Command.CloseConsumer close) {
+            if (session.browsers.remove(close.consumer()) == null) {
+                dispatcher.withdraw(session);
+                consumers.close(session, close.consumer());
+            }
+        } else if (command instanceof Command.Browse browse) {
+            return browse(session, browse);
+        } else if (command instanceof Command.CheckSend check) {
+            destinations.checkSend(session.client, check.destination());
+        } else if (command instanceof Command.CreateTemporary create) {
+            destinations.createTemporary(session.client, create.destination());
+        } else if (command instanceof Command.DeleteTemporary delete) {
+            destinations.deleteTemporary(session.client, delete.destination());
+        } else if (command instanceof Command.Unsubscribe unsubscribe) {
+            consumers.unsubscribe(session, request, unsubscribe.name());
+        } else if (command instanceof Command.SetClientId set) {
+            connections.setClientId(session.client, set.id());
+        } else {
+            throw new Refusal(Fault.PROTOCOL, "A connection has only one greeting");
+        }
+        return DONE;
+    }
+
+    private Event browse(Session session, Command.Browse browse) {
+        Source source = browse.source();
+        Browser browser = session.browsers.get(browse.cursor());
+        if (source != null) {
+            Queue queue = destinations.queueToRead(session.client, source.address());
+            Selector selector = Consumers.parse(source.selector());
+            if (browse.cursor() == Delivery.NO_CONSUMER) {
+                return DONE;
+            }
+            store.catchUpWithClock();
+            browser = new Browser(store, queue, selector);
+            session.browsers.put(browse.cursor(), browser);
+        }
+        if (browser == null) {
+            throw new Refusal(Fault.ILLEGAL_STATE, "The browser lost its place when its connection was lost");
+        }
+        Event.Page page = browser.nextPage();
+        if (!page.more()) {
+            session.browsers.remove(browse.cursor());
+        }
+        return page;
+    }
+
+    private void demand(Session session, long request, @Nullable Demand demand) {
+        if (demand != null) {
+            dispatcher.demand(session, request, demand);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.parley.broker.engine;
+
+import io.parley.protocol.Command;
+import io.parley.protocol.Event;
+import io.parley.protocol.Fault;
+import java.util.HashMap;
+import java.util.Map;
+import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
+import io.parley.protocol.Text;
+import java.util.UUID;
+
+/** Lets connections and sessions in, and clears up after them. */
+final class Connections {
+    private final Map<UUID, Client> byId = new HashMap<>();
+    private final Map<String, Client> byClientId = new HashMap<>();
+    private final Store store;
+    private final Outbox outbox;
+    private final Dispatcher dispatcher;
+    private final Reservations reservations;
+    private final Settlements settlements;
+    private final Consumers consumers;
+    private final Destinations destinations;
+
+    /** Tells a client whether the broker has restarted since it was last here. */
+    private final long incarnation;
+
+    Connections(Store store, Outbox outbox, Dispatcher dispatcher, Reservations reservations, Settlements settlements,
+            Consumers consumers, Destinations destinations, long incarnation) {
+        this.store = store;
+        this.outbox = outbox;
+        this.dispatcher = dispatcher;
+        this.reservations = reservations;
+        this.settlements = settlements;
+        this.consumers = consumers;
+        this.destinations = destinations;
+        this.incarnation = incarnation;
+    }
+
+    /** Fences the client's previous link first, so that what it is told about its requests is final. */
+    Event.Welcome admit(Client client, Command.Hello hello, Rights rights) {
+        if (!client.sessions.isEmpty()) {
+            throw new Refusal(Fault.PROTOCOL, "A connection has only one greeting");
+        }
+        Client previous = byId.get(hello.connection());
+        if (previous != null) {
+            dismiss(previous, Fault.PROTOCOL, "The client has connected again");
+        }
+        client.id = hello.connection();
+        client.rights = rights;
+        byId.put(client.id, client);
+        if (hello.clientId() != null) {
+            setClientId(client, hello.clientId());
+        }
+        openSession(client, Request.CONNECTION, false);
+        return new Event.Welcome(incarnation, rights.user().isPresent(), store.outcomes.attend(client.id));
+    }
+
+    void setClientId(Client client, String id) {
+        Client user = byClientId.get(id);
+        if (id.isEmpty() || (user != client && (user != null || client.clientId != null))) {
+            throw new Refusal(Fault.INVALID_CLIENT_ID, "The client id " + Text.quote(id) + " is in use by another connection");
+        }
+        client.clientId = id;
+        byClientId.put(id, client);
+    }
+
+    void openSession(Client client, int number, boolean transacted) {
+        if (client.sessions.putIfAbsent(number, new Session(client, number, transacted)) != null) {
+            throw new Refusal(Fault.PROTOCOL, "Session " + number + " is already open");
+        }
+    }
+
+    /** Closing the connection's own session is its goodbye. */
+    void closeSession(Session session) {
+        Client client = session.client;
+        settlements.rollback(session, Retries.Blame.EACH);
+        consumers.closeAll(session);
+        client.sessions.remove(session.number);
+        store.forget(client.id, session.number);
+        if (session.number == Request.CONNECTION) {
+            disconnect(client);
+        }
+    }
+
+    void dismiss(Client client, Fault fault, String reason) {
+        outbox.send(client.peer, Reply.dismissal(fault, reason));
+        outbox.whenDurable(client.peer::close);
+        disconnect(client);
+    }
+
+    /** The connection is gone, so whatever it was offered may have been delivered. */
+    void disconnect(Client client) {
+        if (client.gone) {
+            return;
+        }
+        client.gone = true;
+        client.sessions.values().forEach(dispatcher::withdraw);
+        for (Session session : client.sessions.values()) {
+            reservations.claimAll(session);
+            consumers.closeAll(session);
+        }
+        // First, so that messages which die with the connection are not blamed for it.
+        destinations.deleteAllOf(client);
+        client.sessions.values().forEach(session -> settlements.rollback(session, Retries.Blame.FIRST));
+        client.sessions.clear();
+        if (client.clientId != null) {
+            byClientId.remove(client.clientId);
+        }
+        if (byId.remove(client.id, client)) {
+            store.outcomes.miss(client.id);
+        }
+    }
+}

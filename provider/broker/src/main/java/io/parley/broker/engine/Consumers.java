@@ -1,0 +1,138 @@
+package io.parley.broker.engine;
+
+import static java.util.Objects.requireNonNull;
+import io.parley.protocol.Address;
+import io.parley.broker.engine.record.Change;
+import io.parley.protocol.Fault;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.parley.broker.engine.record.Origin;
+import io.parley.protocol.Source;
+import io.parley.protocol.Text;
+
+/** Opens and closes consumers, and with them the subscriptions that they read. */
+final class Consumers {
+    private final Store store;
+    private final Destinations destinations;
+
+    Consumers(Store store, Destinations destinations) {
+        this.store = store;
+        this.destinations = destinations;
+    }
+
+    static @Nullable Selector parse(@Nullable String selector) {
+        try {
+            return selector == null ? null : Selector.parse(selector);
+        } catch (SelectorException e) {
+            throw new Refusal(Fault.INVALID_SELECTOR, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** A client that has reconnected may ask twice. */
+    void open(Session session, int id, Source source) {
+        if (session.consumers.containsKey(id)) {
+            return;
+        }
+        Selector selector = parse(source.selector());
+        View view = source.kind() == Source.Kind.QUEUE
+                ? store.backlog.openView(destinations.queueToRead(session.client, source.address()), selector)
+                : store.backlog.openView(subscribe(session.client, source).queue, null);
+        session.consumers.put(id, view);
+    }
+
+    void close(Session session, int id) {
+        View view = session.consumers.remove(id);
+        if (view == null) {
+            return;
+        }
+        store.backlog.closeView(view);
+        Subscription subscription = store.topics.find(view.queue.address);
+        if (subscription != null && view.queue.consumers == 0) {
+            subscription.user = null;
+            if (!subscription.terms.durable()) {
+                delete(subscription, null);
+            }
+        }
+    }
+
+    void closeAll(Session session) {
+        List.copyOf(session.consumers.keySet()).forEach(id -> close(session, id));
+    }
+
+    void unsubscribe(Session session, long request, String name) {
+        Subscription subscription = store.topics.find(nameOf(session.client, Source.Kind.DURABLE, name));
+        if (subscription == null) {
+            throw new Refusal(Fault.INVALID_DESTINATION, "There is no durable subscription " + Text.quote(name));
+        }
+        destinations.checkReceive(session.client, subscription.terms.topic());
+        if (subscription.queue.consumers > 0) {
+            throw new Refusal(Fault.ILLEGAL_STATE, "The subscription " + Text.quote(name) + " still has a consumer");
+        }
+        delete(subscription, session.origin(request));
+    }
+
+    private Subscription subscribe(Client client, Source source) {
+        Change.Subscribed terms = termsOf(client, source);
+        Subscription existing = store.topics.find(terms.queue());
+        if (existing != null) {
+            checkReuse(client, existing, terms, source);
+            if (!existing.terms.equals(terms)) {
+                destinations.checkReceive(client, existing.terms.topic());
+                delete(existing, null);
+                existing = null;
+            }
+        }
+        if (existing == null) {
+            store.record(terms, Store.Keep.SYNCED.when(terms.durable()));
+        }
+        Subscription subscription = requireNonNull(store.topics.find(terms.queue()));
+        subscription.user = client;
+        return subscription;
+    }
+
+    private Change.Subscribed termsOf(Client client, Source source) {
+        Address topic = source.address();
+        boolean durable = source.kind().isDurable();
+        if (!topic.isTopic() || (durable && topic.isTemporary())) {
+            throw new Refusal(Fault.INVALID_DESTINATION, topic + " is not a topic that this kind of subscription can have");
+        }
+        destinations.checkReceive(client, topic);
+        if (source.kind() == Source.Kind.DURABLE && client.clientId == null) {
+            throw new Refusal(Fault.ILLEGAL_STATE, "A durable subscription that is not shared needs a client id");
+        }
+        return new Change.Subscribed(
+                nameOf(client, source.kind(), source.name()),
+                topic,
+                source.selector(),
+                source.noLocal() ? client.nameFor(durable) : null,
+                source.kind().isShared(),
+                durable);
+    }
+
+    private static void checkReuse(Client client, Subscription existing, Change.Subscribed terms, Source source) {
+        boolean active = existing.queue.consumers > 0;
+        String conflict = null;
+        if (existing.terms.shared() != terms.shared()) {
+            conflict = existing.terms.shared() ? "is shared" : "is not shared";
+        } else if (active && !existing.terms.equals(terms)) {
+            conflict = "is in use with another topic, selector or noLocal value";
+        } else if (active && !terms.shared() && !(source.joins() && existing.user == client)) {
+            conflict = "is not shared, and already has a consumer";
+        }
+        if (conflict != null) {
+            throw new Refusal(Fault.ILLEGAL_STATE, "The subscription " + Text.quote(source.name()) + " " + conflict);
+        }
+    }
+
+    private void delete(Subscription subscription, @Nullable Origin origin) {
+        store.record(new Change.Deleted(subscription.queue.address, origin), Store.Keep.SYNCED.when(subscription.terms.durable()));
+    }
+
+    /** Durable subscriptions, shared or not, have one name space for each client id, and the other shared ones another. */
+    private static Address nameOf(Client client, Source.Kind kind, String name) {
+        String owner = Objects.toString(client.clientId, "").replace("%", "%25").replace("/", "%2F");
+        String space = kind == Source.Kind.PRIVATE ? "private/" + client.number : (kind.isDurable() ? "durable/" : "shared/") + owner;
+        return new Address(Address.Kind.SUBSCRIPTION, space + "/" + name);
+    }
+}

@@ -1,0 +1,78 @@
+package io.parley.broker.engine;
+
+import java.util.HashMap;
+import io.parley.protocol.Limits;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.parley.broker.engine.record.Origin;
+import io.parley.protocol.Request;
+import java.util.UUID;
+
+import java.util.function.Consumer;
+
+/** The last request of each session that took effect, kept until its client can no longer come back to ask. */
+final class Outcomes {
+    private static final class Known {
+        final Map<Integer, Long> lastBySession = new HashMap<>();
+        Timers.@Nullable Timer expiry;
+    }
+
+    private final Map<UUID, Known> byConnection = new HashMap<>();
+    private final Timers timers;
+    private final Consumer<UUID> onExpiry;
+
+    Outcomes(Timers timers, Consumer<UUID> onExpiry) {
+        this.timers = timers;
+        this.onExpiry = onExpiry;
+    }
+
+    void note(Origin origin) {
+        byConnection.computeIfAbsent(origin.connection(), unused -> new Known()).lastBySession.put(origin.session(), origin.request());
+    }
+
+    boolean knows(UUID connection, int session) {
+        Known known = byConnection.get(connection);
+        return known != null && (session == Request.CONNECTION || known.lastBySession.containsKey(session));
+    }
+
+    /** Forgets a session or, given the connection's own number, all of them. */
+    void forget(UUID connection, int session) {
+        Known known = byConnection.get(connection);
+        if (known != null) {
+            known.lastBySession.remove(session);
+            if (session == Request.CONNECTION || known.lastBySession.isEmpty()) {
+                stopExpiry(known);
+                byConnection.remove(connection);
+            }
+        }
+    }
+
+    /** The connection is here, so its outcomes are kept. Returns them. */
+    Map<Integer, Long> attend(UUID connection) {
+        Known known = byConnection.get(connection);
+        if (known == null) {
+            return Map.of();
+        }
+        stopExpiry(known);
+        return Map.copyOf(known.lastBySession);
+    }
+
+    void miss(UUID connection) {
+        Known known = byConnection.get(connection);
+        if (known != null && known.expiry == null) {
+            known.expiry = new Timers.Timer(() -> onExpiry.accept(connection));
+            timers.set(known.expiry, Limits.OUTCOME_MILLIS);
+        }
+    }
+
+    void missAll() {
+        byConnection.keySet().forEach(this::miss);
+    }
+
+    private static void stopExpiry(Known known) {
+        if (known.expiry != null) {
+            known.expiry.cancel();
+            known.expiry = null;
+        }
+    }
+}

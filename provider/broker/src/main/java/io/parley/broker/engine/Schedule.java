@@ -1,0 +1,79 @@
+package io.parley.broker.engine;
+
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.TreeSet;
+
+/** The messages that fall due or expire at a time on the wall clock. */
+final class Schedule {
+    /** The wall clock can jump, so it is looked at again at least this often. */
+    private static final long LONGEST_SLEEP_MILLIS = 1000;
+
+    private final TreeSet<Entry> delayed = byTime(entry -> entry.extras.dueMillis());
+    private final TreeSet<Entry> expiring = byTime(entry -> entry.extras.expirationMillis());
+    private final Timers timers;
+    private final Timers.Timer alarm = new Timers.Timer(this::setAlarm);
+    private long alarmMillis = Long.MAX_VALUE;
+
+    Schedule(Timers timers) {
+        this.timers = timers;
+    }
+
+    void delay(Entry entry) {
+        delayed.add(entry);
+        wakeBy(entry.extras.dueMillis());
+    }
+
+    /** Called whenever a message starts to wait, since one that expires while it is out is left alone. */
+    void watch(Entry entry) {
+        if (entry.extras.expirationMillis() != 0) {
+            expiring.add(entry);
+            wakeBy(entry.extras.expirationMillis());
+        }
+    }
+
+    void forget(Entry entry) {
+        if (entry.extras.dueMillis() != 0) {
+            delayed.remove(entry);
+        }
+        if (entry.extras.expirationMillis() != 0) {
+            expiring.remove(entry);
+        }
+    }
+
+    List<Entry> delayedIn(Queue queue) {
+        return delayed.stream().filter(entry -> entry.group.queue == queue).toList();
+    }
+
+    @Nullable
+    Entry pollDue() {
+        return !delayed.isEmpty() && delayed.first().extras.dueMillis() <= timers.wallMillis() ? delayed.pollFirst() : null;
+    }
+
+    @Nullable
+    Entry pollExpired() {
+        return !expiring.isEmpty() && expiring.first().expiresBy(timers.wallMillis()) ? expiring.pollFirst() : null;
+    }
+
+    private void wakeBy(long millis) {
+        if (millis < alarmMillis) {
+            setAlarm();
+        }
+    }
+
+    /** The alarm only wakes the engine, which looks here before it serves anyone. */
+    private void setAlarm() {
+        alarmMillis = Math.min(
+                delayed.isEmpty() ? Long.MAX_VALUE : delayed.first().extras.dueMillis(),
+                expiring.isEmpty() ? Long.MAX_VALUE : expiring.first().extras.expirationMillis());
+        if (alarmMillis != Long.MAX_VALUE) {
+            long now = timers.wallMillis();
+            timers.set(alarm, Math.min(Math.max(alarmMillis, now) - now, LONGEST_SLEEP_MILLIS));
+        }
+    }
+
+    private static TreeSet<Entry> byTime(java.util.function.ToLongFunction<Entry> time) {
+        return new TreeSet<>(Comparator.comparingLong(time).thenComparingLong(entry -> entry.id));
+    }
+}

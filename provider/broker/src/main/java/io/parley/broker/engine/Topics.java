@@ -1,0 +1,39 @@
+package io.parley.broker.engine;
+
+import io.parley.protocol.Address;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+
+/** The subscriptions, by name and by topic. A topic is nothing more than that. */
+final class Topics {
+    private final Map<Address, Subscription> byName = new HashMap<>();
+    private final Map<Address, Set<Subscription>> byTopic = new HashMap<>();
+
+    @Nullable
+    Subscription find(Address name) {
+        return byName.get(name);
+    }
+
+    Set<Subscription> subscribers(Address topic) {
+        return byTopic.getOrDefault(topic, Set.of());
+    }
+
+    void add(Subscription subscription) {
+        byName.put(subscription.queue.address, subscription);
+        byTopic.computeIfAbsent(subscription.terms.topic(), unused -> new LinkedHashSet<>()).add(subscription);
+    }
+
+    void remove(Address name) {
+        Subscription subscription = byName.remove(name);
+        if (subscription != null) {
+            Set<Subscription> subscribers = subscribers(subscription.terms.topic());
+            subscribers.remove(subscription);
+            if (subscribers.isEmpty()) {
+                byTopic.remove(subscription.terms.topic());
+            }
+        }
+    }
+}
