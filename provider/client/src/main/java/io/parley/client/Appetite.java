@@ -28,10 +28,10 @@ final class Appetite {
         groupMessagesAsked = Math.max(groupMessagesAsked, Math.min(maximum, Limits.OFFER_MESSAGES));
     }
 
-    /** An offer has run out or been recalled in the middle of a unit of work: the next may be twice what was used. */
-    void used(int taken) {
+    /** An offer has run out or been recalled. If the unit of work goes on, the next may be twice what was used. */
+    void used(int taken, boolean goesOn) {
         if (taken > 0) {
-            messages = Math.min(2 * taken, Limits.OFFER_MESSAGES);
+            messages = Math.min(goesOn ? 2 * taken : taken, Limits.OFFER_MESSAGES);
         }
     }
 

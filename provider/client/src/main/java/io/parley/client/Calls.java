@@ -1,19 +1,47 @@
 package io.parley.client;
 
 import io.parley.protocol.Command;
+import java.util.concurrent.CompletableFuture;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
-import io.parley.protocol.Request;
-import java.util.HashMap;
+import io.parley.protocol.Limits;
+import io.parley.protocol.link.Link;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Request;
 
-/** A session's requests, and the callers who wait for their answers. Guarded by the session's lock. */
+/**
+ * A session's requests, and the callers who wait for their answers. A call outlives a lost link: the next one says
+ * whether it took effect, and if not it is sent again or, if it is a commit, fails. Guarded by the session's lock.
+ */
 final class Calls {
+    private static final Event DONE = new Event.Done();
+
+    /** Allows for what a small message costs besides its bytes. */
+    private static final int SEND_OVERHEAD_BYTES = 256;
+
+    private static final class Call {
+        final Command command;
+        final CompletableFuture<Event> answer = new CompletableFuture<>();
+        final long startMillis = System.currentTimeMillis();
+        boolean sent;
+
+        Call(Command command) {
+            this.command = command;
+        }
+
+        long weight() {
+            return command instanceof Command.Send send ? SEND_OVERHEAD_BYTES + send.message().content().length : 0;
+        }
+    }
+
     private final ClientConnection connection;
     private final int session;
-    private final Map<Long, CompletableFuture<Event>> unanswered = new HashMap<>();
+    private final Map<Long, Call> unanswered = new LinkedHashMap<>();
+    private @Nullable Link link;
     private long lastId;
+    private long unansweredBytes;
 
     Calls(ClientConnection connection, int session) {
         this.connection = connection;
@@ -24,32 +52,113 @@ final class Calls {
         return lastId;
     }
 
-    /** Sends a command whose answer, if it has one, nobody needs. */
+    boolean isLinked() {
+        return link != null;
+    }
+
+    /** The size of the sends that the broker has not confirmed. */
+    long unansweredBytes() {
+        return unansweredBytes;
+    }
+
+    /** Sends a command whose answer nobody needs, and which means nothing to a later link. */
     void post(Command command) {
-        connection.send(new Request(session, ++lastId, command));
+        send(++lastId, command);
     }
 
     CompletableFuture<Event> call(Command command) {
-        CompletableFuture<Event> answer = new CompletableFuture<>();
+        Call call = new Call(command);
         post(command);
-        unanswered.put(lastId, answer);
-        String lost = connection.lost();
-        if (lost != null) {
-            failAll(lost);
+        call.sent = link != null;
+        String unavailable = connection.unavailable();
+        if (link == null && isDoneByLoss(command)) {
+            call.answer.complete(DONE);
+        } else if (link == null && unavailable != null) {
+            call.answer.complete(failure(call, unavailable));
+        } else {
+            unanswered.put(lastId, call);
+            unansweredBytes += call.weight();
         }
-        return answer;
+        return call.answer;
     }
 
     void answer(long id, Event event) {
-        CompletableFuture<Event> answer = unanswered.remove(id);
-        if (answer != null) {
-            answer.complete(event);
+        Call call = unanswered.remove(id);
+        if (call != null) {
+            unansweredBytes -= call.weight();
+            call.answer.complete(event);
         }
     }
 
-    void failAll(String reason) {
-        Event failure = new Event.Failed(Fault.PROTOCOL, reason + ". The call may or may not have taken effect");
-        unanswered.values().forEach(answer -> answer.complete(failure));
-        unanswered.clear();
+    void detach() {
+        link = null;
+        Map.copyOf(unanswered).forEach((id, call) -> {
+            if (isDoneByLoss(call.command)) {
+                answer(id, DONE);
+            }
+        });
+    }
+
+    /**
+     * Moves to a new link.
+     *
+     * @param lastApplied the last request that changed something at the broker
+     * @param reopen sends what must come before the calls that are sent again
+     */
+    void attach(Link next, long lastApplied, boolean restarted, Runnable reopen) {
+        Map<Long, Call> interrupted = new LinkedHashMap<>(unanswered);
+        link = next;
+        reopen.run();
+        interrupted.forEach((id, call) -> {
+            Event outcome = call.sent && isRecorded(call.command) ? outcome(id <= lastApplied, call, restarted) : null;
+            if (outcome != null) {
+                answer(id, outcome);
+            } else {
+                call.sent = true;
+                send(id, call.command);
+            }
+        });
+    }
+
+    void abandon(String reason) {
+        new LinkedHashMap<>(unanswered).forEach((id, call) -> answer(id, failure(call, reason)));
+    }
+
+    private void send(long id, Command command) {
+        if (link != null) {
+            link.send(new Request(session, id, command));
+        }
+    }
+
+    /** What became of a call that was under way, or null if it is to be sent again. */
+    private static @Nullable Event outcome(boolean applied, Call call, boolean restarted) {
+        if (applied) {
+            return DONE;
+        }
+        if (System.currentTimeMillis() - call.startMillis > Limits.OUTCOME_MILLIS / 2) {
+            return failure(call, "This client was away for longer than the broker remembers");
+        }
+        if (call.command instanceof Command.Commit) {
+            return new Event.Failed(Fault.ROLLED_BACK, "The connection was lost before the broker could commit");
+        }
+        // The old broker may have delivered it and kept no record, and it must not arrive twice.
+        return restarted && call.command instanceof Command.Send send && !send.message().persistent() ? DONE : null;
+    }
+
+    private static Event failure(Call call, String reason) {
+        if (call.sent && isRecorded(call.command)) {
+            return new Event.Failed(Fault.OUTCOME_UNKNOWN, reason + ". The call may or may not have taken effect");
+        }
+        return new Event.Failed(call.command instanceof Command.Commit ? Fault.ROLLED_BACK : Fault.UNAVAILABLE, reason);
+    }
+
+    /** Whether the broker remembers that it has carried the command out. The others can safely be repeated. */
+    private static boolean isRecorded(Command command) {
+        return command instanceof Command.Commit || command instanceof Command.Send || command instanceof Command.Unsubscribe;
+    }
+
+    /** Whether the broker does the same by itself when the link goes. */
+    private static boolean isDoneByLoss(Command command) {
+        return command instanceof Command.Rollback || command instanceof Command.CloseSession || command instanceof Command.CloseConsumer;
     }
 }

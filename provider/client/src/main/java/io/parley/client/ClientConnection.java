@@ -1,66 +1,99 @@
 package io.parley.client;
 
 import io.parley.client.link.BrokerUrl;
-import io.parley.client.link.SharedEndpoint;
 import io.parley.protocol.Command;
+import io.parley.protocol.Credentials;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
+import jakarta.jms.JMSException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
-import io.parley.protocol.link.Link;
-import jakarta.jms.JMSException;
-import java.io.IOException;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import jakarta.jms.Session;
+import io.parley.client.link.SharedEndpoint;
+import java.util.UUID;
 
-/** One connection to a broker: it greets the broker, and routes replies to sessions. */
+import java.util.function.Consumer;
+
+/**
+ * One connection to a broker, which outlives the links that it runs over. Its monitor orders the changes of link, and
+ * is taken before any session's lock.
+ */
 public final class ClientConnection {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
+
     enum Flow {
         NOT_STARTED,
         STARTED,
         STOPPED
     }
 
+    private final UUID id = UUID.randomUUID();
     private final SharedEndpoint endpoint;
+    private final @Nullable Credentials credentials;
     private final Consumer<JMSException> onFailure;
-    private final Map<Integer, ClientSession> sessions = new ConcurrentHashMap<>();
-    private final AtomicInteger lastSession = new AtomicInteger();
-    private final CompletableFuture<Event> greeting = new CompletableFuture<>();
-    private final Link link;
+
+    /** In the order of their numbers, so that the connection's own session comes back first. */
+    private final Map<Integer, ClientSession> sessions = new java.util.concurrent.ConcurrentSkipListMap<>();
+
+    private final ClientSession control = new ClientSession(this, Request.CONNECTION, Session.AUTO_ACKNOWLEDGE);
+    private final ClientDestinations destinations = new ClientDestinations(control);
+    private int lastSession;
+    private @Nullable Visit visit;
+    private @Nullable Reconnector reconnector;
+    private long incarnation;
+    private volatile @Nullable String clientId;
     private volatile Flow flow = Flow.NOT_STARTED;
     private volatile boolean closed;
-    private volatile @Nullable String lost;
-    private @Nullable String dismissal;
 
-    /** Connects. If the connection is later lost, {@code onFailure} is told on a thread that it must not block. */
-    public ClientConnection(SharedEndpoint endpoint, Consumer<JMSException> onFailure) throws JMSException {
+    /** Why calls fail at once for now. */
+    private volatile @Nullable String unavailable;
+
+    /** Why the connection will never work again. */
+    private volatile @Nullable String dead;
+
+    /** Connects. What no caller can be told goes to {@code onFailure}, on a thread that it must not block. */
+    public ClientConnection(SharedEndpoint endpoint, @Nullable Credentials credentials, @Nullable String clientId, Consumer<JMSException> onFailure) throws JMSException {
         this.endpoint = endpoint;
+        this.credentials = credentials;
+        this.clientId = clientId;
         this.onFailure = onFailure;
+        sessions.put(control.number, control);
         endpoint.retain();
         try {
-            link = endpoint.connect(new Router());
-        } catch (IOException e) {
+            connect();
+        } catch (JMSException | RuntimeException e) {
             endpoint.release();
-            throw Failures.caused(cannotConnect(String.valueOf(e.getMessage())), e);
-        }
-        int heartbeatTimeout = endpoint.url().millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT);
-        link.send(new Request(Request.CONNECTION, 0, new Command.Hello(Command.Hello.VERSION, heartbeatTimeout)));
-        if (greeting.join() instanceof Event.Failed failed) {
-            close();
-            throw Failures.of(failed.fault(), cannotConnect(failed.message()));
+            throw e;
         }
     }
 
-    public ClientSession openSession(int mode) throws JMSException {
-        ClientSession session = new ClientSession(this, lastSession.incrementAndGet(), mode);
-        sessions.put(session.number, session);
+    public synchronized ClientSession openSession(int mode) throws JMSException {
         checkOpen();
-        session.open();
+        ClientSession session = new ClientSession(this, ++lastSession, mode);
+        sessions.put(session.number, session);
+        if (visit != null) {
+            session.attach(visit.link(), 0, true);
+        }
         return session;
+    }
+
+    public ClientDestinations destinations() {
+        return destinations;
+    }
+
+    public @Nullable String clientId() {
+        return clientId;
+    }
+
+    public void setClientId(String wanted) throws JMSException {
+        control.call(new Command.SetClientId(wanted));
+        clientId = wanted;
+        // A link that was greeted between those two steps has not heard of it.
+        control.locked(() -> control.calls.post(new Command.SetClientId(wanted)));
     }
 
     public void start() {
@@ -78,11 +111,15 @@ public final class ClientConnection {
         return sessions.values().stream().anyMatch(ClientSession::isCalledFromListener);
     }
 
+    public boolean isCalledFromCompletion() {
+        return sessions.values().stream().anyMatch(session -> session.sender().isCalledFromCompletion());
+    }
+
     public void checkOpen() throws JMSException {
         if (closed) {
             throw Failures.illegalState("The connection is closed");
         }
-        String reason = lost;
+        String reason = dead;
         if (reason != null) {
             throw Failures.illegalState(reason);
         }
@@ -91,14 +128,17 @@ public final class ClientConnection {
     /** Closes the sessions, which rolls back their open work, and then the link. */
     public void close() {
         flow = Flow.STOPPED;
-        sessions.values().forEach(ClientSession::close);
+        sessions.values().stream().filter(session -> session != control).forEach(ClientSession::close);
+        control.close();
         synchronized (this) {
             if (closed) {
                 return;
             }
             closed = true;
+            if (visit != null) {
+                visit.link().close();
+            }
         }
-        link.close();
         endpoint.release();
     }
 
@@ -107,46 +147,89 @@ public final class ClientConnection {
     }
 
     @Nullable
-    String lost() {
-        return lost;
+    String unavailable() {
+        return unavailable;
     }
 
-    void send(Request request) {
-        link.send(request);
+    boolean isEnded() {
+        return closed || dead != null;
+    }
+
+    void report(JMSException failure) {
+        if (!closed) {
+            onFailure.accept(failure);
+        }
     }
 
     void forget(ClientSession session) {
         sessions.remove(session.number);
     }
 
-    private String cannotConnect(String reason) {
-        return "Cannot connect to " + endpoint.url() + ": " + reason;
+    void route(Reply reply) {
+        ClientSession session = sessions.get(reply.session());
+        if (session != null) {
+            session.onReply(reply);
+        }
     }
 
-    private final class Router implements Link.Listener {
-        @Override
-        public void onReply(Reply reply) {
-            ClientSession session = sessions.get(reply.session());
-            if (session != null) {
-                session.onReply(reply);
-            } else if (reply.session() == Request.CONNECTION
-                    && !greeting.complete(reply.event())
-                    && reply.event() instanceof Event.Failed failed) {
-                dismissal = failed.message();
+    /** Opens a link, and brings every session back on it. */
+    void connect() throws JMSException {
+        int heartbeatTimeout = endpoint.url().millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT);
+        Visit next = Visit.open(this, endpoint, new Command.Hello(Command.Hello.VERSION, heartbeatTimeout, id, credentials, clientId));
+        Event.Welcome welcome = next.welcome();
+        synchronized (this) {
+            if (closed || next.end() != null) {
+                next.link().close();
+                throw Failures.of(Fault.UNAVAILABLE, "Cannot connect to " + endpoint.url() + ": " + next.end());
+            }
+            boolean returning = reconnector != null;
+            boolean restarted = welcome.incarnation() != incarnation;
+            visit = next;
+            reconnector = null;
+            unavailable = null;
+            incarnation = welcome.incarnation();
+            destinations.reset(welcome.restricted());
+            for (ClientSession session : sessions.values()) {
+                session.attach(next.link(), welcome.outcomes().getOrDefault(session.number, 0L), restarted);
+            }
+            if (returning) {
+                LOG.info("The connection to {} is back", endpoint.url());
             }
         }
+    }
 
-        @Override
-        public void onClosed(String cause) {
-            String reason =
-                    "The connection to " + endpoint.url() + " was lost: " + (dismissal == null ? cause : dismissal);
-            lost = reason;
-            sessions.values().forEach(session -> session.onLost(reason));
-            if (!greeting.complete(new Event.Failed(Fault.PROTOCOL, cause))
-                    && greeting.join() instanceof Event.Done
-                    && !closed) {
-                onFailure.accept(new JMSException(reason));
-            }
+    synchronized void onEnd(Visit ended) {
+        if (visit != ended || closed) {
+            return;
         }
+        visit = null;
+        String reason = "The connection to " + endpoint.url() + " was lost: " + ended.end();
+        sessions.values().forEach(session -> session.detach(reason));
+        long limitMillis = endpoint.url().millis(BrokerUrl.Option.RECONNECT_TIMEOUT);
+        if (limitMillis == 0) {
+            die(reason);
+            return;
+        }
+        LOG.warn("{}. Reconnecting", reason);
+        reconnector = new Reconnector(this, limitMillis, reason);
+        Threads.start("parley-reconnect", reconnector);
+    }
+
+    /** Fails the calls that are waiting, and those to come, while the attempts to reconnect go on. */
+    synchronized void giveUpWaiting(Reconnector asking, String reason) {
+        if (asking == reconnector && dead == null) {
+            failCalls(reason);
+        }
+    }
+
+    synchronized void die(String reason) {
+        dead = reason;
+        failCalls(reason);
+    }
+
+    private void failCalls(String reason) {
+        unavailable = reason;
+        sessions.values().forEach(session -> session.abandonCalls(reason));
+        report(Failures.of(Fault.UNAVAILABLE, reason));
     }
 }

@@ -1,5 +1,6 @@
 package io.parley.client;
 
+import java.util.function.Consumer;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
@@ -43,17 +44,7 @@ public final class ClientConsumer {
      */
     public <T> @Nullable T receive(long waitMillis, Reader<T> reader) throws JMSException {
         checkOpen();
-        Taker taker = new Taker(waitMillis) {
-            @Override
-            Want want() {
-                return want;
-            }
-
-            @Override
-            boolean isCancelled() {
-                return closed;
-            }
-        };
+        Taker taker = taker(waitMillis);
         return session.guardedOrNull(() -> {
             session.endHold();
             for (Item item; (item = session.intake.await(taker)) != null; ) {
@@ -72,8 +63,27 @@ public final class ClientConsumer {
         });
     }
 
+    /** Waits until there is a message, and leaves it for anyone to take. Returns false if the consumer was closed. */
+    public boolean awaitMessage() throws JMSException {
+        return session.guarded(() -> {
+            boolean found = session.intake.await(taker(Demand.NO_LIMIT)) != null;
+            session.giveBack();
+            return found;
+        });
+    }
+
+    /** Receives a message, if one is there, for {@link ClientSession#runLoaded}. */
+    public void load() throws JMSException {
+        session.guarded(() -> {
+            if (session.intake.await(Taker.of(want, 0, 1)) != null) {
+                session.listeners.load(want);
+            }
+            return this;
+        });
+    }
+
     /** Sets the handler that the session's own thread gives each message to, or removes it. */
-    public void setListener(java.util.function.@Nullable Consumer<Item> handler) throws JMSException {
+    public void setListener(@Nullable Consumer<Item> handler) throws JMSException {
         checkOpen();
         session.locked(() -> session.listeners.set(this, handler));
     }
@@ -93,6 +103,7 @@ public final class ClientConsumer {
             if (session.isClosing()) {
                 return;
             }
+            session.consumers.remove(id);
             session.appetite.forget();
             if (session.work.holder == id) {
                 session.endHold();
@@ -104,5 +115,19 @@ public final class ClientConsumer {
             session.lock.unlock();
         }
         answer.join();
+    }
+
+    private Taker taker(long waitMillis) {
+        return new Taker(waitMillis) {
+            @Override
+            Want want() {
+                return want;
+            }
+
+            @Override
+            boolean isCancelled() {
+                return closed;
+            }
+        };
     }
 }

@@ -53,7 +53,7 @@ public final class ClientGroups {
             session.appetite.askedOfGroup(maximum);
             Want want = new Want.GroupMessages(group.key);
             List<Item> items = new ArrayList<>();
-            while (session.intake.await(Taker.of(want, items.isEmpty() ? waitMillis : 0, maximum - items.size()))
+            while (awaitIn(group, Taker.of(want, items.isEmpty() ? waitMillis : 0, maximum - items.size()))
                     != null) {
                 while (items.size() < maximum && session.intake.peekFor(want) != null) {
                     items.add(session.take(want));
@@ -100,6 +100,16 @@ public final class ClientGroups {
             }
         }
         return null;
+    }
+
+    /** A group that was lost during the wait is reported as that, whatever the broker made of the request. */
+    private @Nullable Item awaitIn(HeldGroup group, Taker taker) throws JMSException {
+        try {
+            return session.intake.await(taker);
+        } catch (jakarta.jms.IllegalStateException e) {
+            checkHeld(group.key, group);
+            throw e;
+        }
     }
 
     private void checkState(HeldGroup group) throws JMSException {

@@ -1,5 +1,13 @@
 package io.parley.client;
 
+import io.parley.protocol.link.Link;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import io.parley.protocol.Request;
+import io.parley.protocol.Source;
+
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.protocol.Address;
@@ -36,11 +44,18 @@ public final class ClientSession {
     final Intake intake = new Intake(this, inbox);
     final Listeners listeners = new Listeners(this);
     final Calls calls;
+    final Map<Integer, Source> consumers = new LinkedHashMap<>();
 
     private final ClientConnection connection;
     private final int mode;
     private final ClientGroups groups = new ClientGroups(this);
+    private final Sender sender;
     private int lastConsumer;
+
+    /** The last commit or rollback. An eviction from before it is old news. */
+    private long lastSettlement;
+
+    private boolean acknowledgesEach;
     private volatile boolean closing;
     private volatile boolean closed;
 
@@ -55,6 +70,7 @@ public final class ClientSession {
         this.number = number;
         this.mode = mode;
         this.calls = new Calls(connection, number);
+        this.sender = new Sender(this, connection);
     }
 
     public int mode() {
@@ -80,28 +96,47 @@ public final class ClientSession {
         return listeners.isCurrentThread();
     }
 
-    public ClientConsumer openConsumer(Address source) throws JMSException {
-        int id = guarded(() -> ++lastConsumer);
-        call(new Command.OpenConsumer(id, source));
+    /** Whether it is closing, or its connection has died. */
+    public boolean isEnded() {
+        return closing || connection.isEnded();
+    }
+
+    public Sender sender() {
+        return sender;
+    }
+
+    public ClientConsumer openConsumer(Source source) throws JMSException {
+        int id = newConsumerId();
+        // Noted first, so that a reconnection just after the answer brings it back.
+        locked(() -> consumers.put(id, source));
+        try {
+            call(new Command.OpenConsumer(id, source));
+        } catch (JMSException e) {
+            locked(() -> consumers.remove(id));
+            throw e;
+        }
         return new ClientConsumer(this, id);
     }
 
-    /** Adds the message to the transaction or, without one, returns when it is on disk. */
-    public void send(Outgoing message) throws JMSException {
-        checkSize("message", message.content());
-        if (isTransacted()) {
-            guarded(() -> {
-                work.send(message);
-                return message;
-            });
-        } else {
-            call(new Command.Send(List.of(message)));
-        }
+    public void unsubscribe(String name) throws JMSException {
+        call(new Command.Unsubscribe(name));
+    }
+
+    /** Gives the handler, on this thread, the message that {@link ClientConsumer#load} received. */
+    public void runLoaded(Consumer<Item> handler) {
+        locked(() -> listeners.runLoaded(handler));
     }
 
     /** Commits a transaction, or acknowledges for the client. */
     public void commit() throws JMSException {
-        CompletableFuture<Event> answer = guardedOrNull(() -> work.isEmpty() ? null : settle());
+        CompletableFuture<Event> answer = guardedOrNull(() -> {
+            String doom = work.doom;
+            if (doom != null) {
+                undoWithoutWaiting();
+                throw Failures.of(Fault.ROLLED_BACK, doom);
+            }
+            return work.isEmpty() ? null : settle();
+        });
         if (answer != null) {
             Failures.await(answer);
         }
@@ -122,7 +157,7 @@ public final class ClientSession {
         try {
             closing = true;
             changed.signalAll();
-            while (listeners.isBusyElsewhere() || !intake.isVacant()) {
+            while (listeners.isBusyElsewhere() || !intake.isVacant() || !sender.isIdle()) {
                 changed.awaitUninterruptibly();
             }
             if (closed) {
@@ -138,6 +173,7 @@ public final class ClientSession {
         // If the connection is lost instead, the broker does the same by itself.
         answer.join();
         connection.forget(this);
+        abandonCalls("The session was closed while its connection was down");
     }
 
     static void checkSize(String what, byte[] bytes) throws JMSException {
@@ -172,12 +208,12 @@ public final class ClientSession {
         }
     }
 
-    void call(Command command) throws JMSException {
-        Failures.await(guarded(() -> calls.call(command)));
+    Event call(Command command) throws JMSException {
+        return Failures.await(guarded(() -> calls.call(command)));
     }
 
-    void open() {
-        locked(() -> calls.post(new Command.OpenSession(isTransacted())));
+    int newConsumerId() throws JMSException {
+        return guarded(() -> ++lastConsumer);
     }
 
     void wake() {
@@ -193,8 +229,11 @@ public final class ClientSession {
         });
     }
 
-    boolean isLost() {
-        return connection.lost() != null;
+    void checkAvailable() throws JMSException {
+        String reason = connection.unavailable();
+        if (reason != null) {
+            throw Failures.of(Fault.UNAVAILABLE, reason);
+        }
     }
 
     boolean isClosing() {
@@ -210,15 +249,16 @@ public final class ClientSession {
         return mode == Session.AUTO_ACKNOWLEDGE || mode == Session.DUPS_OK_ACKNOWLEDGE;
     }
 
-    /** Whether a message must be acknowledged before the next is delivered. */
+    /** Whether the last message must be acknowledged on disk before the next is delivered. Others go in batches. */
     boolean acknowledgesEach() {
-        return mode == Session.AUTO_ACKNOWLEDGE;
+        return acknowledgesEach;
     }
 
     /** Gives the next item to the application. */
     Item take(Want want) {
         Item item = inbox.take();
         work.add(item);
+        acknowledgesEach = mode == Session.AUTO_ACKNOWLEDGE && item.delivery() != null && item.delivery().durable();
         appetite.tookFor(want);
         return item;
     }
@@ -265,14 +305,13 @@ public final class ClientSession {
     /** Tells the broker what the application was given, so that the rest goes back. */
     void giveBack() {
         if (!closed && !inbox.isIdle()) {
-            appetite.used(inbox.taken());
             claim(null);
         }
     }
 
     /** Sends a demand, and returns its request id. */
     long ask(Want want, int count, long waitMillis) {
-        appetite.used(acknowledgesEach() ? 0 : inbox.taken());
+        appetite.used(inbox.taken(), !acknowledgesEach);
         claim(new Demand(want, count < 0 ? appetite.count(want) : count, waitMillis));
         return calls.lastId();
     }
@@ -292,9 +331,11 @@ public final class ClientSession {
             return null;
         }
         acknowledgeHandled();
+        boolean blameless = work.doom != null;
         work.rollBack();
         changed.signalAll();
-        return calls.call(new Command.Rollback(inbox.claim()));
+        lastSettlement = calls.lastId() + 1;
+        return calls.call(new Command.Rollback(inbox.claim(), blameless));
     }
 
     /** The broker answers in order, so whatever is asked next sees the rollback. */
@@ -305,8 +346,8 @@ public final class ClientSession {
 
     private CompletableFuture<Event> settle() {
         Demand ahead = appetite.settled(work.received);
-        Demand demand = closing || flow() == ClientConnection.Flow.STOPPED ? null : ahead;
-        CompletableFuture<Event> answer = calls.call(work.commit(inbox.claim(), demand));
+        Demand demand = closing || !calls.isLinked() || flow() == ClientConnection.Flow.STOPPED ? null : ahead;
+        CompletableFuture<Event> answer = calls.call(commitOf(inbox.claim(), demand));
         inbox.expect(calls.lastId(), demand);
         changed.signalAll();
         return answer;
@@ -314,22 +355,34 @@ public final class ClientSession {
 
     private void claim(@Nullable Demand demand) {
         int taken = inbox.claim();
-        calls.post(isAutomatic() && !work.isEmpty() ? work.commit(taken, demand) : new Command.Fetch(taken, demand));
+        appetite.used(taken, !acknowledgesEach);
+        calls.post(isAutomatic() && !work.isEmpty() ? commitOf(taken, demand) : new Command.Fetch(taken, demand));
         inbox.expect(calls.lastId(), demand);
         changed.signalAll();
+    }
+
+    private Command commitOf(int taken, @Nullable Demand demand) {
+        lastSettlement = calls.lastId() + 1;
+        return work.commit(taken, demand);
     }
 
     void onReply(Reply reply) {
         lock.lock();
         try {
             Event event = reply.event();
-            if (event instanceof Event.Done || event instanceof Event.Failed) {
+            if (event instanceof Event.Done || event instanceof Event.Failed || event instanceof Event.Page) {
+                boolean windowWasFull = calls.unansweredBytes() > Sender.WINDOW_BYTES;
                 calls.answer(reply.id(), event);
+                if (windowWasFull) {
+                    changed.signalAll();
+                }
             } else if (event instanceof Event.Evicted evicted) {
-                inbox.discardOffer();
-                work.locks.clear();
-                work.doom = evicted.reason();
-                changed.signalAll();
+                if (reply.id() >= lastSettlement) {
+                    inbox.discardOffer();
+                    work.locks.clear();
+                    work.doom = evicted.reason();
+                    changed.signalAll();
+                }
             } else if (inbox.concerns(reply.id())) {
                 if (event instanceof Event.Recall) {
                     inbox.recalled = true;
@@ -346,11 +399,51 @@ public final class ClientSession {
         }
     }
 
-    void onLost(String reason) {
+    /** Starts on a link: the first, or one that replaces a lost one. */
+    void attach(Link link, long lastApplied, boolean restarted) {
         locked(() -> {
-            calls.failAll(reason);
+            if (!closed) {
+                calls.attach(link, lastApplied, restarted, this::reopen);
+                changed.signalAll();
+            }
+        });
+    }
+
+    void detach(String reason) {
+        locked(() -> {
+            calls.detach();
             inbox.claim();
+            work.lose(reason, isAutomatic());
             changed.signalAll();
         });
+    }
+
+    void abandonCalls(String reason) {
+        locked(() -> {
+            calls.abandon(reason);
+            changed.signalAll();
+        });
+    }
+
+    private void reopen() {
+        if (number != Request.CONNECTION) {
+            calls.post(new Command.OpenSession(isTransacted()));
+        } else {
+            for (Address address : connection.destinations().temporaries()) {
+                restore(new Command.CreateTemporary(address), "The temporary destination " + address + " lost its messages");
+            }
+        }
+        consumers.forEach((id, source) -> {
+            boolean gap = source.kind() == Source.Kind.PRIVATE || source.kind() == Source.Kind.SHARED;
+            restore(new Command.OpenConsumer(id, source), gap ? "A subscription to " + source.address() + " may have missed messages" : null);
+        });
+    }
+
+    /** Nobody waits for the answer, so what was lost and what cannot be restored go to the exception listener. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void restore(Command command, @Nullable String loss) {
+        calls.call(command).thenAccept(answer -> Failures.failureOf(answer)
+                .or(() -> Optional.ofNullable(loss).map(what -> new JMSException(what + " while the connection was down", "GAP")))
+                .ifPresent(connection::report));
     }
 }

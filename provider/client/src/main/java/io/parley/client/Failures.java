@@ -1,5 +1,11 @@
 package io.parley.client;
 
+import jakarta.jms.InvalidClientIDException;
+import jakarta.jms.InvalidSelectorException;
+import jakarta.jms.JMSSecurityException;
+import java.util.Optional;
+import io.parley.jms.failure.OutcomeUnknownException;
+
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import jakarta.jms.InvalidDestinationException;
@@ -23,20 +29,31 @@ public final class Failures {
             case ILLEGAL_STATE -> new jakarta.jms.IllegalStateException(message, code);
             case INVALID_DESTINATION -> new InvalidDestinationException(message, code);
             case LIMIT -> new ResourceAllocationException(message, code);
-            case PROTOCOL, LOCK_TIMEOUT -> new JMSException(message, code);
+            case INVALID_SELECTOR -> new InvalidSelectorException(message, code);
+            case INVALID_CLIENT_ID -> new InvalidClientIDException(message, code);
+            case SECURITY -> new JMSSecurityException(message, code);
+            case OUTCOME_UNKNOWN -> new OutcomeUnknownException(message, code);
+            case PROTOCOL, LOCK_TIMEOUT, UNAVAILABLE -> new JMSException(message, code);
         };
     }
 
-    static JMSException caused(String message, Exception cause) {
-        JMSException exception = new JMSException(message, null, cause);
+    static JMSException caused(JMSException exception, Exception cause) {
+        exception.setLinkedException(cause);
         exception.initCause(cause);
         return exception;
     }
 
     /** Waits for an answer, through any interrupt: a caller must not be left wondering whether it committed. */
-    static void await(CompletableFuture<Event> answer) throws JMSException {
-        if (answer.join() instanceof Event.Failed failed) {
-            throw of(failed.fault(), failed.message());
+    static Event await(CompletableFuture<Event> answer) throws JMSException {
+        Event event = answer.join();
+        Optional<JMSException> failure = failureOf(event);
+        if (failure.isPresent()) {
+            throw failure.get();
         }
+        return event;
+    }
+
+    static Optional<JMSException> failureOf(Event answer) {
+        return answer instanceof Event.Failed failed ? Optional.of(of(failed.fault(), failed.message())) : Optional.empty();
     }
 }

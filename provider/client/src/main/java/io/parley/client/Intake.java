@@ -42,7 +42,7 @@ final class Intake {
             return item;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw Failures.caused("The thread was interrupted while it waited for a message", e);
+            throw Failures.caused(new JMSException("The thread was interrupted while it waited for a message"), e);
         } finally {
             takers.remove(taker);
             if (item == null && (inbox.recalled || (inbox.concerns(taker.asked) && !inbox.isIdle()))) {
@@ -84,6 +84,10 @@ final class Intake {
             session.checkOpen();
             if (!isActive(taker)) {
                 long remaining = taker.remainingNanos();
+                // A consumer that will wait for ever sits out any outage. Everyone else is told of a long one.
+                if (remaining != Long.MAX_VALUE || !(taker.want() instanceof Want.Messages)) {
+                    session.checkAvailable();
+                }
                 if (remaining == 0) {
                     return null;
                 }
@@ -113,7 +117,7 @@ final class Intake {
     /** The conversation calls need no start, since they have no consumer to set up first, but they obey a stop. */
     private boolean isActive(Taker taker) {
         ClientConnection.Flow flow = session.flow();
-        return !taker.isCancelled()
+        return !taker.isCancelled() && session.calls.isLinked()
                 && (flow == ClientConnection.Flow.STARTED
                         || (flow == ClientConnection.Flow.NOT_STARTED && !(taker.want() instanceof Want.Messages)));
     }

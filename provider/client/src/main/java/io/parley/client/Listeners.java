@@ -27,7 +27,14 @@ final class Listeners {
     private final Map<Integer, Consumer<Item>> handlers = new LinkedHashMap<>();
 
     private Want.Messages want = new Want.Messages(List.of());
+    private boolean dispatching;
+
+    /** The thread that is inside a listener. */
     private volatile @Nullable Thread thread;
+
+    /** The message that an application server is about to run. */
+    private @Nullable Item loaded;
+
     private int running = Delivery.NO_CONSUMER;
 
     private final Taker taker = new Taker(Demand.NO_LIMIT) {
@@ -55,11 +62,23 @@ final class Listeners {
         session.appetite.forget();
         session.giveBack();
         session.changed.signalAll();
-        if (thread == null && handler != null) {
-            Thread started = new Thread(this::run, "parley-listener");
-            started.setDaemon(true);
-            thread = started;
-            started.start();
+        if (!dispatching && handler != null) {
+            dispatching = true;
+            Threads.start("parley-listener", this::run);
+        }
+    }
+
+    void load(Want from) {
+        loaded = begin(from);
+        // The session goes back to a pool afterwards, so there is no point in fetching ahead for it.
+        session.appetite.forget();
+    }
+
+    void runLoaded(Consumer<Item> handler) {
+        Item item = loaded;
+        loaded = null;
+        if (item != null && !session.isClosing()) {
+            handle(item, handler);
         }
     }
 
@@ -88,7 +107,7 @@ final class Listeners {
                 deliver();
             }
         } finally {
-            thread = null;
+            dispatching = false;
             session.lock.unlock();
         }
     }
@@ -100,7 +119,7 @@ final class Listeners {
                 Thread.interrupted();
                 return session.intake.await(taker) != null;
             } catch (JMSException e) {
-                if (session.isLost()) {
+                if (session.isEnded()) {
                     return false;
                 }
                 if (!reported) {
@@ -131,11 +150,21 @@ final class Listeners {
             handlers.put(consumer, handlers.remove(consumer));
             want = new Want.Messages(List.copyOf(handlers.keySet()));
         }
-        Item item = session.take(want);
-        running = consumer;
+        handle(begin(want), handler);
+    }
+
+    private Item begin(Want from) {
+        Item item = session.take(from);
         session.work.handling = session.isAutomatic() ? 1 : 0;
         session.answerRecall();
+        return item;
+    }
+
+    private void handle(Item item, Consumer<Item> handler) {
+        running = requireNonNull(item.delivery()).consumer();
+        thread = Thread.currentThread();
         boolean succeeded = invoke(handler, item);
+        thread = null;
         running = Delivery.NO_CONSUMER;
         session.changed.signalAll();
         if (session.isAutomatic()) {

@@ -28,6 +28,14 @@ public final class SessionMessages implements MessageSession {
         this.temporaryOwner = temporaryOwner;
     }
 
+    /** The session that made or received a message, whatever wrappers it was reached through. */
+    public static SessionMessages of(Message message) throws JMSException {
+        if (Messages.sessionOf(message) instanceof SessionMessages messages) {
+            return messages;
+        }
+        throw Failures.illegalState("A Parley session is needed, but this one makes " + message.getClass().getName());
+    }
+
     /** The group that a received message came from. */
     public static @Nullable GroupKey groupOf(Message message) {
         return Messages.receiptOf(message) instanceof GroupKey key ? key : null;
@@ -41,6 +49,10 @@ public final class SessionMessages implements MessageSession {
         Delivery delivery = requireNonNull(item.delivery());
         Object receipt = item.group() == null ? UNGROUPED : item.group();
         return Messages.decode(delivery.content(), delivery.count(), delivery.properties(), this, receipt);
+    }
+
+    public Message decodeBrowsed(Delivery delivery) {
+        return Messages.decode(delivery.content(), delivery.count(), delivery.properties(), this, null);
     }
 
     @Override

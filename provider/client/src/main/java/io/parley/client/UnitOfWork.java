@@ -93,6 +93,17 @@ final class UnitOfWork {
         restart();
     }
 
+    /** The broker has undone it. A transaction goes on only to fail; an automatic mode has nobody to tell. */
+    void lose(String reason, boolean automatic) {
+        if (automatic) {
+            hold = null;
+            restart();
+        } else if (!isEmpty()) {
+            doom = reason;
+        }
+        locks.clear();
+    }
+
     private void restart() {
         sends = new ArrayList<>();
         bytes = 0;

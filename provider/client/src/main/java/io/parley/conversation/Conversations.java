@@ -53,11 +53,7 @@ public final class Conversations {
 
     /** The conversations of the session that received or made this message. */
     public static Conversations of(Message message) {
-        if (Messages.sessionOf(message) instanceof SessionMessages messages) {
-            return new Conversations(messages);
-        }
-        throw new IllegalStateRuntimeException("Conversations need a Parley session, but this one makes "
-                + message.getClass().getName());
+        return new Conversations(call(() -> SessionMessages.of(message)));
     }
 
     /**

@@ -1,5 +1,12 @@
 package io.parley.jms;
 
+import io.parley.protocol.Address;
+import io.parley.protocol.Credentials;
+import io.parley.jms.destination.Destinations;
+import java.util.concurrent.Executor;
+import io.parley.protocol.Source;
+import io.parley.client.Threads;
+
 import io.parley.client.ClientConnection;
 import io.parley.client.ClientSession;
 import io.parley.client.Failures;
@@ -36,14 +43,15 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
     private final ClientConnection client;
     private final String messageIdPrefix = "ID:" + UUID.randomUUID() + ":";
     private final AtomicLong lastMessageId = new AtomicLong();
+    private final Executor reports = Threads.serial("parley-exception-listener");
     private volatile @Nullable ExceptionListener exceptionListener;
-    private volatile @Nullable String clientId;
     private volatile boolean used;
 
-    ParleyConnection(SharedEndpoint endpoint, Domain domain) throws JMSException {
+    ParleyConnection(SharedEndpoint endpoint, @Nullable Credentials credentials, Domain domain) throws JMSException {
         this.domain = domain;
         this.allowList = AllowList.of(endpoint.url().text(BrokerUrl.Option.ALLOWED_CLASSES));
-        this.client = new ClientConnection(endpoint, this::report);
+        String clientId = endpoint.url().text(BrokerUrl.Option.CLIENT_ID);
+ this.client = new ClientConnection(endpoint, credentials, clientId.isEmpty() ? null : Sources.clientId(clientId), this::report);
     }
 
     @Override
@@ -74,16 +82,16 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
     @Override
     public @Nullable String getClientID() throws JMSException {
         client.checkOpen();
-        return clientId;
+        return client.clientId();
     }
 
     @Override
     public void setClientID(String id) throws JMSException {
         client.checkOpen();
-        if (used || clientId != null) {
+        if (used || client.clientId() != null) {
             throw Failures.illegalState("The client id can be set only once, before the connection is used");
         }
-        clientId = id;
+        client.setClientId(Sources.clientId(id));
     }
 
     @Override
@@ -120,6 +128,9 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
     @Override
     public void close() throws JMSException {
         refuseFromListener("close");
+        if (client.isCalledFromCompletion()) {
+            throw Failures.illegalState("A completion listener cannot close its own connection");
+        }
         client.close();
     }
 
@@ -127,7 +138,7 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
     public ConnectionConsumer createConnectionConsumer(
             Destination destination, @Nullable String selector, ServerSessionPool pool, int maximum)
             throws JMSException {
-        throw ParleySession.unsupported("connection consumers");
+        return consume(Sources.of(destination, selector, false), pool);
     }
 
     @Override
@@ -146,26 +157,39 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
     public ConnectionConsumer createSharedConnectionConsumer(
             Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum)
             throws JMSException {
-        domain.require(Domain.TOPIC);
-        throw ParleySession.unsupported("connection consumers");
+        return consumeTopic(Source.Kind.SHARED, topic, name, selector, pool);
     }
 
     @Override
     public ConnectionConsumer createDurableConnectionConsumer(
             Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum)
             throws JMSException {
-        throw ParleySession.unsupported("connection consumers");
+        return consumeTopic(Source.Kind.DURABLE, topic, name, selector, pool);
     }
 
     @Override
     public ConnectionConsumer createSharedDurableConnectionConsumer(
             Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum)
             throws JMSException {
-        throw ParleySession.unsupported("connection consumers");
+        return consumeTopic(Source.Kind.SHARED_DURABLE, topic, name, selector, pool);
     }
 
     String nextMessageId() {
         return messageIdPrefix + lastMessageId.incrementAndGet();
+    }
+
+    Destination createTemporary(Address.Kind kind) throws JMSException {
+        return Destinations.of(client.destinations().createTemporary(kind), client.destinations());
+    }
+
+    private ConnectionConsumer consumeTopic(Source.Kind kind, Topic topic, String name, @Nullable String selector, ServerSessionPool pool) throws JMSException {
+        domain.require(Domain.TOPIC);
+        return consume(Sources.subscription(kind, topic, name, selector, false), pool);
+    }
+
+    private ConnectionConsumer consume(Source source, ServerSessionPool pool) throws JMSException {
+        use();
+        return new ParleyConnectionConsumer(client, source, pool);
     }
 
     private ParleySession open(boolean transacted, int mode, Domain api) throws JMSException {
@@ -175,10 +199,7 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
                     + " CLIENT_ACKNOWLEDGE or DUPS_OK_ACKNOWLEDGE, but is " + mode);
         }
         ClientSession session = client.openSession(transacted ? Session.SESSION_TRANSACTED : mode);
-        TemporaryOwner owner = address -> {
-            throw ParleySession.unsupported("temporary destinations");
-        };
-        return new ParleySession(this, new SessionMessages(session, allowList, owner), api);
+        return new ParleySession(this, new SessionMessages(session, allowList, client.destinations()), api);
     }
 
     private void use() throws JMSException {
@@ -196,10 +217,8 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
         ExceptionListener listener = exceptionListener;
         if (listener == null) {
             LOG.warn("{}", failure.getMessage());
-            return;
+        } else {
+            reports.execute(() -> listener.onException(failure));
         }
-        Thread thread = new Thread(() -> listener.onException(failure), "parley-exception-listener");
-        thread.setDaemon(true);
-        thread.start();
     }
 }

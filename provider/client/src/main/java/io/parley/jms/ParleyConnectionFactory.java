@@ -1,5 +1,8 @@
 package io.parley.jms;
 
+import io.parley.protocol.Credentials;
+import java.util.Objects;
+
 import io.parley.client.link.BrokerUrl;
 import io.parley.client.link.SharedEndpoint;
 import io.parley.jms.simplified.Exceptions;
@@ -116,10 +119,9 @@ public final class ParleyConnectionFactory
         return "ParleyConnectionFactory[" + new BrokerUrl(url) + "]";
     }
 
-    @SuppressWarnings("UnusedVariable")
     private ParleyConnection connect(@Nullable String user, @Nullable String password, Domain domain)
             throws JMSException {
-        return new ParleyConnection(endpoint(), domain);
+        return new ParleyConnection(endpoint(), user == null ? null : new Credentials(user, Objects.toString(password, "")), domain);
     }
 
     private synchronized SharedEndpoint endpoint() {

@@ -1,5 +1,7 @@
 package io.parley.jms;
 
+import io.parley.protocol.Source;
+
 import io.parley.client.ClientConsumer;
 import io.parley.client.Failures;
 import io.parley.client.SessionMessages;
@@ -22,21 +24,16 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber, BodyReceiv
     private final SessionMessages messages;
     private final ClientConsumer client;
     private final Destination destination;
-    private final @Nullable String selector;
-    private final boolean noLocal;
+    private final Source source;
     private volatile @Nullable MessageListener listener;
 
     ParleyConsumer(
             SessionMessages messages,
-            ClientConsumer client,
-            Destination destination,
-            @Nullable String selector,
-            boolean noLocal) {
+            Destination destination, Source source) throws JMSException {
         this.messages = messages;
-        this.client = client;
+        this.client = messages.session().openConsumer(source);
         this.destination = destination;
-        this.selector = selector;
-        this.noLocal = noLocal;
+        this.source = source;
     }
 
     @Override
@@ -80,7 +77,7 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber, BodyReceiv
     @Override
     public @Nullable String getMessageSelector() throws JMSException {
         client.checkOpen();
-        return selector;
+        return source.selector();
     }
 
     @Override
@@ -98,7 +95,7 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber, BodyReceiv
     @Override
     public boolean getNoLocal() throws JMSException {
         client.checkOpen();
-        return noLocal;
+        return source.noLocal();
     }
 
     @Override

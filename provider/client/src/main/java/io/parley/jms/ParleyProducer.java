@@ -45,7 +45,7 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
 
     @Override
     public void send(Message message, int mode, int priority, long timeToLive) throws JMSException {
-        session.send(prepare(own(), message, mode, priority, timeToLive));
+        session.sender().send(prepare(own(), message, mode, priority, timeToLive));
     }
 
     @Override
@@ -55,7 +55,7 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
 
     @Override
     public void send(Destination to, Message message, int mode, int priority, long timeToLive) throws JMSException {
-        session.send(prepare(given(to), message, mode, priority, timeToLive));
+        session.sender().send(prepare(given(to), message, mode, priority, timeToLive));
     }
 
     @Override
@@ -66,7 +66,7 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
     @Override
     public void send(Message message, int mode, int priority, long timeToLive, CompletionListener listener)
             throws JMSException {
-        throw ParleySession.unsupported("asynchronous sends");
+        sendAsynchronously(own(), message, mode, priority, timeToLive, listener);
     }
 
     @Override
@@ -78,7 +78,7 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
     public void send(
             Destination to, Message message, int mode, int priority, long timeToLive, CompletionListener listener)
             throws JMSException {
-        throw ParleySession.unsupported("asynchronous sends");
+        sendAsynchronously(given(to), message, mode, priority, timeToLive, listener);
     }
 
     @Override
@@ -201,6 +201,7 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
 
     @Override
     public void close() throws JMSException {
+        session.sender().awaitCompletions("close its own producer");
         closed = true;
     }
 
@@ -220,6 +221,13 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
         return to;
     }
 
+    private void sendAsynchronously(Destination to, Message message, int mode, int priority, long timeToLive, @Nullable CompletionListener listener) throws JMSException {
+        if (listener == null) {
+            throw new IllegalArgumentException("The completion listener is null");
+        }
+        session.sender().send(prepare(to, message, mode, priority, timeToLive), failure -> failure.ifPresentOrElse(e -> listener.onException(message, e), () -> listener.onCompletion(message)));
+    }
+
     /** Writes the headers that JMS has the provider set, and encodes the message. */
     private Outgoing prepare(Destination to, @Nullable Message message, int mode, int priority, long timeToLive)
             throws JMSException {
@@ -227,18 +235,21 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
         if (message == null) {
             throw new MessageFormatException("The message is null");
         }
-        if (address.kind() != Address.Kind.QUEUE || timeToLive > 0 || deliveryDelay > 0) {
-            throw ParleySession.unsupported("topics, expiry or delivery delay");
-        }
         long now = System.currentTimeMillis();
+        long expiration = timeToLive > 0 ? after(now, timeToLive) : 0;
+        long due = deliveryDelay > 0 ? after(now, deliveryDelay) : 0;
         message.setJMSDeliveryMode(checkMode(mode));
         message.setJMSPriority(checkPriority(priority));
         message.setJMSDestination(to);
         message.setJMSTimestamp(disableTimestamp ? 0 : now);
-        message.setJMSExpiration(0);
-        message.setJMSDeliveryTime(now);
+        message.setJMSExpiration(expiration);
+        message.setJMSDeliveryTime(Math.max(now, due));
         message.setJMSMessageID(disableMessageId ? null : connection.nextMessageId());
-        return new Outgoing(address, Messages.groupOf(message), priority, Messages.encode(message));
+        return new Outgoing(address, Messages.groupOf(message), priority, mode == DeliveryMode.PERSISTENT, expiration, due, Messages.encode(message));
+    }
+
+    private static long after(long now, long millis) {
+        return now + Math.min(millis, Long.MAX_VALUE - now);
     }
 
     private void checkOpen() throws JMSException {

@@ -1,5 +1,8 @@
 package io.parley.jms;
 
+import static java.util.Objects.requireNonNull;
+import io.parley.protocol.Source;
+
 import io.parley.client.ClientSession;
 import io.parley.client.Failures;
 import io.parley.client.SessionMessages;
@@ -39,6 +42,7 @@ final class ParleySession implements QueueSession, TopicSession {
     private final SessionMessages messages;
     private final ClientSession client;
     private final Domain domain;
+    private volatile @Nullable MessageListener listener;
 
     ParleySession(ParleyConnection connection, SessionMessages messages, Domain domain) {
         this.connection = connection;
@@ -127,25 +131,26 @@ final class ParleySession implements QueueSession, TopicSession {
         if (client.isCalledFromListener()) {
             throw Failures.illegalState("A listener cannot close its own session");
         }
+        client.sender().awaitCompletions("close its own session");
         client.close();
     }
 
     @Override
     public @Nullable MessageListener getMessageListener() throws JMSException {
         client.checkOpen();
-        return null;
+        return listener;
     }
 
     @Override
-    public void setMessageListener(@Nullable MessageListener listener) throws JMSException {
+    public void setMessageListener(@Nullable MessageListener replacement) throws JMSException {
         client.checkOpen();
-        if (listener != null) {
-            throw unsupported("connection consumers");
-        }
+        listener = replacement;
     }
 
     @Override
-    public void run() {}
+    public void run() {
+        client.runLoaded(item -> requireNonNull(listener, "The session has no message listener").onMessage(messages.decode(item)));
+    }
 
     @Override
     public Queue createQueue(String name) throws JMSException {
@@ -161,12 +166,14 @@ final class ParleySession implements QueueSession, TopicSession {
 
     @Override
     public TemporaryQueue createTemporaryQueue() throws JMSException {
-        throw unsupported("temporary destinations");
+        check(Domain.QUEUE);
+return (TemporaryQueue) connection.createTemporary(Address.Kind.TEMPORARY_QUEUE);
     }
 
     @Override
     public TemporaryTopic createTemporaryTopic() throws JMSException {
-        throw unsupported("temporary destinations");
+        check(Domain.TOPIC);
+return (TemporaryTopic) connection.createTemporary(Address.Kind.TEMPORARY_TOPIC);
     }
 
     @Override
@@ -229,7 +236,7 @@ final class ParleySession implements QueueSession, TopicSession {
     @Override
     public MessageConsumer createSharedConsumer(Topic topic, String name, @Nullable String selector)
             throws JMSException {
-        throw unsupported("topics");
+        return subscriber(Source.Kind.SHARED, topic, name, selector, false);
     }
 
     @Override
@@ -240,7 +247,7 @@ final class ParleySession implements QueueSession, TopicSession {
     @Override
     public TopicSubscriber createDurableSubscriber(Topic topic, String name, @Nullable String selector, boolean noLocal)
             throws JMSException {
-        throw unsupported("topics");
+        return subscriber(Source.Kind.DURABLE, topic, name, selector, noLocal);
     }
 
     @Override
@@ -262,12 +269,13 @@ final class ParleySession implements QueueSession, TopicSession {
     @Override
     public MessageConsumer createSharedDurableConsumer(Topic topic, String name, @Nullable String selector)
             throws JMSException {
-        throw unsupported("topics");
+        return subscriber(Source.Kind.SHARED_DURABLE, topic, name, selector, false);
     }
 
     @Override
     public void unsubscribe(String name) throws JMSException {
-        throw unsupported("topics");
+        check(Domain.TOPIC);
+client.unsubscribe(Sources.subscriptionName(name));
     }
 
     @Override
@@ -277,12 +285,10 @@ final class ParleySession implements QueueSession, TopicSession {
 
     @Override
     public QueueBrowser createBrowser(Queue queue, @Nullable String selector) throws JMSException {
-        throw unsupported("browsers");
+        check(Domain.QUEUE);
+return new ParleyBrowser(messages, queue, Sources.of(queue, selector, false));
     }
 
-    static JMSException unsupported(String feature) {
-        return new JMSException("Parley does not support " + feature);
-    }
 
     private ParleyProducer producer(@Nullable Destination destination) throws JMSException {
         client.checkOpen();
@@ -292,11 +298,12 @@ final class ParleySession implements QueueSession, TopicSession {
     private ParleyConsumer consumer(Destination destination, @Nullable String selector, boolean noLocal)
             throws JMSException {
         client.checkOpen();
-        Address address = Destinations.addressOf(destination);
-        if (address.kind() != Address.Kind.QUEUE || (selector != null && !selector.isBlank())) {
-            throw unsupported("topics or selectors");
-        }
-        return new ParleyConsumer(messages, client.openConsumer(address), destination, null, noLocal);
+        return new ParleyConsumer(messages, destination, Sources.of(destination, selector, noLocal));
+    }
+
+    private ParleyConsumer subscriber(Source.Kind kind, Topic topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
+        check(Domain.TOPIC);
+        return new ParleyConsumer(messages, topic, Sources.subscription(kind, topic, name, selector, noLocal));
     }
 
     private SessionMessages open() throws JMSException {
@@ -313,6 +320,7 @@ final class ParleySession implements QueueSession, TopicSession {
         if (!getTransacted()) {
             throw Failures.illegalState("A session that is not transacted cannot " + action);
         }
+        client.sender().awaitCompletions(action);
     }
 
     private static <D extends Destination> D checked(D destination) throws JMSException {

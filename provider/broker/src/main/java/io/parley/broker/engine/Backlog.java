@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.selector.Selector;
+
 import static java.util.Objects.requireNonNull;
 import io.parley.protocol.Address;
 import java.util.function.Function;

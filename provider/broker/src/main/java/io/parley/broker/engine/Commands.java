@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.selector.Selector;
+
 import io.parley.protocol.Command;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Demand;
@@ -77,7 +79,8 @@ final class Commands {
         } else if (command instanceof Command.OpenConsumer open) {
             consumers.open(session, open.consumer(), open.source());
         } else if (command instanceof Command.CloseConsumer close) {
-            if (session.browsers.remove(close.consumer()) == null) {
+            session.browsers.remove(close.consumer());
+            if (session.consumers.containsKey(close.consumer())) {
                 dispatcher.withdraw(session);
                 consumers.close(session, close.consumer());
             }

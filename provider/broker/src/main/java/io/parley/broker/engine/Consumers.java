@@ -1,5 +1,8 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.selector.Selector;
+import io.parley.broker.selector.SelectorException;
+
 import static java.util.Objects.requireNonNull;
 import io.parley.protocol.Address;
 import io.parley.broker.engine.record.Change;

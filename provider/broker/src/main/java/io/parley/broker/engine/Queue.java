@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.selector.Selector;
+
 import io.parley.protocol.Address;
 import java.util.ArrayList;
 import io.parley.protocol.GroupKey;

@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.selector.Selector;
+
 import io.parley.broker.engine.record.Change;
 import org.jspecify.annotations.Nullable;
 

@@ -27,8 +27,10 @@ public final class BrokerUrl {
     /** What may follow the question mark. */
     public enum Option {
         ALLOWED_CLASSES("allowedClasses", ""),
+        CLIENT_ID("clientId", ""),
         CONNECT_TIMEOUT("connectTimeout", 10_000, 1, 600_000),
-        HEARTBEAT_TIMEOUT("heartbeatTimeout", 15_000, 100, 600_000);
+        HEARTBEAT_TIMEOUT("heartbeatTimeout", 15_000, 100, 600_000),
+        RECONNECT_TIMEOUT("reconnectTimeout", 30_000, 0, 3_600_000);
 
         private final String key;
         private final String fallback;

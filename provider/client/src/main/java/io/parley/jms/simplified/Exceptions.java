@@ -1,5 +1,8 @@
 package io.parley.jms.simplified;
 
+import io.parley.jms.failure.OutcomeUnknownException;
+import io.parley.jms.failure.OutcomeUnknownRuntimeException;
+
 import jakarta.jms.IllegalStateRuntimeException;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.InvalidClientIDRuntimeException;
@@ -103,6 +106,9 @@ public final class Exceptions {
         }
         if (cause instanceof TransactionRolledBackException) {
             return new TransactionRolledBackRuntimeException(message, code, cause);
+        }
+        if (cause instanceof OutcomeUnknownException) {
+            return new OutcomeUnknownRuntimeException(message, code, cause);
         }
         return new JMSRuntimeException(message, code, cause);
     }

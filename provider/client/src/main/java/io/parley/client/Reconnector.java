@@ -1,0 +1,52 @@
+package io.parley.client;
+
+import java.util.concurrent.CompletableFuture;
+import io.parley.protocol.Fault;
+import jakarta.jms.JMSException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+
+/** Tries to get a lost connection back, on a thread of its own, until it succeeds or the connection is closed. */
+final class Reconnector implements Runnable {
+    private static final long FIRST_PAUSE_MILLIS = 10;
+    private static final long LONGEST_PAUSE_MILLIS = 500;
+
+    private final ClientConnection connection;
+    private final long limitMillis;
+    private final String reason;
+
+    Reconnector(ClientConnection connection, long limitMillis, String reason) {
+        this.connection = connection;
+        this.limitMillis = limitMillis;
+        this.reason = reason;
+    }
+
+    @Override
+    public void run() {
+        // On a timer, since one attempt on a silent host can outlast the limit.
+        CompletableFuture<String> limit = new CompletableFuture<>();
+        CompletableFuture<?> unused = limit.completeOnTimeout(reason + ", and it has not come back within " + limitMillis + " ms", limitMillis, TimeUnit.MILLISECONDS)
+                .thenAccept(why -> connection.giveUpWaiting(this, why));
+        try {
+            keepTrying();
+        } finally {
+            limit.cancel(false);
+        }
+    }
+
+    private void keepTrying() {
+        for (long pause = FIRST_PAUSE_MILLIS; !connection.isEnded(); pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+            try {
+                connection.connect();
+                return;
+            } catch (JMSException e) {
+                if (!Fault.UNAVAILABLE.name().equals(e.getErrorCode())) {
+                    connection.die(reason + ". " + e.getMessage());
+                    return;
+                }
+            }
+            // With jitter, so that a broker's clients do not all come back at once.
+            java.util.concurrent.locks.LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(pause / 2, pause)));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package io.parley.client;
+
+import io.parley.protocol.Command;
+import java.util.concurrent.CompletableFuture;
+import io.parley.protocol.Event;
+import java.util.concurrent.Executor;
+import jakarta.jms.JMSException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.parley.protocol.Outgoing;
+
+import java.util.function.Consumer;
+
+/** A session's sends: into its transaction, or straight to the broker with or without waiting. */
+public final class Sender {
+    private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
+
+    /** How far the sends that do not wait may run ahead of the broker. */
+    static final long WINDOW_BYTES = 1 << 20;
+
+    private static final CompletableFuture<Event> BUFFERED = CompletableFuture.completedFuture(new Event.Done());
+
+    private final ClientSession session;
+    private final ClientConnection connection;
+    private @Nullable Executor completions;
+    private volatile @Nullable Thread completing;
+    private int incomplete;
+
+    Sender(ClientSession session, ClientConnection connection) {
+        this.session = session;
+        this.connection = connection;
+    }
+
+    /** Returns when a persistent message that is not in a transaction is on disk, and any other at once. */
+    public void send(Outgoing message) throws JMSException {
+        boolean waits = message.persistent() && !session.isTransacted();
+        CompletableFuture<Event> answer = start(message, waits);
+        if (waits || answer.isDone()) {
+            Failures.await(answer);
+        }
+    }
+
+    /** Gives the callback the failure, if there is one, on a thread of the session's and in the order of the sends. */
+    public void send(Outgoing message, Consumer<Optional<JMSException>> callback) throws JMSException {
+        CompletableFuture<Event> answer = start(message, false);
+        session.locked(() -> {
+            if (completions == null) {
+                completions = Threads.serial("parley-completion");
+            }
+            incomplete++;
+            completions.execute(() -> complete(answer, callback));
+        });
+    }
+
+    public boolean isCalledFromCompletion() {
+        return Thread.currentThread() == completing;
+    }
+
+    /** Waits until every callback has returned. A callback cannot do that, so it is refused the call. */
+    public void awaitCompletions(String call) throws JMSException {
+        if (isCalledFromCompletion()) {
+            throw Failures.illegalState("A completion listener cannot " + call);
+        }
+        session.locked(() -> {
+            while (!isIdle()) {
+                session.changed.awaitUninterruptibly();
+            }
+        });
+    }
+
+    boolean isIdle() {
+        return incomplete == 0;
+    }
+
+    private CompletableFuture<Event> start(Outgoing message, boolean waits) throws JMSException {
+        ClientSession.checkSize("message", message.content());
+        if (!waits) {
+            connection.destinations().checkSend(message.destination());
+        }
+        return session.guarded(() -> {
+            if (session.isTransacted()) {
+                session.work.send(message);
+                return BUFFERED;
+            }
+            while (session.calls.unansweredBytes() > WINDOW_BYTES) {
+                session.changed.awaitUninterruptibly();
+                session.checkOpen();
+            }
+            return session.calls.call(new Command.Send(message));
+        });
+    }
+
+    private void complete(CompletableFuture<Event> answer, Consumer<Optional<JMSException>> callback) {
+        completing = Thread.currentThread();
+        try {
+            callback.accept(Failures.failureOf(answer.join()));
+        } catch (RuntimeException e) {
+            LOG.warn("A completion listener failed", e);
+        } finally {
+            completing = null;
+            session.locked(() -> {
+                if (--incomplete == 0) {
+                    session.changed.signalAll();
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.parley.client;
+
+import static java.util.Objects.requireNonNull;
+import io.parley.protocol.Command;
+import java.util.concurrent.CompletableFuture;
+import io.parley.protocol.Event;
+import io.parley.protocol.Fault;
+import java.io.IOException;
+import jakarta.jms.JMSException;
+import io.parley.protocol.link.Link;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
+import io.parley.client.link.SharedEndpoint;
+
+/** One link to the broker, from its greeting to its end. A connection that reconnects has several in turn. */
+final class Visit implements Link.Listener {
+    private final ClientConnection connection;
+    private final CompletableFuture<Event> greeting = new CompletableFuture<>();
+    private @Nullable Link link;
+    private @Nullable String dismissal;
+    private volatile @Nullable String end;
+
+    private Visit(ClientConnection connection) {
+        this.connection = connection;
+    }
+
+    /** Connects and greets. The fault of a failure is {@link Fault#UNAVAILABLE} if trying again may help. */
+    static Visit open(ClientConnection connection, SharedEndpoint endpoint, Command.Hello hello) throws JMSException {
+        String prefix = "Cannot connect to " + endpoint.url() + ": ";
+        Visit visit = new Visit(connection);
+        Link link;
+        try {
+            link = endpoint.connect(visit);
+        } catch (IOException e) {
+            throw Failures.caused(Failures.of(Fault.UNAVAILABLE, prefix + e.getMessage()), e);
+        }
+        visit.link = link;
+        link.send(new Request(Request.CONNECTION, 0, hello));
+        if (visit.greeting.join() instanceof Event.Failed failed) {
+            link.close();
+            throw Failures.of(failed.fault(), prefix + failed.message());
+        }
+        return visit;
+    }
+
+    Link link() {
+        return requireNonNull(link);
+    }
+
+    Event.Welcome welcome() {
+        return (Event.Welcome) greeting.join();
+    }
+
+    /** Why the link ended, if it has. */
+    @Nullable
+    String end() {
+        return end;
+    }
+
+    @Override
+    public void onReply(Reply reply) {
+        if (reply.session() != Request.CONNECTION || reply.id() != 0) {
+            connection.route(reply);
+        } else if (!greeting.complete(reply.event()) && reply.event() instanceof Event.Failed failed) {
+            dismissal = failed.message();
+        }
+    }
+
+    @Override
+    public void onClosed(String cause) {
+        end = dismissal == null ? cause : dismissal;
+        greeting.complete(new Event.Failed(Fault.UNAVAILABLE, cause));
+        connection.onEnd(this);
+    }
+}

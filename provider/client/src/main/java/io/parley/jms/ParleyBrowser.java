@@ -1,0 +1,80 @@
+package io.parley.jms;
+
+import java.util.ArrayList;
+import io.parley.client.ClientBrowser;
+import java.util.Enumeration;
+import io.parley.jms.simplified.Exceptions;
+import io.parley.client.Failures;
+import jakarta.jms.JMSException;
+import java.util.List;
+import jakarta.jms.Message;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueBrowser;
+import io.parley.client.SessionMessages;
+import io.parley.protocol.Source;
+
+/** A JMS browser. Each enumeration shows the messages that were waiting when it began and still are. */
+final class ParleyBrowser implements QueueBrowser {
+    private final SessionMessages messages;
+    private final Queue queue;
+    private final Source source;
+    private final List<ClientBrowser> passes = new ArrayList<>();
+    private boolean closed;
+
+    ParleyBrowser(SessionMessages messages, Queue queue, Source source) throws JMSException {
+        this.messages = messages;
+        this.queue = queue;
+        this.source = source;
+        ClientBrowser.check(messages.session(), source);
+    }
+
+    @Override
+    public Queue getQueue() throws JMSException {
+        checkOpen();
+        return queue;
+    }
+
+    @Override
+    public @Nullable String getMessageSelector() throws JMSException {
+        checkOpen();
+        return source.selector();
+    }
+
+    @Override
+    public Enumeration<Message> getEnumeration() throws JMSException {
+        checkOpen();
+        ClientBrowser pass = new ClientBrowser(messages.session(), source);
+        passes.removeIf(earlier -> !earlier.isOpen());
+        passes.add(pass);
+        return new Enumeration<>() {
+            @Override
+            public boolean hasMoreElements() {
+                return Exceptions.call(pass::hasNext);
+            }
+
+            @Override
+            public Message nextElement() {
+                if (!hasMoreElements()) {
+                    throw new NoSuchElementException();
+                }
+                return messages.decodeBrowsed(pass.next());
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        passes.forEach(ClientBrowser::close);
+        passes.clear();
+    }
+
+    private void checkOpen() throws JMSException {
+        if (closed) {
+            throw Failures.illegalState("The browser is closed");
+        }
+        messages.session().checkOpen();
+    }
+}

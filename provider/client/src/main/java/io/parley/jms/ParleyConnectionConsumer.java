@@ -1,0 +1,109 @@
+package io.parley.jms;
+
+import static java.util.Objects.requireNonNull;
+import io.parley.client.ClientConnection;
+import io.parley.client.ClientConsumer;
+import io.parley.client.ClientSession;
+import jakarta.jms.ConnectionConsumer;
+import java.util.HashMap;
+import jakarta.jms.JMSException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import jakarta.jms.ServerSession;
+import jakarta.jms.ServerSessionPool;
+import jakarta.jms.Session;
+import io.parley.client.SessionMessages;
+import io.parley.protocol.Source;
+import io.parley.client.Threads;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Feeds an application server's pool of sessions. It watches the source with a session of its own, which takes
+ * nothing, and then has one of the pool's sessions receive, so that the message and its group's lock belong to the unit
+ * of work that handles them.
+ */
+final class ParleyConnectionConsumer implements ConnectionConsumer {
+    private static final Logger LOG = LoggerFactory.getLogger(ParleyConnectionConsumer.class);
+    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final ServerSessionPool pool;
+    private final Source source;
+    private final ClientSession own;
+    private final ClientConsumer watcher;
+    private final Map<ClientSession, ClientConsumer> consumers = new HashMap<>();
+    private volatile boolean closed;
+
+    ParleyConnectionConsumer(ClientConnection connection, Source source, ServerSessionPool pool) throws JMSException {
+        this.pool = requireNonNull(pool, "The session pool is null");
+        this.source = source;
+        this.own = connection.openSession(Session.CLIENT_ACKNOWLEDGE);
+        try {
+            this.watcher = own.openConsumer(source);
+        } catch (JMSException e) {
+            own.close();
+            throw e;
+        }
+        Threads.start("parley-connection-consumer", this::run);
+    }
+
+    @Override
+    public ServerSessionPool getServerSessionPool() throws JMSException {
+        watcher.checkOpen();
+        return pool;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        own.close();
+        List<ClientConsumer> open;
+        synchronized (consumers) {
+            open = List.copyOf(consumers.values());
+        }
+        open.forEach(ClientConsumer::close);
+    }
+
+    private void run() {
+        while (!own.isEnded()) {
+            try {
+                if (watcher.awaitMessage()) {
+                    dispatch(pool.getServerSession());
+                }
+            } catch (JMSException | RuntimeException e) {
+                if (!own.isEnded()) {
+                    LOG.warn("A connection consumer cannot deliver, and will keep trying", e);
+                    java.util.concurrent.locks.LockSupport.parkNanos(RETRY_NANOS);
+                }
+            }
+        }
+    }
+
+    /** Another consumer may have been quicker. The session is started all the same, which returns it to its pool. */
+    private void dispatch(ServerSession serverSession) throws JMSException {
+        try {
+            ClientSession session = SessionMessages.of(serverSession.getSession().createMessage()).session();
+            ClientConsumer consumer = consumerOn(session);
+            if (closed) {
+                consumer.close();
+            } else {
+                consumer.load();
+            }
+        } finally {
+            serverSession.start();
+        }
+    }
+
+    private ClientConsumer consumerOn(ClientSession session) throws JMSException {
+        synchronized (consumers) {
+            ClientConsumer consumer = consumers.get(session);
+            if (consumer == null) {
+                consumers.keySet().removeIf(ClientSession::isEnded);
+                consumer = session.openConsumer(source.joining());
+                consumers.put(session, consumer);
+            }
+            return consumer;
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package io.parley.jms;
+
+import io.parley.protocol.Address;
+import java.util.concurrent.atomic.AtomicLong;
+import jakarta.jms.Destination;
+import io.parley.jms.destination.Destinations;
+import jakarta.jms.InvalidClientIDException;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.JMSException;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Source;
+import io.parley.protocol.message.Values;
+
+/** Checks the arguments of the many ways to make a consumer, and turns them into what the broker is asked for. */
+final class Sources {
+    private static final int LONGEST_NAME = 1000;
+    private static final AtomicLong LAST_PRIVATE = new AtomicLong();
+
+    private Sources() {}
+
+    static Source of(Destination destination, @Nullable String selector, boolean noLocal) throws JMSException {
+        Address address = Destinations.addressOf(destination);
+        if (!address.isTopic()) {
+            return Source.queue(address, selectorOf(selector));
+        }
+        return subscription(Source.Kind.PRIVATE, destination, Long.toString(LAST_PRIVATE.incrementAndGet()), selector, noLocal);
+    }
+
+    static Source subscription(Source.Kind kind, Destination topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
+        return new Source(Destinations.addressOf(topic), selectorOf(selector), kind, subscriptionName(name), noLocal, false);
+    }
+
+    static String subscriptionName(@Nullable String name) throws JMSException {
+        if (name == null || !isName(name)) {
+            throw new InvalidDestinationException(notAName("subscription name"));
+        }
+        return name;
+    }
+
+    static String clientId(@Nullable String id) throws JMSException {
+        if (id == null || !isName(id)) {
+            throw new InvalidClientIDException(notAName("client id"));
+        }
+        return id;
+    }
+
+    private static @Nullable String selectorOf(@Nullable String selector) {
+        return selector == null || selector.isBlank() ? null : selector;
+    }
+
+    private static boolean isName(String name) {
+        return !name.isEmpty() && name.length() <= LONGEST_NAME && Values.isWellFormed(name);
+    }
+
+    private static String notAName(String what) {
+        return "A " + what + " must be 1 to " + LONGEST_NAME + " characters of well-formed text";
+    }
+}
