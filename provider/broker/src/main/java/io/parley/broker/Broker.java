@@ -1,9 +1,8 @@
 package io.parley.broker;
 
-import io.parley.broker.management.QueuePolicy;
-
 import io.parley.broker.journal.chronicle.ChronicleJournal;
 import io.parley.broker.link.TcpListener;
+import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.runtime.BrokerThread;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -43,7 +42,9 @@ public final class Broker implements AutoCloseable {
     /** Starts a broker, as {@link #open(Path)} does. */
     public static Broker open(BrokerSettings settings) {
         BrokerThread thread = new BrokerThread(
-                () -> ChronicleJournal.open(settings.directory(), settings.segmentBytes()), settings.clock(), name -> QueuePolicy.DEFAULT);
+                () -> ChronicleJournal.open(settings.directory(), settings.segmentBytes()),
+                settings.clock(),
+                name -> QueuePolicy.DEFAULT);
         thread.start();
         Broker broker = new Broker(thread, settings.directory());
         EmbeddedBrokers.register(broker);

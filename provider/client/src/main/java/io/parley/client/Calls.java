@@ -1,15 +1,15 @@
 package io.parley.client;
 
 import io.parley.protocol.Command;
-import java.util.concurrent.CompletableFuture;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Limits;
+import io.parley.protocol.Request;
 import io.parley.protocol.link.Link;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Request;
 
 /**
  * A session's requests, and the callers who wait for their answers. A call outlives a lost link: the next one says
@@ -32,7 +32,9 @@ final class Calls {
         }
 
         long weight() {
-            return command instanceof Command.Send send ? SEND_OVERHEAD_BYTES + send.message().content().length : 0;
+            return command instanceof Command.Send send
+                    ? SEND_OVERHEAD_BYTES + send.message().content().length
+                    : 0;
         }
     }
 
@@ -142,7 +144,11 @@ final class Calls {
             return new Event.Failed(Fault.ROLLED_BACK, "The connection was lost before the broker could commit");
         }
         // The old broker may have delivered it and kept no record, and it must not arrive twice.
-        return restarted && call.command instanceof Command.Send send && !send.message().persistent() ? DONE : null;
+        return restarted
+                        && call.command instanceof Command.Send send
+                        && !send.message().persistent()
+                ? DONE
+                : null;
     }
 
     private static Event failure(Call call, String reason) {
@@ -154,11 +160,15 @@ final class Calls {
 
     /** Whether the broker remembers that it has carried the command out. The others can safely be repeated. */
     private static boolean isRecorded(Command command) {
-        return command instanceof Command.Commit || command instanceof Command.Send || command instanceof Command.Unsubscribe;
+        return command instanceof Command.Commit
+                || command instanceof Command.Send
+                || command instanceof Command.Unsubscribe;
     }
 
     /** Whether the broker does the same by itself when the link goes. */
     private static boolean isDoneByLoss(Command command) {
-        return command instanceof Command.Rollback || command instanceof Command.CloseSession || command instanceof Command.CloseConsumer;
+        return command instanceof Command.Rollback
+                || command instanceof Command.CloseSession
+                || command instanceof Command.CloseConsumer;
     }
 }

@@ -1,13 +1,13 @@
 package io.parley.client;
 
-import java.util.Collections;
 import io.parley.protocol.Command;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Event;
-import java.util.Iterator;
-import jakarta.jms.JMSException;
-import org.jspecify.annotations.Nullable;
 import io.parley.protocol.Source;
+import jakarta.jms.JMSException;
+import java.util.Collections;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over a queue's waiting messages, a page at a time. */
 public final class ClientBrowser {

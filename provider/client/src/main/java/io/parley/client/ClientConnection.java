@@ -1,22 +1,21 @@
 package io.parley.client;
 
 import io.parley.client.link.BrokerUrl;
+import io.parley.client.link.SharedEndpoint;
 import io.parley.protocol.Command;
 import io.parley.protocol.Credentials;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
-import jakarta.jms.JMSException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
+import jakarta.jms.JMSException;
 import jakarta.jms.Session;
-import io.parley.client.link.SharedEndpoint;
+import java.util.Map;
 import java.util.UUID;
-
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One connection to a broker, which outlives the links that it runs over. Its monitor orders the changes of link, and
@@ -56,7 +55,12 @@ public final class ClientConnection {
     private volatile @Nullable String dead;
 
     /** Connects. What no caller can be told goes to {@code onFailure}, on a thread that it must not block. */
-    public ClientConnection(SharedEndpoint endpoint, @Nullable Credentials credentials, @Nullable String clientId, Consumer<JMSException> onFailure) throws JMSException {
+    public ClientConnection(
+            SharedEndpoint endpoint,
+            @Nullable Credentials credentials,
+            @Nullable String clientId,
+            Consumer<JMSException> onFailure)
+            throws JMSException {
         this.endpoint = endpoint;
         this.credentials = credentials;
         this.clientId = clientId;
@@ -175,7 +179,8 @@ public final class ClientConnection {
     /** Opens a link, and brings every session back on it. */
     void connect() throws JMSException {
         int heartbeatTimeout = endpoint.url().millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT);
-        Visit next = Visit.open(this, endpoint, new Command.Hello(Command.Hello.VERSION, heartbeatTimeout, id, credentials, clientId));
+        Visit next = Visit.open(
+                this, endpoint, new Command.Hello(Command.Hello.VERSION, heartbeatTimeout, id, credentials, clientId));
         Event.Welcome welcome = next.welcome();
         synchronized (this) {
             if (closed || next.end() != null) {

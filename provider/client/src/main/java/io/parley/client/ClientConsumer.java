@@ -1,6 +1,5 @@
 package io.parley.client;
 
-import java.util.function.Consumer;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
@@ -9,6 +8,7 @@ import io.parley.protocol.Want;
 import jakarta.jms.JMSException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer: a name for a source of messages within a session. It holds no messages and no locks of its own. */

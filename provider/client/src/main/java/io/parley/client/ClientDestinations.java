@@ -1,12 +1,12 @@
 package io.parley.client;
 
+import io.parley.jms.destination.TemporaryOwner;
 import io.parley.protocol.Address;
 import io.parley.protocol.Command;
-import java.util.concurrent.ConcurrentHashMap;
 import jakarta.jms.JMSException;
 import java.util.Set;
-import io.parley.jms.destination.TemporaryOwner;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A connection's temporary destinations, and the destinations that it knows it may send to. */
 public final class ClientDestinations implements TemporaryOwner {

@@ -53,8 +53,7 @@ public final class ClientGroups {
             session.appetite.askedOfGroup(maximum);
             Want want = new Want.GroupMessages(group.key);
             List<Item> items = new ArrayList<>();
-            while (awaitIn(group, Taker.of(want, items.isEmpty() ? waitMillis : 0, maximum - items.size()))
-                    != null) {
+            while (awaitIn(group, Taker.of(want, items.isEmpty() ? waitMillis : 0, maximum - items.size())) != null) {
                 while (items.size() < maximum && session.intake.peekFor(want) != null) {
                     items.add(session.take(want));
                 }

@@ -1,13 +1,5 @@
 package io.parley.client;
 
-import io.parley.protocol.link.Link;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Optional;
-import io.parley.protocol.Request;
-import io.parley.protocol.Source;
-
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.protocol.Address;
@@ -17,15 +9,20 @@ import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Item;
 import io.parley.protocol.Limits;
-import io.parley.protocol.Outgoing;
 import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
+import io.parley.protocol.Source;
 import io.parley.protocol.Want;
+import io.parley.protocol.link.Link;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -258,7 +255,9 @@ public final class ClientSession {
     Item take(Want want) {
         Item item = inbox.take();
         work.add(item);
-        acknowledgesEach = mode == Session.AUTO_ACKNOWLEDGE && item.delivery() != null && item.delivery().durable();
+        acknowledgesEach = mode == Session.AUTO_ACKNOWLEDGE
+                && item.delivery() != null
+                && item.delivery().durable();
         appetite.tookFor(want);
         return item;
     }
@@ -430,20 +429,26 @@ public final class ClientSession {
             calls.post(new Command.OpenSession(isTransacted()));
         } else {
             for (Address address : connection.destinations().temporaries()) {
-                restore(new Command.CreateTemporary(address), "The temporary destination " + address + " lost its messages");
+                restore(
+                        new Command.CreateTemporary(address),
+                        "The temporary destination " + address + " lost its messages");
             }
         }
         consumers.forEach((id, source) -> {
             boolean gap = source.kind() == Source.Kind.PRIVATE || source.kind() == Source.Kind.SHARED;
-            restore(new Command.OpenConsumer(id, source), gap ? "A subscription to " + source.address() + " may have missed messages" : null);
+            restore(
+                    new Command.OpenConsumer(id, source),
+                    gap ? "A subscription to " + source.address() + " may have missed messages" : null);
         });
     }
 
     /** Nobody waits for the answer, so what was lost and what cannot be restored go to the exception listener. */
     @SuppressWarnings("FutureReturnValueIgnored")
     private void restore(Command command, @Nullable String loss) {
-        calls.call(command).thenAccept(answer -> Failures.failureOf(answer)
-                .or(() -> Optional.ofNullable(loss).map(what -> new JMSException(what + " while the connection was down", "GAP")))
-                .ifPresent(connection::report));
+        calls.call(command)
+                .thenAccept(answer -> Failures.failureOf(answer)
+                        .or(() -> Optional.ofNullable(loss)
+                                .map(what -> new JMSException(what + " while the connection was down", "GAP")))
+                        .ifPresent(connection::report));
     }
 }

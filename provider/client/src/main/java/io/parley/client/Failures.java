@@ -1,17 +1,16 @@
 package io.parley.client;
 
-import jakarta.jms.InvalidClientIDException;
-import jakarta.jms.InvalidSelectorException;
-import jakarta.jms.JMSSecurityException;
-import java.util.Optional;
 import io.parley.jms.failure.OutcomeUnknownException;
-
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
+import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.TransactionRolledBackException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Turns what went wrong into the exception that JMS names for it. */
@@ -54,6 +53,8 @@ public final class Failures {
     }
 
     static Optional<JMSException> failureOf(Event answer) {
-        return answer instanceof Event.Failed failed ? Optional.of(of(failed.fault(), failed.message())) : Optional.empty();
+        return answer instanceof Event.Failed failed
+                ? Optional.of(of(failed.fault(), failed.message()))
+                : Optional.empty();
     }
 }

@@ -117,7 +117,8 @@ final class Intake {
     /** The conversation calls need no start, since they have no consumer to set up first, but they obey a stop. */
     private boolean isActive(Taker taker) {
         ClientConnection.Flow flow = session.flow();
-        return !taker.isCancelled() && session.calls.isLinked()
+        return !taker.isCancelled()
+                && session.calls.isLinked()
                 && (flow == ClientConnection.Flow.STARTED
                         || (flow == ClientConnection.Flow.NOT_STARTED && !(taker.want() instanceof Want.Messages)));
     }

@@ -1,8 +1,8 @@
 package io.parley.client;
 
-import java.util.concurrent.CompletableFuture;
 import io.parley.protocol.Fault;
 import jakarta.jms.JMSException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
@@ -25,7 +25,10 @@ final class Reconnector implements Runnable {
     public void run() {
         // On a timer, since one attempt on a silent host can outlast the limit.
         CompletableFuture<String> limit = new CompletableFuture<>();
-        CompletableFuture<?> unused = limit.completeOnTimeout(reason + ", and it has not come back within " + limitMillis + " ms", limitMillis, TimeUnit.MILLISECONDS)
+        CompletableFuture<?> unused = limit.completeOnTimeout(
+                        reason + ", and it has not come back within " + limitMillis + " ms",
+                        limitMillis,
+                        TimeUnit.MILLISECONDS)
                 .thenAccept(why -> connection.giveUpWaiting(this, why));
         try {
             keepTrying();
@@ -35,7 +38,9 @@ final class Reconnector implements Runnable {
     }
 
     private void keepTrying() {
-        for (long pause = FIRST_PAUSE_MILLIS; !connection.isEnded(); pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+        for (long pause = FIRST_PAUSE_MILLIS;
+                !connection.isEnded();
+                pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
             try {
                 connection.connect();
                 return;
@@ -46,7 +51,8 @@ final class Reconnector implements Runnable {
                 }
             }
             // With jitter, so that a broker's clients do not all come back at once.
-            java.util.concurrent.locks.LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(pause / 2, pause)));
+            java.util.concurrent.locks.LockSupport.parkNanos(
+                    TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(pause / 2, pause)));
         }
     }
 }

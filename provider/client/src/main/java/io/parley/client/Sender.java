@@ -1,17 +1,16 @@
 package io.parley.client;
 
 import io.parley.protocol.Command;
-import java.util.concurrent.CompletableFuture;
 import io.parley.protocol.Event;
-import java.util.concurrent.Executor;
+import io.parley.protocol.Outgoing;
 import jakarta.jms.JMSException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.parley.protocol.Outgoing;
-
-import java.util.function.Consumer;
 
 /** A session's sends: into its transaction, or straight to the broker with or without waiting. */
 public final class Sender {

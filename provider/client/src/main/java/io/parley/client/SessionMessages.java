@@ -33,7 +33,8 @@ public final class SessionMessages implements MessageSession {
         if (Messages.sessionOf(message) instanceof SessionMessages messages) {
             return messages;
         }
-        throw Failures.illegalState("A Parley session is needed, but this one makes " + message.getClass().getName());
+        throw Failures.illegalState("A Parley session is needed, but this one makes "
+                + message.getClass().getName());
     }
 
     /** The group that a received message came from. */

@@ -19,7 +19,8 @@ public final class Threads {
 
     /** Runs tasks in order, on a thread that is there only while there are some. */
     public static Executor serial(String name) {
-        return new ThreadPoolExecutor(0, 1, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> daemon(name, task));
+        return new ThreadPoolExecutor(
+                0, 1, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> daemon(name, task));
     }
 
     private static Thread daemon(String name, Runnable task) {

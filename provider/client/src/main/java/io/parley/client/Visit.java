@@ -1,17 +1,18 @@
 package io.parley.client;
 
 import static java.util.Objects.requireNonNull;
+
+import io.parley.client.link.SharedEndpoint;
 import io.parley.protocol.Command;
-import java.util.concurrent.CompletableFuture;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
-import java.io.IOException;
-import jakarta.jms.JMSException;
-import io.parley.protocol.link.Link;
-import org.jspecify.annotations.Nullable;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
-import io.parley.client.link.SharedEndpoint;
+import io.parley.protocol.link.Link;
+import jakarta.jms.JMSException;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One link to the broker, from its greeting to its end. A connection that reconnects has several in turn. */
 final class Visit implements Link.Listener {

@@ -1,19 +1,19 @@
 package io.parley.jms;
 
-import java.util.ArrayList;
 import io.parley.client.ClientBrowser;
-import java.util.Enumeration;
-import io.parley.jms.simplified.Exceptions;
 import io.parley.client.Failures;
+import io.parley.client.SessionMessages;
+import io.parley.jms.simplified.Exceptions;
+import io.parley.protocol.Source;
 import jakarta.jms.JMSException;
-import java.util.List;
 import jakarta.jms.Message;
-import java.util.NoSuchElementException;
-import org.jspecify.annotations.Nullable;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueBrowser;
-import io.parley.client.SessionMessages;
-import io.parley.protocol.Source;
+import java.util.ArrayList;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
 
 /** A JMS browser. Each enumeration shows the messages that were waiting when it began and still are. */
 final class ParleyBrowser implements QueueBrowser {

@@ -1,20 +1,17 @@
 package io.parley.jms;
 
-import io.parley.protocol.Address;
-import io.parley.protocol.Credentials;
-import io.parley.jms.destination.Destinations;
-import java.util.concurrent.Executor;
-import io.parley.protocol.Source;
-import io.parley.client.Threads;
-
 import io.parley.client.ClientConnection;
 import io.parley.client.ClientSession;
 import io.parley.client.Failures;
 import io.parley.client.SessionMessages;
+import io.parley.client.Threads;
 import io.parley.client.link.BrokerUrl;
 import io.parley.client.link.SharedEndpoint;
-import io.parley.jms.destination.TemporaryOwner;
+import io.parley.jms.destination.Destinations;
 import io.parley.jms.message.AllowList;
+import io.parley.protocol.Address;
+import io.parley.protocol.Credentials;
+import io.parley.protocol.Source;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
 import jakarta.jms.Destination;
@@ -29,6 +26,7 @@ import jakarta.jms.Topic;
 import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicSession;
 import java.util.UUID;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,7 +49,8 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
         this.domain = domain;
         this.allowList = AllowList.of(endpoint.url().text(BrokerUrl.Option.ALLOWED_CLASSES));
         String clientId = endpoint.url().text(BrokerUrl.Option.CLIENT_ID);
- this.client = new ClientConnection(endpoint, credentials, clientId.isEmpty() ? null : Sources.clientId(clientId), this::report);
+        this.client = new ClientConnection(
+                endpoint, credentials, clientId.isEmpty() ? null : Sources.clientId(clientId), this::report);
     }
 
     @Override
@@ -182,7 +181,9 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
         return Destinations.of(client.destinations().createTemporary(kind), client.destinations());
     }
 
-    private ConnectionConsumer consumeTopic(Source.Kind kind, Topic topic, String name, @Nullable String selector, ServerSessionPool pool) throws JMSException {
+    private ConnectionConsumer consumeTopic(
+            Source.Kind kind, Topic topic, String name, @Nullable String selector, ServerSessionPool pool)
+            throws JMSException {
         domain.require(Domain.TOPIC);
         return consume(Sources.subscription(kind, topic, name, selector, false), pool);
     }

@@ -1,23 +1,24 @@
 package io.parley.jms;
 
 import static java.util.Objects.requireNonNull;
+
 import io.parley.client.ClientConnection;
 import io.parley.client.ClientConsumer;
 import io.parley.client.ClientSession;
+import io.parley.client.SessionMessages;
+import io.parley.client.Threads;
+import io.parley.protocol.Source;
 import jakarta.jms.ConnectionConsumer;
-import java.util.HashMap;
 import jakarta.jms.JMSException;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
 import jakarta.jms.ServerSession;
 import jakarta.jms.ServerSessionPool;
 import jakarta.jms.Session;
-import io.parley.client.SessionMessages;
-import io.parley.protocol.Source;
-import io.parley.client.Threads;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Feeds an application server's pool of sessions. It watches the source with a session of its own, which takes
@@ -83,7 +84,9 @@ final class ParleyConnectionConsumer implements ConnectionConsumer {
     /** Another consumer may have been quicker. The session is started all the same, which returns it to its pool. */
     private void dispatch(ServerSession serverSession) throws JMSException {
         try {
-            ClientSession session = SessionMessages.of(serverSession.getSession().createMessage()).session();
+            ClientSession session = SessionMessages.of(
+                            serverSession.getSession().createMessage())
+                    .session();
             ClientConsumer consumer = consumerOn(session);
             if (closed) {
                 consumer.close();

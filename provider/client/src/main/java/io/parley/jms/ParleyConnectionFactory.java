@@ -1,12 +1,10 @@
 package io.parley.jms;
 
-import io.parley.protocol.Credentials;
-import java.util.Objects;
-
 import io.parley.client.link.BrokerUrl;
 import io.parley.client.link.SharedEndpoint;
 import io.parley.jms.simplified.Exceptions;
 import io.parley.jms.simplified.ParleyContext;
+import io.parley.protocol.Credentials;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -15,6 +13,7 @@ import jakarta.jms.QueueConnectionFactory;
 import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicConnectionFactory;
 import java.io.Serializable;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,7 +120,8 @@ public final class ParleyConnectionFactory
 
     private ParleyConnection connect(@Nullable String user, @Nullable String password, Domain domain)
             throws JMSException {
-        return new ParleyConnection(endpoint(), user == null ? null : new Credentials(user, Objects.toString(password, "")), domain);
+        return new ParleyConnection(
+                endpoint(), user == null ? null : new Credentials(user, Objects.toString(password, "")), domain);
     }
 
     private synchronized SharedEndpoint endpoint() {

@@ -1,13 +1,12 @@
 package io.parley.jms;
 
-import io.parley.protocol.Source;
-
 import io.parley.client.ClientConsumer;
 import io.parley.client.Failures;
 import io.parley.client.SessionMessages;
 import io.parley.jms.simplified.BodyReceiver;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Item;
+import io.parley.protocol.Source;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -27,9 +26,7 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber, BodyReceiv
     private final Source source;
     private volatile @Nullable MessageListener listener;
 
-    ParleyConsumer(
-            SessionMessages messages,
-            Destination destination, Source source) throws JMSException {
+    ParleyConsumer(SessionMessages messages, Destination destination, Source source) throws JMSException {
         this.messages = messages;
         this.client = messages.session().openConsumer(source);
         this.destination = destination;

@@ -221,11 +221,22 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
         return to;
     }
 
-    private void sendAsynchronously(Destination to, Message message, int mode, int priority, long timeToLive, @Nullable CompletionListener listener) throws JMSException {
+    private void sendAsynchronously(
+            Destination to,
+            Message message,
+            int mode,
+            int priority,
+            long timeToLive,
+            @Nullable CompletionListener listener)
+            throws JMSException {
         if (listener == null) {
             throw new IllegalArgumentException("The completion listener is null");
         }
-        session.sender().send(prepare(to, message, mode, priority, timeToLive), failure -> failure.ifPresentOrElse(e -> listener.onException(message, e), () -> listener.onCompletion(message)));
+        session.sender()
+                .send(
+                        prepare(to, message, mode, priority, timeToLive),
+                        failure -> failure.ifPresentOrElse(
+                                e -> listener.onException(message, e), () -> listener.onCompletion(message)));
     }
 
     /** Writes the headers that JMS has the provider set, and encodes the message. */
@@ -245,7 +256,14 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
         message.setJMSExpiration(expiration);
         message.setJMSDeliveryTime(Math.max(now, due));
         message.setJMSMessageID(disableMessageId ? null : connection.nextMessageId());
-        return new Outgoing(address, Messages.groupOf(message), priority, mode == DeliveryMode.PERSISTENT, expiration, due, Messages.encode(message));
+        return new Outgoing(
+                address,
+                Messages.groupOf(message),
+                priority,
+                mode == DeliveryMode.PERSISTENT,
+                expiration,
+                due,
+                Messages.encode(message));
     }
 
     private static long after(long now, long millis) {

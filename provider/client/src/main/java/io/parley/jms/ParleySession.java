@@ -1,7 +1,6 @@
 package io.parley.jms;
 
 import static java.util.Objects.requireNonNull;
-import io.parley.protocol.Source;
 
 import io.parley.client.ClientSession;
 import io.parley.client.Failures;
@@ -11,6 +10,7 @@ import io.parley.jms.destination.ParleyQueue;
 import io.parley.jms.destination.ParleyTopic;
 import io.parley.jms.message.Messages;
 import io.parley.protocol.Address;
+import io.parley.protocol.Source;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -149,7 +149,8 @@ final class ParleySession implements QueueSession, TopicSession {
 
     @Override
     public void run() {
-        client.runLoaded(item -> requireNonNull(listener, "The session has no message listener").onMessage(messages.decode(item)));
+        client.runLoaded(item ->
+                requireNonNull(listener, "The session has no message listener").onMessage(messages.decode(item)));
     }
 
     @Override
@@ -167,13 +168,13 @@ final class ParleySession implements QueueSession, TopicSession {
     @Override
     public TemporaryQueue createTemporaryQueue() throws JMSException {
         check(Domain.QUEUE);
-return (TemporaryQueue) connection.createTemporary(Address.Kind.TEMPORARY_QUEUE);
+        return (TemporaryQueue) connection.createTemporary(Address.Kind.TEMPORARY_QUEUE);
     }
 
     @Override
     public TemporaryTopic createTemporaryTopic() throws JMSException {
         check(Domain.TOPIC);
-return (TemporaryTopic) connection.createTemporary(Address.Kind.TEMPORARY_TOPIC);
+        return (TemporaryTopic) connection.createTemporary(Address.Kind.TEMPORARY_TOPIC);
     }
 
     @Override
@@ -275,7 +276,7 @@ return (TemporaryTopic) connection.createTemporary(Address.Kind.TEMPORARY_TOPIC)
     @Override
     public void unsubscribe(String name) throws JMSException {
         check(Domain.TOPIC);
-client.unsubscribe(Sources.subscriptionName(name));
+        client.unsubscribe(Sources.subscriptionName(name));
     }
 
     @Override
@@ -286,9 +287,8 @@ client.unsubscribe(Sources.subscriptionName(name));
     @Override
     public QueueBrowser createBrowser(Queue queue, @Nullable String selector) throws JMSException {
         check(Domain.QUEUE);
-return new ParleyBrowser(messages, queue, Sources.of(queue, selector, false));
+        return new ParleyBrowser(messages, queue, Sources.of(queue, selector, false));
     }
-
 
     private ParleyProducer producer(@Nullable Destination destination) throws JMSException {
         client.checkOpen();
@@ -301,7 +301,9 @@ return new ParleyBrowser(messages, queue, Sources.of(queue, selector, false));
         return new ParleyConsumer(messages, destination, Sources.of(destination, selector, noLocal));
     }
 
-    private ParleyConsumer subscriber(Source.Kind kind, Topic topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
+    private ParleyConsumer subscriber(
+            Source.Kind kind, Topic topic, String name, @Nullable String selector, boolean noLocal)
+            throws JMSException {
         check(Domain.TOPIC);
         return new ParleyConsumer(messages, topic, Sources.subscription(kind, topic, name, selector, noLocal));
     }

@@ -1,15 +1,15 @@
 package io.parley.jms;
 
-import io.parley.protocol.Address;
-import java.util.concurrent.atomic.AtomicLong;
-import jakarta.jms.Destination;
 import io.parley.jms.destination.Destinations;
+import io.parley.protocol.Address;
+import io.parley.protocol.Source;
+import io.parley.protocol.message.Values;
+import jakarta.jms.Destination;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Source;
-import io.parley.protocol.message.Values;
 
 /** Checks the arguments of the many ways to make a consumer, and turns them into what the broker is asked for. */
 final class Sources {
@@ -23,11 +23,15 @@ final class Sources {
         if (!address.isTopic()) {
             return Source.queue(address, selectorOf(selector));
         }
-        return subscription(Source.Kind.PRIVATE, destination, Long.toString(LAST_PRIVATE.incrementAndGet()), selector, noLocal);
+        return subscription(
+                Source.Kind.PRIVATE, destination, Long.toString(LAST_PRIVATE.incrementAndGet()), selector, noLocal);
     }
 
-    static Source subscription(Source.Kind kind, Destination topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
-        return new Source(Destinations.addressOf(topic), selectorOf(selector), kind, subscriptionName(name), noLocal, false);
+    static Source subscription(
+            Source.Kind kind, Destination topic, String name, @Nullable String selector, boolean noLocal)
+            throws JMSException {
+        return new Source(
+                Destinations.addressOf(topic), selectorOf(selector), kind, subscriptionName(name), noLocal, false);
     }
 
     static String subscriptionName(@Nullable String name) throws JMSException {

@@ -1,9 +1,8 @@
 package io.parley.protocol;
 
-import java.util.UUID;
-
 import io.netty.buffer.ByteBuf;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +35,13 @@ public sealed interface Command extends Encodable {
     }
 
     /** The first command of a connection. The mark and the version lead it in every version of the protocol. */
-    record Hello(int version, int heartbeatTimeoutMillis, UUID connection, @Nullable Credentials credentials, @Nullable String clientId) implements Command {
+    record Hello(
+            int version,
+            int heartbeatTimeoutMillis,
+            UUID connection,
+            @Nullable Credentials credentials,
+            @Nullable String clientId)
+            implements Command {
         public static final int VERSION = 1;
         private static final int MARK = 0x50524c59;
 
@@ -49,7 +54,12 @@ public sealed interface Command extends Encodable {
                 throw new MalformedException("the client speaks version " + version
                         + " of the protocol, and this broker speaks version " + VERSION);
             }
-            return new Hello(version, Wire.readCount(in), Wire.readId(in), Wire.readOptional(in, Credentials::read), Wire.readOptional(in, Wire::readString));
+            return new Hello(
+                    version,
+                    Wire.readCount(in),
+                    Wire.readId(in),
+                    Wire.readOptional(in, Credentials::read),
+                    Wire.readOptional(in, Wire::readString));
         }
 
         @Override
@@ -169,7 +179,7 @@ public sealed interface Command extends Encodable {
         @Override
         public void write(ByteBuf out) {
             Wire.writeNumber(out, cursor);
-Wire.writeOptional(out, source, (buffer, value) -> value.write(buffer));
+            Wire.writeOptional(out, source, (buffer, value) -> value.write(buffer));
         }
     }
 
@@ -212,5 +222,4 @@ Wire.writeOptional(out, source, (buffer, value) -> value.write(buffer));
             Wire.writeString(out, id);
         }
     }
-
 }

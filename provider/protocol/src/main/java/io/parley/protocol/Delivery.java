@@ -12,11 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param durable whether it would outlive the broker
  * @param properties what the broker adds to the sender's properties
  */
-public record Delivery(int consumer, int count, boolean durable, Map<String, @Nullable Object> properties, byte[] content) {
+public record Delivery(
+        int consumer, int count, boolean durable, Map<String, @Nullable Object> properties, byte[] content) {
     public static final int NO_CONSUMER = 0;
 
     static Delivery read(ByteBuf in) {
-        return new Delivery(Wire.readCount(in), Wire.readCount(in), in.readBoolean(), Values.readMap(in), Wire.readBytes(in));
+        return new Delivery(
+                Wire.readCount(in), Wire.readCount(in), in.readBoolean(), Values.readMap(in), Wire.readBytes(in));
     }
 
     static void write(ByteBuf out, Delivery delivery) {

@@ -1,10 +1,9 @@
 package io.parley.protocol;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import io.netty.buffer.ByteBuf;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What the broker tells a client, about the request whose id the {@link Reply} carries. */
 public sealed interface Event extends Encodable {
@@ -74,7 +73,7 @@ public sealed interface Event extends Encodable {
         @Override
         public void write(ByteBuf out) {
             Wire.writeList(out, messages, Delivery::write);
-out.writeBoolean(more);
+            out.writeBoolean(more);
         }
     }
 

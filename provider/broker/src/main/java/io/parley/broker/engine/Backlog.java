@@ -1,17 +1,17 @@
 package io.parley.broker.engine;
 
-import io.parley.broker.selector.Selector;
-
 import static java.util.Objects.requireNonNull;
-import io.parley.protocol.Address;
-import java.util.function.Function;
-import io.parley.protocol.GroupKey;
-import java.util.HashMap;
-import io.parley.protocol.message.Headers;
-import org.agrona.collections.Long2ObjectHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+
 import io.parley.broker.management.QueuePolicy;
+import io.parley.broker.selector.Selector;
+import io.parley.protocol.Address;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.message.Headers;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The queues and their messages. Only {@link Store} changes what lasts here; the rest of the engine moves messages about. */
 final class Backlog {

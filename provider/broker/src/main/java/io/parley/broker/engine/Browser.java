@@ -1,15 +1,15 @@
 package io.parley.broker.engine;
 
-import io.parley.broker.selector.Selector;
-
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.Comparator;
+
+import io.parley.broker.selector.Selector;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Event;
+import io.parley.protocol.Limits;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
-import io.parley.protocol.Limits;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,9 @@ final class Browser {
         this.selector = selector;
         List<Entry> all = queue.waiting();
         for (Offer offer : queue.offers) {
-            offer.fetchedAhead().stream().filter(entry -> entry.group.queue == queue).forEach(all::add);
+            offer.fetchedAhead().stream()
+                    .filter(entry -> entry.group.queue == queue)
+                    .forEach(all::add);
         }
         // A group goes by its highest priority, and keeps its order.
         Map<Group, Byte> priorities = new HashMap<>();
@@ -43,7 +45,12 @@ final class Browser {
     Event.Page nextPage() {
         List<Delivery> page = new ArrayList<>();
         long bytes = 0;
-        for (int seen = 0; entries.hasNext() && seen < ENTRIES_PER_PAGE && page.size() < pageMessages && bytes < Limits.OFFER_BYTES; seen++) {
+        for (int seen = 0;
+                entries.hasNext()
+                        && seen < ENTRIES_PER_PAGE
+                        && page.size() < pageMessages
+                        && bytes < Limits.OFFER_BYTES;
+                seen++) {
             Entry entry = entries.next();
             boolean offered = entry.place == Entry.Place.OFFERED;
             if ((offered || entry.place == Entry.Place.WAITING)

@@ -1,13 +1,13 @@
 package io.parley.broker.engine;
 
 import io.parley.protocol.Address;
+import io.parley.protocol.Text;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.parley.protocol.Text;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The broker's side of a connection. Outside the engine it is only a handle. */
 public final class Client {

@@ -1,15 +1,14 @@
 package io.parley.broker.engine;
 
 import io.parley.broker.selector.Selector;
-
 import io.parley.protocol.Command;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
-import org.jspecify.annotations.Nullable;
 import io.parley.protocol.Request;
 import io.parley.protocol.Source;
+import org.jspecify.annotations.Nullable;
 
 /** Takes each command of a session to the part of the engine that decides it. */
 final class Commands {
@@ -23,8 +22,14 @@ final class Commands {
     private final Consumers consumers;
     private final Destinations destinations;
 
-    Commands(Store store, Connections connections, Dispatcher dispatcher, Reservations reservations, Settlements settlements,
-            Consumers consumers, Destinations destinations) {
+    Commands(
+            Store store,
+            Connections connections,
+            Dispatcher dispatcher,
+            Reservations reservations,
+            Settlements settlements,
+            Consumers consumers,
+            Destinations destinations) {
         this.store = store;
         this.connections = connections;
         this.dispatcher = dispatcher;

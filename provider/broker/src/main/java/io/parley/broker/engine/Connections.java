@@ -3,11 +3,11 @@ package io.parley.broker.engine;
 import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
-import java.util.HashMap;
-import java.util.Map;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import io.parley.protocol.Text;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.UUID;
 
 /** Lets connections and sessions in, and clears up after them. */
@@ -25,8 +25,15 @@ final class Connections {
     /** Tells a client whether the broker has restarted since it was last here. */
     private final long incarnation;
 
-    Connections(Store store, Outbox outbox, Dispatcher dispatcher, Reservations reservations, Settlements settlements,
-            Consumers consumers, Destinations destinations, long incarnation) {
+    Connections(
+            Store store,
+            Outbox outbox,
+            Dispatcher dispatcher,
+            Reservations reservations,
+            Settlements settlements,
+            Consumers consumers,
+            Destinations destinations,
+            long incarnation) {
         this.store = store;
         this.outbox = outbox;
         this.dispatcher = dispatcher;
@@ -59,7 +66,8 @@ final class Connections {
     void setClientId(Client client, String id) {
         Client user = byClientId.get(id);
         if (id.isEmpty() || (user != client && (user != null || client.clientId != null))) {
-            throw new Refusal(Fault.INVALID_CLIENT_ID, "The client id " + Text.quote(id) + " is in use by another connection");
+            throw new Refusal(
+                    Fault.INVALID_CLIENT_ID, "The client id " + Text.quote(id) + " is in use by another connection");
         }
         client.clientId = id;
         byClientId.put(id, client);

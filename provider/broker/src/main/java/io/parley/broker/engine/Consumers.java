@@ -1,18 +1,18 @@
 package io.parley.broker.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import io.parley.broker.engine.record.Change;
+import io.parley.broker.engine.record.Origin;
 import io.parley.broker.selector.Selector;
 import io.parley.broker.selector.SelectorException;
-
-import static java.util.Objects.requireNonNull;
 import io.parley.protocol.Address;
-import io.parley.broker.engine.record.Change;
 import io.parley.protocol.Fault;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.parley.broker.engine.record.Origin;
 import io.parley.protocol.Source;
 import io.parley.protocol.Text;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Opens and closes consumers, and with them the subscriptions that they read. */
 final class Consumers {
@@ -98,7 +98,8 @@ final class Consumers {
         Address topic = source.address();
         boolean durable = source.kind().isDurable();
         if (!topic.isTopic() || (durable && topic.isTemporary())) {
-            throw new Refusal(Fault.INVALID_DESTINATION, topic + " is not a topic that this kind of subscription can have");
+            throw new Refusal(
+                    Fault.INVALID_DESTINATION, topic + " is not a topic that this kind of subscription can have");
         }
         destinations.checkReceive(client, topic);
         if (source.kind() == Source.Kind.DURABLE && client.clientId == null) {
@@ -129,13 +130,17 @@ final class Consumers {
     }
 
     private void delete(Subscription subscription, @Nullable Origin origin) {
-        store.record(new Change.Deleted(subscription.queue.address, origin), Store.Keep.SYNCED.when(subscription.terms.durable()));
+        store.record(
+                new Change.Deleted(subscription.queue.address, origin),
+                Store.Keep.SYNCED.when(subscription.terms.durable()));
     }
 
     /** Durable subscriptions, shared or not, have one name space for each client id, and the other shared ones another. */
     private static Address nameOf(Client client, Source.Kind kind, String name) {
         String owner = Objects.toString(client.clientId, "").replace("%", "%25").replace("/", "%2F");
-        String space = kind == Source.Kind.PRIVATE ? "private/" + client.number : (kind.isDurable() ? "durable/" : "shared/") + owner;
+        String space = kind == Source.Kind.PRIVATE
+                ? "private/" + client.number
+                : (kind.isDurable() ? "durable/" : "shared/") + owner;
         return new Address(Address.Kind.SUBSCRIPTION, space + "/" + name);
     }
 }

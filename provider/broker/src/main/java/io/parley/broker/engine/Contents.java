@@ -1,10 +1,9 @@
 package io.parley.broker.engine;
 
-import java.util.HashMap;
-
-import io.parley.protocol.message.Headers;
 import io.parley.broker.journal.Journal;
 import io.parley.protocol.MalformedException;
+import io.parley.protocol.message.Headers;
+import java.util.HashMap;
 
 /** Where bodies and state values are kept: in the journal, or for a while in memory if they need not last. */
 final class Contents {

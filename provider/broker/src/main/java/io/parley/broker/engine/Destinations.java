@@ -2,10 +2,10 @@ package io.parley.broker.engine;
 
 import io.parley.protocol.Address;
 import io.parley.protocol.Fault;
+import io.parley.protocol.Text;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import io.parley.protocol.Text;
 
 /** Who may use which destination, and the temporary ones, which last as long as the connection that made them. */
 final class Destinations {
@@ -33,7 +33,8 @@ final class Destinations {
         }
         checkOwner(client, address);
         Queue queue = store.backlog.findQueue(address);
-        if ((queue != null && queue.consumers > 0) || !store.topics.subscribers(address).isEmpty()) {
+        if ((queue != null && queue.consumers > 0)
+                || !store.topics.subscribers(address).isEmpty()) {
             throw new Refusal(Fault.ILLEGAL_STATE, "The temporary destination " + address + " still has a consumer");
         }
         client.temporaries.remove(address);
@@ -95,7 +96,9 @@ final class Destinations {
             throw missing(address);
         }
         if (owner != client) {
-            throw new Refusal(Fault.INVALID_DESTINATION, "The temporary destination " + address + " belongs to another connection");
+            throw new Refusal(
+                    Fault.INVALID_DESTINATION,
+                    "The temporary destination " + address + " belongs to another connection");
         }
     }
 

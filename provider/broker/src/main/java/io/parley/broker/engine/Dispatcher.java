@@ -30,7 +30,8 @@ final class Dispatcher {
             Timers timers,
             Agenda agenda,
             Reservations reservations,
-            Settlements settlements, Destinations destinations) {
+            Settlements settlements,
+            Destinations destinations) {
         this.store = store;
         this.outbox = outbox;
         this.timers = timers;
@@ -135,7 +136,9 @@ final class Dispatcher {
         } else if (demand.want() instanceof Want.NextGroup next) {
             views.add(destinations.queueToRead(session.client, next.queue()).view);
         } else if (demand.want() instanceof Want.NamedGroup named) {
-            group = destinations.queueToRead(session.client, named.group().queue()).group(named.group().id());
+            group = destinations
+                    .queueToRead(session.client, named.group().queue())
+                    .group(named.group().id());
         } else if (demand.want() instanceof Want.GroupMessages of) {
             group = settlements.heldGroup(session.work, of.group());
         }

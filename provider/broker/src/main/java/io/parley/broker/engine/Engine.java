@@ -1,16 +1,15 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.journal.Journal;
+import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
-import java.util.function.Function;
-import io.parley.broker.journal.Journal;
-import io.parley.broker.management.QueuePolicy;
-import java.util.random.RandomGenerator;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
-
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
 
 /**
  * The broker as a state machine: requests and time go in, and records and replies come out. Each request is decided,
@@ -42,9 +41,11 @@ public final class Engine {
         Consumers consumers = new Consumers(store, destinations);
         Retries retries = new Retries(store, timers, random);
         Reservations reservations = new Reservations(store, outbox, timers);
-        Settlements settlements = new Settlements(store, timers, retries, new Router(store, destinations), destinations);
+        Settlements settlements =
+                new Settlements(store, timers, retries, new Router(store, destinations), destinations);
         dispatcher = new Dispatcher(store, outbox, timers, agenda, reservations, settlements, destinations);
-        connections = new Connections(store, outbox, dispatcher, reservations, settlements, consumers, destinations, random.nextLong());
+        connections = new Connections(
+                store, outbox, dispatcher, reservations, settlements, consumers, destinations, random.nextLong());
         commands = new Commands(store, connections, dispatcher, reservations, settlements, consumers, destinations);
         operations = new Operations(store, timers, retries, dispatcher);
         store.recover();

@@ -1,7 +1,7 @@
 package io.parley.broker.engine;
 
-import java.util.Arrays;
 import io.parley.protocol.Limits;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,10 @@ final class Entry extends Node {
      * @param content set while a message that is not durable is kept in memory instead of in the journal
      */
     record Extras(
-            long expirationMillis, long dueMillis, Map<String, @Nullable Object> properties, byte @Nullable [] content) {
+            long expirationMillis,
+            long dueMillis,
+            Map<String, @Nullable Object> properties,
+            byte @Nullable [] content) {
         static final Extras NONE = new Extras(0, 0, Map.of(), null);
 
         static Extras of(long expirationMillis, long dueMillis, byte @Nullable [] content) {

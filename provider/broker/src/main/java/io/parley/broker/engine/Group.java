@@ -1,12 +1,13 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
+
+import io.parley.broker.engine.record.StoredState;
+import io.parley.protocol.GroupKey;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import io.parley.protocol.GroupKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.parley.broker.engine.record.StoredState;
 
 /**
  * The unit of scheduling. A queue's ungrouped messages of one priority form a group without a key, which is never
@@ -113,7 +114,11 @@ final class Group {
         if (selected != null) {
             selected.forEach(Lane::reschedule);
         }
-        if (key != null && messages == 0 && statePosition == StoredState.NONE && holder == null && lockWaiters == null) {
+        if (key != null
+                && messages == 0
+                && statePosition == StoredState.NONE
+                && holder == null
+                && lockWaiters == null) {
             queue.groups.remove(key.id(), this);
         }
     }

@@ -1,6 +1,7 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
+
 import io.parley.protocol.Limits;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -16,7 +16,9 @@ abstract class Node {
     static final class Match extends Node {
         private final Entry entry;
         final Lane lane;
-        @Nullable Match sibling;
+
+        @Nullable
+        Match sibling;
 
         Match(Entry entry, Lane lane, @Nullable Match sibling) {
             this.entry = entry;

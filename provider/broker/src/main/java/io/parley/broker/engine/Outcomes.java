@@ -1,14 +1,13 @@
 package io.parley.broker.engine;
 
-import java.util.HashMap;
-import io.parley.protocol.Limits;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.parley.broker.engine.record.Origin;
+import io.parley.protocol.Limits;
 import io.parley.protocol.Request;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.UUID;
-
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The last request of each session that took effect, kept until its client can no longer come back to ask. */
 final class Outcomes {
@@ -27,7 +26,10 @@ final class Outcomes {
     }
 
     void note(Origin origin) {
-        byConnection.computeIfAbsent(origin.connection(), unused -> new Known()).lastBySession.put(origin.session(), origin.request());
+        byConnection
+                .computeIfAbsent(origin.connection(), unused -> new Known())
+                .lastBySession
+                .put(origin.session(), origin.request());
     }
 
     boolean knows(UUID connection, int session) {

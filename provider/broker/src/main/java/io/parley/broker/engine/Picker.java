@@ -110,7 +110,10 @@ final class Picker {
         offer.demanded |= !isAhead();
         offer.entries.add(entry);
         entry.group.dequeue(entry, Entry.Place.OFFERED);
-        add(entry.group, rank, new Delivery(consumer, entry.deliveries + 1, entry.durable, entry.extras.properties(), content));
+        add(
+                entry.group,
+                rank,
+                new Delivery(consumer, entry.deliveries + 1, entry.durable, entry.extras.properties(), content));
     }
 
     private void add(Group group, long rank, @Nullable Delivery delivery) {

@@ -1,19 +1,18 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.selector.Selector;
-
 import io.parley.protocol.Address;
-import java.util.ArrayList;
 import io.parley.protocol.GroupKey;
-import java.util.HashMap;
 import io.parley.protocol.Limits;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.parley.broker.management.QueuePolicy;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Where messages wait: a queue, a temporary queue or a subscription. */
 final class Queue {

@@ -57,7 +57,9 @@ final class Retries {
                 suspects.add(entry);
             }
         }
-        store.record(new Change.Failed(Entry.ids(blamed), Entry.ids(suspects)), Store.Keep.SYNCED.when(Entry.anyDurable(received)));
+        store.record(
+                new Change.Failed(Entry.ids(blamed), Entry.ids(suspects)),
+                Store.Keep.SYNCED.when(Entry.anyDurable(received)));
         for (Entry entry : blamed) {
             decide(entry, received.size() == 1);
         }
@@ -67,7 +69,9 @@ final class Retries {
         Queue queue = entry.group.queue;
         Address target = Address.queue(queue.policy.deadLetterQueue());
         LOG.warn("A message of queue {} goes to {}: {}", queue.address, target, reason);
-        store.record(new Change.DeadLettered(entry.id, store.backlog.newId(), target, reason), Store.Keep.SYNCED.when(entry.durable));
+        store.record(
+                new Change.DeadLettered(entry.id, store.backlog.newId(), target, reason),
+                Store.Keep.SYNCED.when(entry.durable));
     }
 
     private void decide(Entry entry, boolean alone) {
@@ -95,7 +99,9 @@ final class Retries {
 
     private void holdBack(Entry entry, long delayMillis, boolean parked) {
         if (delayMillis > 0 || parked) {
-            store.record(new Change.HeldBack(entry.id, timers.wallMillis() + delayMillis, delayMillis, parked), Store.Keep.SYNCED.when(entry.durable));
+            store.record(
+                    new Change.HeldBack(entry.id, timers.wallMillis() + delayMillis, delayMillis, parked),
+                    Store.Keep.SYNCED.when(entry.durable));
         }
     }
 

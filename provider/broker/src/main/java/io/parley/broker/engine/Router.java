@@ -1,15 +1,16 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
+
+import io.parley.broker.engine.record.StoredMessage;
 import io.parley.protocol.Address;
-import java.util.ArrayList;
 import io.parley.protocol.Fault;
-import io.parley.protocol.message.Headers;
 import io.parley.protocol.Limits;
+import io.parley.protocol.Outgoing;
+import io.parley.protocol.message.Headers;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Outgoing;
-import io.parley.broker.engine.record.StoredMessage;
 
 /** Decides which queues a send reaches, and stores its content once for all of them. */
 final class Router {

@@ -2,16 +2,17 @@ package io.parley.broker.engine;
 
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.NavigableSet;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** The messages that fall due or expire at a time on the wall clock. */
 final class Schedule {
     /** The wall clock can jump, so it is looked at again at least this often. */
     private static final long LONGEST_SLEEP_MILLIS = 1000;
 
-    private final TreeSet<Entry> delayed = byTime(entry -> entry.extras.dueMillis());
-    private final TreeSet<Entry> expiring = byTime(entry -> entry.extras.expirationMillis());
+    private final NavigableSet<Entry> delayed = byTime(entry -> entry.extras.dueMillis());
+    private final NavigableSet<Entry> expiring = byTime(entry -> entry.extras.expirationMillis());
     private final Timers timers;
     private final Timers.Timer alarm = new Timers.Timer(this::setAlarm);
     private long alarmMillis = Long.MAX_VALUE;
@@ -48,7 +49,9 @@ final class Schedule {
 
     @Nullable
     Entry pollDue() {
-        return !delayed.isEmpty() && delayed.first().extras.dueMillis() <= timers.wallMillis() ? delayed.pollFirst() : null;
+        return !delayed.isEmpty() && delayed.first().extras.dueMillis() <= timers.wallMillis()
+                ? delayed.pollFirst()
+                : null;
     }
 
     @Nullable
@@ -73,7 +76,7 @@ final class Schedule {
         }
     }
 
-    private static TreeSet<Entry> byTime(java.util.function.ToLongFunction<Entry> time) {
+    private static NavigableSet<Entry> byTime(java.util.function.ToLongFunction<Entry> time) {
         return new TreeSet<>(Comparator.comparingLong(time).thenComparingLong(entry -> entry.id));
     }
 }

@@ -1,7 +1,6 @@
 package io.parley.broker.engine;
 
 import io.parley.broker.engine.record.Origin;
-
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

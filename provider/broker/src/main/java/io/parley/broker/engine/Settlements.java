@@ -99,7 +99,8 @@ final class Settlements {
                 : new Refusal(Fault.ILLEGAL_STATE, "This session no longer holds " + key);
     }
 
-    private void record(Session session, long request, List<Entry> acknowledged, List<Outgoing> sends, List<StateWrite> writes) {
+    private void record(
+            Session session, long request, List<Entry> acknowledged, List<Outgoing> sends, List<StateWrite> writes) {
         if (acknowledged.isEmpty() && sends.isEmpty() && writes.isEmpty()) {
             return;
         }
@@ -113,11 +114,14 @@ final class Settlements {
             Queue queue = heldGroup(session.work, write.group()).queue;
             byte[] value = write.value();
             if (!queue.deleted) {
-                states.add(new StoredState(write.group(), value == null ? StoredState.NONE : store.contents.put(value), queue.durable));
+                states.add(new StoredState(
+                        write.group(), value == null ? StoredState.NONE : store.contents.put(value), queue.durable));
                 durable |= queue.durable;
             }
         }
-        store.record(new Change.Committed(session.origin(request), Entry.ids(acknowledged), messages, states), Store.Keep.SYNCED.when(durable));
+        store.record(
+                new Change.Committed(session.origin(request), Entry.ids(acknowledged), messages, states),
+                Store.Keep.SYNCED.when(durable));
     }
 
     /** Releases every lock but those of messages still being handled, and the hold. */

@@ -1,20 +1,19 @@
 package io.parley.broker.engine;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.parley.broker.engine.record.Change;
-import java.util.function.Function;
-import io.parley.protocol.GroupKey;
-import io.parley.broker.journal.Journal;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.parley.broker.management.QueuePolicy;
-import io.parley.protocol.Request;
 import io.parley.broker.engine.record.StoredMessage;
 import io.parley.broker.engine.record.StoredState;
+import io.parley.broker.journal.Journal;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.Request;
+import java.util.Map;
 import java.util.UUID;
-import io.netty.buffer.Unpooled;
-
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The only way that lasting state changes: by applying a record, with the same code when live and on restart. */
 final class Store {
@@ -117,13 +116,15 @@ final class Store {
         } else if (change instanceof Change.PolicySet set) {
             backlog.queue(set.queue()).policy = set.policy();
         } else if (change instanceof Change.Subscribed terms) {
-            topics.add(new Subscription(terms, backlog.create(terms.queue(), terms.durable(), terms.topic().name())));
+            topics.add(new Subscription(
+                    terms,
+                    backlog.create(terms.queue(), terms.durable(), terms.topic().name())));
         } else if (change instanceof Change.Deleted deleted) {
             topics.remove(deleted.queue());
             backlog.delete(deleted.queue());
             if (deleted.origin() != null) {
-outcomes.note(deleted.origin());
-}
+                outcomes.note(deleted.origin());
+            }
         } else if (change instanceof Change.Forgotten forgotten) {
             outcomes.forget(forgotten.connection(), forgotten.session());
         }
@@ -135,10 +136,12 @@ outcomes.note(deleted.origin());
         for (StoredMessage message : committed.messages()) {
             Group group = backlog.queue(message.queue()).groupFor(message.group(), message.priority());
             Entry.Extras extras = Entry.Extras.of(message.expirationMillis(), message.dueMillis(), message.content());
-            backlog.add(new Entry(message.id(), group, message.priority(), message.position(), message.durable(), extras));
+            backlog.add(
+                    new Entry(message.id(), group, message.priority(), message.position(), message.durable(), extras));
         }
         for (StoredState state : committed.states()) {
-            Group group = backlog.queue(state.group().queue()).group(state.group().id());
+            Group group =
+                    backlog.queue(state.group().queue()).group(state.group().id());
             group.statePosition = state.position();
             group.reschedule();
         }
@@ -178,11 +181,19 @@ outcomes.note(deleted.origin());
         Map<String, @Nullable Object> properties = Map.of(
                 "JMS_ParleyOriginalQueue", entry.group.queue.address.name(),
                 "JMS_ParleyDeadLetterReason", deadLetter.reason());
-        move(entry, deadLetter.newId(), backlog.queue(deadLetter.queue()), new Entry.Extras(0, 0, properties, entry.extras.content()));
+        move(
+                entry,
+                deadLetter.newId(),
+                backlog.queue(deadLetter.queue()),
+                new Entry.Extras(0, 0, properties, entry.extras.content()));
     }
 
     private void applyDue(Entry entry, long newId) {
-        move(entry, newId, entry.group.queue, Entry.Extras.of(entry.extras.expirationMillis(), 0, entry.extras.content()));
+        move(
+                entry,
+                newId,
+                entry.group.queue,
+                Entry.Extras.of(entry.extras.expirationMillis(), 0, entry.extras.content()));
     }
 
     private void move(Entry entry, long newId, Queue target, Entry.Extras extras) {

@@ -1,8 +1,7 @@
 package io.parley.broker.engine;
 
-import io.parley.broker.selector.Selector;
-
 import io.parley.broker.engine.record.Change;
+import io.parley.broker.selector.Selector;
 import org.jspecify.annotations.Nullable;
 
 /** A queue that a topic fills. */

@@ -4,8 +4,8 @@ import io.parley.protocol.Address;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The subscriptions, by name and by topic. A topic is nothing more than that. */
 final class Topics {
@@ -23,7 +23,8 @@ final class Topics {
 
     void add(Subscription subscription) {
         byName.put(subscription.queue.address, subscription);
-        byTopic.computeIfAbsent(subscription.terms.topic(), unused -> new LinkedHashSet<>()).add(subscription);
+        byTopic.computeIfAbsent(subscription.terms.topic(), unused -> new LinkedHashSet<>())
+                .add(subscription);
     }
 
     void remove(Address name) {

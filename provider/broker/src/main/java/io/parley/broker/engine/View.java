@@ -1,16 +1,16 @@
 package io.parley.broker.engine;
 
-import io.parley.broker.selector.Selector;
-
 import static java.util.Objects.requireNonNull;
+
+import io.parley.broker.selector.Selector;
+import io.parley.protocol.message.Headers;
 import java.util.ArrayList;
 import java.util.HashMap;
-import io.parley.protocol.message.Headers;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A queue as the consumers with one selector, or with none, see it: the work that is free, and who is waiting for

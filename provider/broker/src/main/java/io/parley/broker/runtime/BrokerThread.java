@@ -1,9 +1,5 @@
 package io.parley.broker.runtime;
 
-import io.parley.protocol.Command;
-import io.parley.broker.management.QueuePolicy;
-import io.parley.broker.engine.Rights;
-
 import io.netty.channel.EventLoop;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.nio.NioIoHandler;
@@ -13,7 +9,10 @@ import io.parley.broker.engine.Clock;
 import io.parley.broker.engine.Engine;
 import io.parley.broker.engine.Operations;
 import io.parley.broker.engine.Peer;
+import io.parley.broker.engine.Rights;
 import io.parley.broker.journal.Journal;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.protocol.Command;
 import io.parley.protocol.Request;
 import java.util.HashSet;
 import java.util.List;

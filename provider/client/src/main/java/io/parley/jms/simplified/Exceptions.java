@@ -2,7 +2,6 @@ package io.parley.jms.simplified;
 
 import io.parley.jms.failure.OutcomeUnknownException;
 import io.parley.jms.failure.OutcomeUnknownRuntimeException;
-
 import jakarta.jms.IllegalStateRuntimeException;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.InvalidClientIDRuntimeException;

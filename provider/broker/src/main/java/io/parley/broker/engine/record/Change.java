@@ -1,10 +1,5 @@
 package io.parley.broker.engine.record;
 
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.UUID;
-
 import io.netty.buffer.ByteBuf;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Address;
@@ -12,7 +7,11 @@ import io.parley.protocol.Encodable;
 import io.parley.protocol.Union;
 import io.parley.protocol.Wire;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One atomic change of durable state. Messages are named by id, and bodies and state by journal position. */
 public sealed interface Change extends Encodable {
@@ -33,10 +32,14 @@ public sealed interface Change extends Encodable {
             .with(14, Forgotten.class, in -> new Forgotten(Wire.readId(in), Wire.readCount(in)));
 
     /** All that a unit of work did. */
-    record Committed(Origin origin, long[] acknowledged, List<StoredMessage> messages, List<StoredState> states) implements Change {
+    record Committed(Origin origin, long[] acknowledged, List<StoredMessage> messages, List<StoredState> states)
+            implements Change {
         static Committed read(ByteBuf in) {
             return new Committed(
-                    Origin.read(in), Ids.read(in), Wire.readList(in, StoredMessage::read), Wire.readList(in, StoredState::read));
+                    Origin.read(in),
+                    Ids.read(in),
+                    Wire.readList(in, StoredMessage::read),
+                    Wire.readList(in, StoredState::read));
         }
 
         @Override
@@ -159,7 +162,7 @@ public sealed interface Change extends Encodable {
         @Override
         public void write(ByteBuf out) {
             Wire.writeNumber(out, message);
-Wire.writeNumber(out, newId);
+            Wire.writeNumber(out, newId);
         }
     }
 
@@ -176,7 +179,7 @@ Wire.writeNumber(out, newId);
         @Override
         public void write(ByteBuf out) {
             queue.write(out);
-Wire.writeOptional(out, origin, (buffer, value) -> value.write(buffer));
+            Wire.writeOptional(out, origin, (buffer, value) -> value.write(buffer));
         }
     }
 
@@ -185,14 +188,27 @@ Wire.writeOptional(out, origin, (buffer, value) -> value.write(buffer));
         @Override
         public void write(ByteBuf out) {
             Wire.writeId(out, connection);
-Wire.writeNumber(out, session);
+            Wire.writeNumber(out, session);
         }
     }
 
     /** A topic gets a new queue to fill. With noLocal, it names the publisher that is left out. */
-    record Subscribed(Address queue, Address topic, @Nullable String selector, @Nullable String ignoredPublisher, boolean shared, boolean durable) implements Change {
+    record Subscribed(
+            Address queue,
+            Address topic,
+            @Nullable String selector,
+            @Nullable String ignoredPublisher,
+            boolean shared,
+            boolean durable)
+            implements Change {
         static Subscribed read(ByteBuf in) {
-            return new Subscribed(Address.read(in), Address.read(in), Wire.readOptional(in, Wire::readString), Wire.readOptional(in, Wire::readString), in.readBoolean(), true);
+            return new Subscribed(
+                    Address.read(in),
+                    Address.read(in),
+                    Wire.readOptional(in, Wire::readString),
+                    Wire.readOptional(in, Wire::readString),
+                    in.readBoolean(),
+                    true);
         }
 
         @Override

@@ -1,8 +1,8 @@
 package io.parley.broker.engine.record;
 
 import io.netty.buffer.ByteBuf;
-import java.util.UUID;
 import io.parley.protocol.Wire;
+import java.util.UUID;
 
 /** The request that a commit came from, so that a client which lost the answer can find out what happened. */
 public record Origin(UUID connection, int session, long request) {

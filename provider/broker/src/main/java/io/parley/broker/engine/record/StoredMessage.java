@@ -1,9 +1,9 @@
 package io.parley.broker.engine.record;
 
-import io.parley.protocol.Address;
 import io.netty.buffer.ByteBuf;
-import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Address;
 import io.parley.protocol.Wire;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A message that a commit adds to a queue. Ids grow in commit order, which is what "oldest" means.
