@@ -57,12 +57,15 @@
               <execution>
                 <phase>compile</phase>
                 <goals>
-                  <goal>exec</goal>
+                  <goal>java</goal>
                 </goals>
                 <configuration>
-                  <executable>${java.home}/bin/java</executable>
-                  <workingDirectory>${session.executionRootDirectory}</workingDirectory>
-                  <commandlineArgs>${broker.flags} -classpath %classpath io.parley.examples.ledger.Main "${events}" "${broker}"</commandlineArgs>
+                  <!-- Inside Maven's JVM, which has the broker's flags from .mvn/jvm.config. -->
+                  <mainClass>io.parley.examples.ledger.Main</mainClass>
+                  <arguments>
+                    <argument>${events}</argument>
+                    <argument>${broker}</argument>
+                  </arguments>
                 </configuration>
               </execution>
             </executions>

@@ -1,5 +1,8 @@
 package io.parley.broker;
 
+import java.util.concurrent.TimeUnit;
+
+import java.util.concurrent.locks.LockSupport;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.management.GroupStatus;
@@ -47,10 +50,19 @@ public final class Management {
         return broker.operate(operations -> operations.skip(key));
     }
 
-    /** Rolls back the unit of work that holds a group, which can then commit nothing. Returns false if none does. */
+    /**
+     * Rolls back the unit of work that has a group locked, which can then commit nothing. Returns false if none has; a
+     * session that had only fetched the group ahead gives it back unharmed.
+     */
     public boolean rollBackHolder(String queue, String group) {
         GroupKey key = key(queue, group);
-        return broker.operate(operations -> operations.rollBackHolder(key));
+        while (true) {
+            Optional<Boolean> done = broker.operate(operations -> operations.rollBackHolder(key));
+            if (done.isPresent()) {
+                return done.get();
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        }
     }
 
     /** The queue as it is now, or nothing if it has not been used. */

@@ -47,7 +47,7 @@ public final class Engine {
         connections = new Connections(
                 store, outbox, dispatcher, reservations, settlements, consumers, destinations, random.nextLong());
         commands = new Commands(store, connections, dispatcher, reservations, settlements, consumers, destinations);
-        operations = new Operations(store, timers, retries, dispatcher);
+        operations = new Operations(store, timers, retries, dispatcher, reservations, connections);
         store.recover();
     }
 

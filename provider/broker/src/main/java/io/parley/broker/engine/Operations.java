@@ -1,5 +1,8 @@
 package io.parley.broker.engine;
 
+import static java.util.Objects.requireNonNull;
+import io.parley.protocol.Fault;
+
 import io.parley.broker.engine.record.Change;
 import io.parley.broker.engine.record.StoredState;
 import io.parley.broker.management.GroupStatus;
@@ -21,12 +24,16 @@ public final class Operations {
     private final Timers timers;
     private final Retries retries;
     private final Dispatcher dispatcher;
+    private final Reservations reservations;
+    private final Connections connections;
 
-    Operations(Store store, Timers timers, Retries retries, Dispatcher dispatcher) {
+    Operations(Store store, Timers timers, Retries retries, Dispatcher dispatcher, Reservations reservations, Connections connections) {
         this.store = store;
         this.timers = timers;
         this.retries = retries;
         this.dispatcher = dispatcher;
+        this.reservations = reservations;
+        this.connections = connections;
     }
 
     public boolean setPolicy(Address queue, QueuePolicy policy) {
@@ -66,14 +73,25 @@ public final class Operations {
         return true;
     }
 
-    public boolean rollBackHolder(GroupKey key) {
+    /** Returns nothing while it is not known whether the application has the group: the caller asks again. */
+    public Optional<Boolean> rollBackHolder(GroupKey key) {
         Group group = store.backlog.findGroup(key);
         if (group == null || group.holder == null) {
-            return false;
+            return Optional.of(false);
         }
-        LOG.info("An operator rolls back {}, which holds {}", group.holder.session, key);
-        dispatcher.evict(group.holder.session, "An operator rolled back the holder of " + key);
-        return true;
+        Session holder = group.holder.session;
+        if (!group.locked && reservations.recallPatiently(requireNonNull(holder.offer))) {
+            return Optional.empty();
+        }
+        LOG.info("An operator rolls back {}, which holds {}", holder, key);
+        String reason = "An operator rolled back the holder of " + key;
+        boolean silent = !group.locked;
+        dispatcher.evict(holder, reason);
+        if (silent) {
+            // It could still hand out what it was offered, so it must not go on.
+            connections.dismiss(holder.client, Fault.ROLLED_BACK, reason);
+        }
+        return Optional.of(true);
     }
 
     public Optional<QueueStatus> queue(Address address) {

@@ -112,7 +112,8 @@ final class Reservations {
         queue.overtakingRank = Long.MAX_VALUE;
     }
 
-    private boolean recallPatiently(Offer offer) {
+    /** Recalls the offer, and says whether its answer is still worth waiting for. */
+    boolean recallPatiently(Offer offer) {
         recall(offer);
         return timers.nowNanos() - offer.recalledNanos < RECALL_PATIENCE_NANOS;
     }

@@ -82,12 +82,14 @@ final class Retries {
         QueuePolicy.Action action = policy.whenExhausted();
         // A dead-letter queue keeps its own failures, or they would go round for ever.
         boolean canMove = !queue.address.equals(Address.queue(policy.deadLetterQueue()));
+        // It was given a turn to fail alone, but its consumer keeps putting it in a batch.
+        boolean pastLastChance = entry.attempts > policy.groupedAttempts();
         if (exhausted && action == QueuePolicy.Action.STOP) {
             LOG.warn("Queue {} is stopped: a message failed {} times", queue.address, entry.attempts);
             store.record(new Change.Stopped(queue.address, true), Store.Keep.SYNCED.when(queue.durable));
         } else if (exhausted && canMove && (key == null || (alone && action == QueuePolicy.Action.DEAD_LETTER))) {
             deadLetter(entry, "failed " + entry.attempts + " times");
-        } else if (key != null && exhausted && (action == QueuePolicy.Action.PARK || !canMove)) {
+        } else if (key != null && exhausted && (action == QueuePolicy.Action.PARK || !canMove || pastLastChance)) {
             if (!entry.group.parked) {
                 LOG.warn("Parked {}: its first message failed {} times", key, entry.attempts);
             }
