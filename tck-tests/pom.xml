@@ -35,6 +35,41 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <parley.jmsVersion>${jms.version}</parley.jmsVersion>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <!-- The conformance suite once more, on the oldest API jar that Parley supports. -->
+          <execution>
+            <id>messaging-3.0</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>io/parley/tck/conformance/*Test.java</include>
+              </includes>
+              <classpathDependencyExcludes>jakarta.jms:jakarta.jms-api</classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>jakarta.jms</groupId>
+                  <artifactId>jakarta.jms-api</artifactId>
+                  <version>3.0.0</version>
+                </dependency>
+              </additionalClasspathDependencies>
+              <reportNameSuffix>messaging-3.0</reportNameSuffix>
+              <systemPropertyVariables>
+                <parley.jmsVersion>3.0.0</parley.jmsVersion>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>${broker.flags}</argLine>
