@@ -3,7 +3,7 @@ package io.parley.jms;
 import io.parley.jms.destination.Destinations;
 import io.parley.protocol.Address;
 import io.parley.protocol.Source;
-import io.parley.protocol.message.Values;
+import io.parley.protocol.Values;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.InvalidDestinationException;
