@@ -36,6 +36,24 @@
 
   <build>
     <plugins>
+      <!-- parley.jar inherits this manifest. ConnectionMetaData reads the version of the bundled API from it. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestSections>
+              <manifestSection>
+                <name>jakarta/jms/</name>
+                <manifestEntries>
+                  <Specification-Version>${jms.version}</Specification-Version>
+                  <Implementation-Title>Jakarta Messaging API</Implementation-Title>
+                  <Implementation-Version>${jms.version}</Implementation-Version>
+                </manifestEntries>
+              </manifestSection>
+            </manifestSections>
+          </archive>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
@@ -50,7 +68,6 @@
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>
                     <exclude>**/module-info.class</exclude>

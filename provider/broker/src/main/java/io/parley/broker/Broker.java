@@ -1,8 +1,12 @@
 package io.parley.broker;
 
+import io.parley.broker.security.Logins;
+import io.parley.broker.config.Listener;
+import io.parley.broker.config.Configuration;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
 import io.parley.broker.link.TcpListener;
-import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.runtime.BrokerThread;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -21,12 +25,13 @@ import java.util.Optional;
  */
 public final class Broker implements AutoCloseable {
     private final BrokerThread thread;
-    private final Path directory;
+    private final BrokerSettings settings;
+    private final List<String> urls = new CopyOnWriteArrayList<>();
     private final Management management;
 
-    private Broker(BrokerThread thread, Path directory) {
+    private Broker(BrokerThread thread, BrokerSettings settings) {
         this.thread = thread;
-        this.directory = directory;
+        this.settings = settings;
         this.management = new Management(thread);
     }
 
@@ -39,14 +44,28 @@ public final class Broker implements AutoCloseable {
         return open(BrokerSettings.in(directory));
     }
 
-    /** Starts a broker, as {@link #open(Path)} does. */
+    /**
+     * Starts a broker, as {@link #open(Path)} does, with the listeners of its configuration file.
+     *
+     * @throws ConfigurationException if that file cannot be used
+     * @throws UncheckedIOException if a listener's address cannot be bound
+     */
     public static Broker open(BrokerSettings settings) {
+        Path file = settings.config();
+        Configuration configuration = file == null ? Configuration.DEFAULT : Configuration.read(file);
         BrokerThread thread = new BrokerThread(
                 () -> ChronicleJournal.open(settings.directory(), settings.segmentBytes()),
                 settings.clock(),
-                name -> QueuePolicy.DEFAULT);
+                configuration::policy,
+ new Logins(configuration.users()));
         thread.start();
-        Broker broker = new Broker(thread, settings.directory());
+        Broker broker = new Broker(thread, settings);
+        try {
+            configuration.listeners().forEach(broker::bind);
+        } catch (RuntimeException e) {
+            thread.stop();
+            throw e;
+        }
         EmbeddedBrokers.register(broker);
         return broker;
     }
@@ -58,8 +77,12 @@ public final class Broker implements AutoCloseable {
      * @throws UncheckedIOException if the port cannot be bound
      */
     public int listen(int port) {
-        return TcpListener.bind(thread, new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
-                .getPort();
+        return bind(new Listener(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), null));
+    }
+
+    /** The URL of each listener, in the order in which they were opened. */
+    public List<String> urls() {
+        return List.copyOf(urls);
     }
 
     /** What an operator can do and see. */
@@ -79,8 +102,14 @@ public final class Broker implements AutoCloseable {
         EmbeddedBrokers.unregister(this);
     }
 
-    Path directory() {
-        return directory;
+    private int bind(Listener listener) {
+        InetSocketAddress bound = TcpListener.bind(thread, listener.address(), listener.tls());
+        urls.add(new Listener(bound, listener.tls()).url());
+        return bound.getPort();
+    }
+
+    BrokerSettings settings() {
+        return settings;
     }
 
     BrokerThread thread() {

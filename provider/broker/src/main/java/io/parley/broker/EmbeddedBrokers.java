@@ -2,6 +2,8 @@ package io.parley.broker;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.broker.config.ConfigurationException;
+import java.io.UncheckedIOException;
 import io.parley.broker.journal.JournalException;
 import io.parley.broker.link.LocalLink;
 import io.parley.protocol.link.Endpoint;
@@ -41,13 +43,13 @@ public final class EmbeddedBrokers implements Endpoint.Embedded {
     }
 
     @Override
-    public Endpoint open(Path directory) {
-        return new DirectoryEndpoint(directory);
+    public Endpoint open(Path directory, @Nullable Path config) {
+        return new DirectoryEndpoint(BrokerSettings.in(directory).withConfig(config));
     }
 
     static void register(Broker broker) {
         synchronized (OPEN) {
-            OPEN.put(identify(broker.directory()), new Shared(broker));
+            OPEN.put(identify(broker.settings().directory()), new Shared(broker));
         }
     }
 
@@ -57,16 +59,18 @@ public final class EmbeddedBrokers implements Endpoint.Embedded {
         }
     }
 
-    private static Shared acquire(Path directory) throws IOException {
+    private static Shared acquire(BrokerSettings settings) throws IOException {
+        Path directory = settings.directory();
         synchronized (OPEN) {
             Shared shared = OPEN.get(identify(directory));
             if (shared != null) {
+                checkConfig(settings.config(), shared.broker.settings().config());
                 shared.users++;
                 return shared;
             }
             try {
-                Broker.open(directory);
-            } catch (JournalException e) {
+                Broker.open(settings);
+            } catch (JournalException | ConfigurationException | UncheckedIOException e) {
                 throw new IOException(e.getMessage(), e);
             }
             shared = requireNonNull(OPEN.get(identify(directory)));
@@ -75,14 +79,22 @@ public final class EmbeddedBrokers implements Endpoint.Embedded {
         }
     }
 
+    /** A URL whose file was ignored would promise users and policies that the broker does not have. */
+    private static void checkConfig(@Nullable Path wanted, @Nullable Path actual) throws IOException {
+        if (wanted != null && (actual == null || !identify(wanted).equals(identify(actual)))) {
+            throw new IOException("the embedded broker is already running with "
+                    + (actual == null ? "no configuration file" : actual) + ", so it cannot use " + wanted);
+        }
+    }
+
     /** A broker that was opened here and has failed is rebuilt from its journal. Any other waits for its owner. */
-    private static Shared replace(Shared stopped, Path directory) throws IOException {
+    private static Shared replace(Shared stopped, BrokerSettings settings) throws IOException {
         synchronized (OPEN) {
             stopped.broker.close();
-            if (!stopped.openedHere && !OPEN.containsKey(identify(directory))) {
+            if (!stopped.openedHere && !OPEN.containsKey(identify(settings.directory()))) {
                 throw new IOException("the embedded broker is closed");
             }
-            return acquire(directory);
+            return acquire(stopped.openedHere ? stopped.broker.settings() : settings);
         }
     }
 
@@ -95,19 +107,19 @@ public final class EmbeddedBrokers implements Endpoint.Embedded {
     }
 
     private static final class DirectoryEndpoint implements Endpoint {
-        private final Path directory;
+        private final BrokerSettings settings;
         private @Nullable Shared shared;
 
-        DirectoryEndpoint(Path directory) {
-            this.directory = directory;
+        DirectoryEndpoint(BrokerSettings settings) {
+            this.settings = settings;
         }
 
         @Override
         public synchronized Link connect(Link.Listener listener) throws IOException {
             if (shared == null) {
-                shared = acquire(directory);
+                shared = acquire(settings);
             } else if (shared.broker.thread().isStopping()) {
-                shared = replace(shared, directory);
+                shared = replace(shared, settings);
             }
             return LocalLink.open(shared.broker.thread(), listener);
         }

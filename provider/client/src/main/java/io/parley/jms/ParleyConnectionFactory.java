@@ -1,5 +1,7 @@
 package io.parley.jms;
 
+import javax.naming.Referenceable;
+import javax.naming.Reference;
 import io.parley.client.link.BrokerUrl;
 import io.parley.client.link.SharedEndpoint;
 import io.parley.jms.simplified.Exceptions;
@@ -19,14 +21,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes connections to a Parley broker. It is also a JavaBean, and safe for many threads.
  *
- * <p>The URL is {@code parley://host[:7680]}, or {@code parley:embedded:<directory>} for a broker inside this JVM. An
+ * <p>The URL is {@code parley://host[:7680]}, {@code parley+tls://host[:7680]}, or {@code parley:embedded:<directory>} for a broker inside this JVM. An
  * embedded broker starts with the first connection, and runs until the factory and its connections are closed.
  */
 public final class ParleyConnectionFactory
-        implements QueueConnectionFactory, TopicConnectionFactory, AutoCloseable, Serializable {
+        implements QueueConnectionFactory, TopicConnectionFactory, AutoCloseable, Serializable, Referenceable {
     private static final long serialVersionUID = 1L;
 
     private String url = "parley://127.0.0.1:" + BrokerUrl.DEFAULT_PORT;
+    private @Nullable String user;
+    private @Nullable String password;
+    private @Nullable String clientID;
     private transient @Nullable SharedEndpoint endpoint;
 
     /** A factory for the broker on this machine's default port, until {@link #setUrl} says otherwise. */
@@ -41,6 +46,13 @@ public final class ParleyConnectionFactory
         setUrl(url);
     }
 
+    /** A factory for the broker at a URL, with the login for connections that are made without one. */
+    public ParleyConnectionFactory(String url, @Nullable String user, @Nullable String password) {
+        this(url);
+        this.user = user;
+        this.password = password;
+    }
+
     /** The broker's URL. */
     public synchronized String getUrl() {
         return url;
@@ -48,10 +60,47 @@ public final class ParleyConnectionFactory
 
     /** Sets the URL for connections made from now on. */
     public synchronized void setUrl(String url) {
-        SharedEndpoint replacement = new SharedEndpoint(new BrokerUrl(url));
+        SharedEndpoint replacement = new SharedEndpoint(new BrokerUrl(url, clientID));
         close();
         this.url = url;
         this.endpoint = replacement;
+    }
+
+    /** The user that was set, or null. */
+    public synchronized @Nullable String getUser() {
+        return user;
+    }
+
+    /** Sets the user for connections that are made without one, in place of the URL's. */
+    public synchronized void setUser(@Nullable String user) {
+        this.user = user;
+    }
+
+    /** The password that was set, or null. */
+    public synchronized @Nullable String getPassword() {
+        return password;
+    }
+
+    /** Sets that user's password, in place of the URL's. */
+    public synchronized void setPassword(@Nullable String password) {
+        this.password = password;
+    }
+
+    /** The client id that was set, or null. */
+    public synchronized @Nullable String getClientID() {
+        return clientID;
+    }
+
+    /** Sets the client id of connections made from now on, in place of the URL's. */
+    public synchronized void setClientID(@Nullable String clientID) {
+        close();
+        this.clientID = clientID;
+    }
+
+    /** The factory's settings, with its password, for a JNDI directory to store. */
+    @Override
+    public synchronized Reference getReference() {
+        return ConnectionFactories.referenceTo(this);
     }
 
     @Override
@@ -121,12 +170,18 @@ public final class ParleyConnectionFactory
     private ParleyConnection connect(@Nullable String user, @Nullable String password, Domain domain)
             throws JMSException {
         return new ParleyConnection(
-                endpoint(), user == null ? null : new Credentials(user, Objects.toString(password, "")), domain);
+                endpoint(), user == null || user.isEmpty() ? defaultLogin() : new Credentials(user, Objects.toString(password, "")), domain);
+    }
+
+    private synchronized @Nullable Credentials defaultLogin() {
+        BrokerUrl parsed = endpoint().url();
+        String name = Objects.toString(user, parsed.text(BrokerUrl.Option.USER));
+        return name.isEmpty() ? null : new Credentials(name, Objects.toString(password, parsed.text(BrokerUrl.Option.PASSWORD)));
     }
 
     private synchronized SharedEndpoint endpoint() {
         if (endpoint == null) {
-            endpoint = new SharedEndpoint(new BrokerUrl(url));
+            endpoint = new SharedEndpoint(new BrokerUrl(url, clientID));
         }
         return endpoint;
     }

@@ -9,7 +9,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "parley",
         description = "A Jakarta Messaging broker with conversation groups.",
-        subcommands = Serve.class)
+        subcommands = {Serve.class, HashPassword.class})
 public final class Main {
     @Option(
             names = {"-h", "--help"},

@@ -1,5 +1,8 @@
 package io.parley.server;
 
+import picocli.CommandLine.Help.Visibility;
+import io.parley.broker.BrokerSettings;
+import org.jspecify.annotations.Nullable;
 import io.parley.broker.Broker;
 import io.parley.client.link.BrokerUrl;
 import java.nio.file.Path;
@@ -13,15 +16,20 @@ final class Serve implements Callable<Integer> {
     @Option(names = "--data", paramLabel = "DIR", description = "The data directory, which is created if need be.")
     Path data = Path.of("parley-data");
 
-    @Option(names = "--port", paramLabel = "N", description = "The TCP port, or 0 for any that is free.")
-    int port = BrokerUrl.DEFAULT_PORT;
+    @Option(names = "--port", paramLabel = "N", showDefaultValue = Visibility.NEVER, description = "A TCP port on loopback, or 0 for any that is free. The default is 7680, unless the configuration has listeners.")
+    @Nullable Integer port;
+
+    @Option(names = "--config", paramLabel = "FILE", showDefaultValue = Visibility.NEVER, description = "A parley.toml, with users, listeners and queue policies.")
+    @Nullable Path config;
 
     @Override
     public Integer call() {
-        try (Broker broker = Broker.open(data)) {
-            int bound = broker.listen(port);
+        try (Broker broker = Broker.open(BrokerSettings.in(data).withConfig(config))) {
+            if (port != null || broker.urls().isEmpty()) {
+                broker.listen(port == null ? BrokerUrl.DEFAULT_PORT : port);
+            }
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(broker), "parley-shutdown"));
-            System.out.println("Parley is listening on parley://127.0.0.1:" + bound + " with its data in "
+            System.out.println("Parley is listening on " + String.join(" and ", broker.urls()) + " with its data in "
                     + data.toAbsolutePath());
             return exitCode(broker);
         }

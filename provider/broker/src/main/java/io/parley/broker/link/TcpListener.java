@@ -1,5 +1,9 @@
 package io.parley.broker.link;
 
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import io.netty.handler.ssl.SslContext;
+import org.jspecify.annotations.Nullable;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -16,10 +20,12 @@ import java.nio.channels.spi.SelectorProvider;
 
 /** Accepts TCP connections on the broker's own thread, so that a request reaches the engine with no hand-off. */
 public final class TcpListener {
+    private static final Logger LOG = LoggerFactory.getLogger(TcpListener.class);
+
     private TcpListener() {}
 
     /** Listens until the broker stops, and returns the address that was bound. */
-    public static InetSocketAddress bind(BrokerThread broker, InetSocketAddress address) {
+    public static InetSocketAddress bind(BrokerThread broker, InetSocketAddress address, @Nullable SslContext tls) {
         // The family is named, or an IPv4 address would be bound through an IPv6 socket.
         SocketProtocolFamily family = address.getAddress() instanceof java.net.Inet4Address
                 ? SocketProtocolFamily.INET
@@ -31,7 +37,7 @@ public final class TcpListener {
                 .childHandler(new ChannelInitializer<Channel>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        TcpPeer peer = new TcpPeer(broker, channel);
+                        TcpPeer peer = new TcpPeer(broker, channel, tls);
                         if (broker.isStopping()) {
                             peer.close();
                         }
@@ -43,6 +49,9 @@ public final class TcpListener {
             String message = "Cannot listen on " + NetUtil.toSocketAddressString(address) + ": "
                     + bound.cause().getMessage();
             throw new UncheckedIOException(message, new IOException(bound.cause()));
+        }
+        if (tls == null && !address.getAddress().isLoopbackAddress()) {
+            LOG.warn("{} has no TLS, so passwords and messages cross the network unencrypted", NetUtil.toSocketAddressString(address));
         }
         return (InetSocketAddress) bound.channel().localAddress();
     }

@@ -1,5 +1,10 @@
 package io.parley.broker.link;
 
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.OptionalSslHandler;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslContext;
+import org.jspecify.annotations.Nullable;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -25,6 +30,7 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which is what is watched.
 final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer {
     private static final Logger LOG = LoggerFactory.getLogger(TcpPeer.class);
+    private static final String DECODER = "decoder";
     private static final int GREETING_SECONDS = 10;
     private static final int SHORTEST_HEARTBEAT_TIMEOUT_MILLIS = 100;
     private static final int LONGEST_HEARTBEAT_TIMEOUT_MILLIS = 600_000;
@@ -35,26 +41,44 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
     private final String origin;
     private final Client client;
     private final java.util.concurrent.Future<?> greetingDeadline;
+    private final boolean needsTls;
+    private boolean greeted;
 
-    TcpPeer(BrokerThread broker, Channel channel) {
+    TcpPeer(BrokerThread broker, Channel channel, @Nullable SslContext tls) {
         this.broker = broker;
         this.channel = channel;
         this.origin = "from " + NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
         this.greetingDeadline = channel.eventLoop().schedule(this::close, GREETING_SECONDS, TimeUnit.SECONDS);
         this.client = broker.connect(this);
-        channel.pipeline().addLast(decoder, new FrameEncoder(), this);
+        this.needsTls = tls != null;
+        if (tls != null) {
+            // Lets a plain greeting through, only so that its sender can be told what is wrong.
+            channel.pipeline().addLast(new OptionalSslHandler(tls));
+        }
+        channel.pipeline().addLast(DECODER, decoder).addLast(new FrameEncoder(), this);
     }
 
     @Override
     protected void channelRead0(ChannelHandlerContext context, Request request) {
-        if (request.command() instanceof Command.Hello hello && greetingDeadline.cancel(false)) {
+        if (!greeted && needsTls && channel.pipeline().get(SslHandler.class) == null) {
+            throw new MalformedException("this port of the broker uses TLS, so the URL must start with parley+tls://");
+        }
+        if (!greeted && request.command() instanceof Command.Hello hello) {
+            greeted = true;
             int timeout = Math.max(
                     SHORTEST_HEARTBEAT_TIMEOUT_MILLIS,
                     Math.min(hello.heartbeatTimeoutMillis(), LONGEST_HEARTBEAT_TIMEOUT_MILLIS));
-            channel.pipeline().addFirst(new Heartbeat(timeout));
-            decoder.trustPeer();
+            // Already now, or the client would give up on a login that has to wait its turn.
+            channel.pipeline().addBefore(DECODER, null, new Heartbeat(timeout));
+            broker.greet(client, hello, this::trust);
+        } else {
+            broker.handle(client, request);
         }
-        broker.handle(client, request);
+    }
+
+    private void trust() {
+        greetingDeadline.cancel(false);
+        decoder.trustPeer();
     }
 
     @Override
@@ -67,7 +91,8 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
     public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
         Throwable cause =
                 failure instanceof DecoderException && failure.getCause() != null ? failure.getCause() : failure;
-        LOG.info("Closing {}: {}", client, cause.getMessage());
+        // This one's message is a dump of what arrived, which may hold a password.
+        LOG.info("Closing {}: {}", client, cause instanceof NotSslRecordException ? "not a TLS record" : cause.getMessage());
         if (cause instanceof MalformedException) {
             send(Reply.dismissal(Fault.PROTOCOL, String.valueOf(cause.getMessage())));
         }

@@ -1,5 +1,11 @@
 package io.parley.broker.runtime;
 
+import io.parley.broker.security.Verdict;
+import io.parley.broker.security.Logins;
+import io.parley.protocol.Fault;
+import java.util.concurrent.Executor;
+import java.util.HashMap;
+import java.util.Map;
 import io.netty.channel.EventLoop;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.nio.NioIoHandler;
@@ -9,7 +15,6 @@ import io.parley.broker.engine.Clock;
 import io.parley.broker.engine.Engine;
 import io.parley.broker.engine.Operations;
 import io.parley.broker.engine.Peer;
-import io.parley.broker.engine.Rights;
 import io.parley.broker.journal.Journal;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Command;
@@ -44,16 +49,19 @@ public final class BrokerThread {
     private final Supplier<Journal> opener;
     private final Clock clock;
     private final Function<String, QueuePolicy> policies;
+    private final Logins logins;
+    private final Map<Client, CompletableFuture<Verdict>> greeted = new HashMap<>();
     private final Set<Peer> peers = new HashSet<>();
     private final CompletableFuture<Engine> started = new CompletableFuture<>();
     private final CompletableFuture<Optional<Throwable>> stopped = new CompletableFuture<>();
     private volatile boolean stopping;
     private volatile @Nullable Throwable failure;
 
-    public BrokerThread(Supplier<Journal> opener, Clock clock, Function<String, QueuePolicy> policies) {
+    public BrokerThread(Supplier<Journal> opener, Clock clock, Function<String, QueuePolicy> policies, Logins logins) {
         this.opener = opener;
         this.clock = clock;
         this.policies = policies;
+        this.logins = logins;
     }
 
     /** Returns once the journal has been replayed. */
@@ -76,15 +84,43 @@ public final class BrokerThread {
     /** Called on this thread. */
     public void handle(Client client, Request request) {
         if (request.command() instanceof Command.Hello hello) {
-            drive(engine -> engine.admit(client, hello, Rights.ALL));
+            greet(client, hello, () -> {});
         } else {
             drive(engine -> engine.handle(client, request));
         }
     }
 
+    /** Called on this thread, where {@code onAccepted} also runs, before the client hears that it is welcome. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback deals with both outcomes.
+    public void greet(Client client, Command.Hello hello, Runnable onAccepted) {
+        if (greeted.containsKey(client)) {
+            drive(engine -> engine.dismiss(client, Fault.PROTOCOL, "A connection has only one greeting"));
+            return;
+        }
+        CompletableFuture<Verdict> login = logins.check(hello.credentials());
+        greeted.put(client, login);
+        Executor here = login.isDone() ? Runnable::run : this::execute;
+        login.whenCompleteAsync((verdict, problem) -> drive(engine -> {
+            if (verdict instanceof Verdict.Accepted accepted) {
+                onAccepted.run();
+                engine.admit(client, hello, accepted.rights());
+            } else if (verdict instanceof Verdict.Refused refused) {
+                LOG.info("Refusing {}: {}", client, refused.reason());
+                engine.dismiss(client, refused.fault(), refused.reason());
+            } else if (!login.isCancelled()) {
+                LOG.error("Cannot check the login of {}", client, problem);
+                engine.dismiss(client, Fault.SECURITY, "The broker could not check the login");
+            }
+        }), here);
+    }
+
     /** Called on this thread. */
     public void disconnect(Peer peer, Client client) {
         peers.remove(peer);
+        CompletableFuture<Verdict> login = greeted.remove(client);
+        if (login != null) {
+            login.cancel(false);
+        }
         drive(engine -> engine.disconnect(client));
     }
 

@@ -2,6 +2,7 @@ package io.parley.client.link;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Locale;
 import io.parley.protocol.Text;
 import io.parley.protocol.link.Endpoint;
 import java.io.IOException;
@@ -18,19 +19,25 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
-/** A parsed {@code parley://host[:port][,host…]} or {@code parley:embedded:<directory>}, with its options. */
+/** A parsed {@code parley[+tls]://host[:port][,host…]} or {@code parley:embedded:<directory>}, with its options. */
 public final class BrokerUrl {
     public static final int DEFAULT_PORT = 7680;
     private static final String TCP = "parley://";
+    private static final String TLS = "parley+tls://";
     private static final String EMBEDDED = "parley:embedded:";
 
     /** What may follow the question mark. */
     public enum Option {
         ALLOWED_CLASSES("allowedClasses", ""),
         CLIENT_ID("clientId", ""),
+        CONFIG("config", ""),
         CONNECT_TIMEOUT("connectTimeout", 10_000, 1, 600_000),
         HEARTBEAT_TIMEOUT("heartbeatTimeout", 15_000, 100, 600_000),
-        RECONNECT_TIMEOUT("reconnectTimeout", 30_000, 0, 3_600_000);
+        PASSWORD("password", ""),
+        RECONNECT_TIMEOUT("reconnectTimeout", 30_000, 0, 3_600_000),
+        TRUSTED_CERTIFICATE("trustedCertificate", ""),
+        USER("user", ""),
+        VERIFY_HOST("verifyHost", "true");
 
         private final String key;
         private final String fallback;
@@ -57,24 +64,46 @@ public final class BrokerUrl {
     private final @Nullable Path directory;
     private final Map<Option, String> options = new EnumMap<>(Option.class);
 
+    /** Whether any part of the URL may be a mistyped password, which no error may repeat. */
+    private final boolean secret;
+
     /** Throws an {@link IllegalArgumentException} that names what is wrong. */
     public BrokerUrl(String url) {
+        secret = url.contains("@") || mentionsPassword(url);
         String[] parts = url.strip().split("\\?", 2);
         location = parts[0];
-        if (location.regionMatches(true, 0, EMBEDDED, 0, EMBEDDED.length()) && location.length() > EMBEDDED.length()) {
+        if (mentionsPassword(location)) {
+            throw new IllegalArgumentException("The options of a Parley URL follow a question mark");
+        }
+        if (hasScheme(EMBEDDED) && location.length() > EMBEDDED.length()) {
             directory = Path.of(location.substring(EMBEDDED.length()));
-        } else if (location.regionMatches(true, 0, TCP, 0, TCP.length())) {
+        } else if (hasScheme(TCP) || hasScheme(TLS)) {
             directory = null;
-            for (String host : location.substring(TCP.length()).split(",", -1)) {
+            if (location.contains("@")) {
+                throw new IllegalArgumentException("A Parley URL has no user before its host; use the options user and password");
+            }
+            for (String host : location.split("//", 2)[1].split(",", -1)) {
                 hosts.add(parseHost(host.strip()));
             }
         } else {
-            throw new IllegalArgumentException("A Parley URL is parley://host[:port] or parley:embedded:<directory>");
+            throw new IllegalArgumentException("A Parley URL is parley://host[:port], parley+tls://host[:port] or parley:embedded:<directory>");
         }
-        for (String option : parts.length == 1 ? new String[0] : parts[1].split("&", -1)) {
-            if (!option.isEmpty()) {
-                parseOption(option);
+        String[] assignments = parts.length == 1 ? new String[0] : parts[1].split("&", -1);
+        for (int index = 0; index < assignments.length; index++) {
+            if (!assignments[index].isEmpty()) {
+                parseOption(assignments[index], index + 1);
             }
+        }
+        checkScheme(Option.CONFIG, EMBEDDED);
+        checkScheme(Option.TRUSTED_CERTIFICATE, TLS);
+        checkScheme(Option.VERIFY_HOST, TLS);
+    }
+
+    /** As {@link #BrokerUrl(String)}, with a client id that takes the place of the URL's own unless it is null. */
+    public BrokerUrl(String url, @Nullable String clientId) {
+        this(url);
+        if (clientId != null) {
+            options.put(Option.CLIENT_ID, clientId);
         }
     }
 
@@ -88,13 +117,13 @@ public final class BrokerUrl {
 
     public Endpoint openEndpoint() throws IOException {
         if (directory == null) {
-            return new TcpEndpoint(hosts, this);
+            return new TcpEndpoint(hosts, this, hasScheme(TLS) ? Tls.context(this) : null);
         }
         return ServiceLoader.load(Endpoint.Embedded.class, Endpoint.class.getClassLoader())
                 .findFirst()
                 .orElseThrow(
                         () -> new IOException("an embedded broker needs io.parley:parley-broker on the class path"))
-                .open(directory);
+                .open(directory, text(Option.CONFIG).isEmpty() ? null : Path.of(text(Option.CONFIG)));
     }
 
     /** Leaves out the options, which may be secret. */
@@ -103,10 +132,26 @@ public final class BrokerUrl {
         return location;
     }
 
-    private static InetSocketAddress parseHost(String host) {
-        if (host.contains("@")) {
-            throw new IllegalArgumentException("A Parley URL has no user before its host");
+    private static boolean mentionsPassword(String text) {
+        return text.toLowerCase(Locale.ROOT).contains("password=");
+    }
+
+    private boolean hasScheme(String scheme) {
+        return location.regionMatches(true, 0, scheme, 0, scheme.length());
+    }
+
+    private void checkScheme(Option option, String scheme) {
+        if (options.containsKey(option) && !hasScheme(scheme)) {
+            throw new IllegalArgumentException("The URL option " + option.key + " needs a URL that starts with " + scheme);
         }
+    }
+
+    private String quoteOr(String text, String description) {
+        return secret ? description : Text.quote(text);
+    }
+
+    private InetSocketAddress parseHost(String host) {
+        String problem = quoteOr(host, "A host") + " in the URL is not host[:port]";
         try {
             // Unlike URI, URL accepts the underscores that container names have.
             java.net.URL parsed = new URI("http://" + host).toURL();
@@ -115,32 +160,44 @@ public final class BrokerUrl {
                         parsed.getHost(), parsed.getPort() < 0 ? DEFAULT_PORT : parsed.getPort());
             }
         } catch (URISyntaxException | IOException | IllegalArgumentException e) {
-            throw new IllegalArgumentException(Text.quote(host) + " in the URL is not host[:port]", e);
+            throw new IllegalArgumentException(problem, secret ? null : e);
         }
-        throw new IllegalArgumentException(Text.quote(host) + " in the URL is not host[:port]");
+        throw new IllegalArgumentException(problem);
     }
 
-    private void parseOption(String assignment) {
+    private void parseOption(String assignment, int number) {
         String[] parts = assignment.split("=", 2);
         Option option = Arrays.stream(Option.values())
                 .filter(known -> known.key.equalsIgnoreCase(parts[0].strip()))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("The URL option " + Text.quote(parts[0])
+                .orElseThrow(() -> new IllegalArgumentException("The URL option " + quoteOr(parts[0], "number " + number)
                         + " is unknown; the options are "
                         + Arrays.stream(Option.values()).map(known -> known.key).toList()));
         if (parts.length == 1) {
             throw new IllegalArgumentException("The URL option " + option.key + " has no value");
         }
-        String value = URLDecoder.decode(parts[1], UTF_8);
+        String value = decode(option, parts[1]);
+        if (option == Option.VERIFY_HOST && !value.matches("(?i)true|false")) {
+            throw new IllegalArgumentException("The URL option " + option.key + " must be true or false");
+        }
         if (option.maximum > 0
                 && !(value.matches("\\d{1,9}")
                         && Integer.parseInt(value) >= option.minimum
                         && Integer.parseInt(value) <= option.maximum)) {
-            throw new IllegalArgumentException("The URL option " + option.key + " is " + Text.quote(value)
-                    + ", but must be milliseconds from " + option.minimum + " to " + option.maximum);
+            throw new IllegalArgumentException("The URL option " + option.key + (secret ? "" : " is " + Text.quote(value) + ", but")
+ + " must be milliseconds from " + option.minimum + " to " + option.maximum);
         }
         if (options.put(option, value) != null) {
             throw new IllegalArgumentException("The URL option " + option.key + " is given twice");
+        }
+    }
+
+    @SuppressWarnings("UnusedException") // Its message repeats part of the value.
+    private static String decode(Option option, String value) {
+        try {
+            return URLDecoder.decode(value, UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("The URL option " + option.key + " has a % that must be written %25");
         }
     }
 }

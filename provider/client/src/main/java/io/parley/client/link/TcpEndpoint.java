@@ -2,6 +2,10 @@ package io.parley.client.link;
 
 import static java.util.Objects.requireNonNull;
 
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslContext;
+import org.jspecify.annotations.Nullable;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
@@ -17,10 +21,12 @@ import java.util.List;
 final class TcpEndpoint implements Endpoint {
     private final List<InetSocketAddress> hosts;
     private final BrokerUrl url;
+    private final @Nullable SslContext tls;
 
-    TcpEndpoint(List<InetSocketAddress> hosts, BrokerUrl url) {
+    TcpEndpoint(List<InetSocketAddress> hosts, BrokerUrl url, @Nullable SslContext tls) {
         this.hosts = hosts;
         this.url = url;
+        this.tls = tls;
     }
 
     @Override
@@ -31,7 +37,7 @@ final class TcpEndpoint implements Endpoint {
                 // Resolved afresh, and here, where a slow name server holds up no other link.
                 for (InetAddress address : InetAddress.getAllByName(host.getHostString())) {
                     try {
-                        return connect(new InetSocketAddress(address, host.getPort()), listener);
+                        return connect(new InetSocketAddress(address, host.getPort()), host.getHostString(), listener);
                     } catch (IOException e) {
                         failure = e;
                     }
@@ -43,8 +49,9 @@ final class TcpEndpoint implements Endpoint {
         throw requireNonNull(failure);
     }
 
-    private Link connect(InetSocketAddress address, Link.Listener listener) throws IOException {
-        TcpLink link = new TcpLink(listener, url.millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT));
+    private Link connect(InetSocketAddress address, String name, Link.Listener listener) throws IOException {
+        SslHandler encryption = tls == null ? null : tls.newHandler(ByteBufAllocator.DEFAULT, name, address.getPort());
+        TcpLink link = new TcpLink(listener, url.millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT), encryption);
         ChannelFuture connected = new Bootstrap()
                 .group(NetworkThreads.acquire())
                 .channel(NioSocketChannel.class)

@@ -2,6 +2,8 @@ package io.parley.client.link;
 
 import static java.util.Objects.requireNonNull;
 
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
     private final Listener listener;
     private final int heartbeatTimeoutMillis;
+    private final @Nullable SslHandler encryption;
     private final FrameDecoder decoder = new FrameDecoder(Reply::read);
 
     /** Every request passes through here: Netty would let a write from its own thread overtake earlier ones. */
@@ -31,8 +34,9 @@ final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
     private volatile @Nullable Channel channel;
     private @Nullable String failure;
 
-    TcpLink(Listener listener, int heartbeatTimeoutMillis) {
+    TcpLink(Listener listener, int heartbeatTimeoutMillis, @Nullable SslHandler encryption) {
         this.listener = listener;
+        this.encryption = encryption;
         this.heartbeatTimeoutMillis = heartbeatTimeoutMillis;
     }
 
@@ -40,6 +44,9 @@ final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
     public void handlerAdded(ChannelHandlerContext context) {
         channel = context.channel();
         context.pipeline().addFirst(new Heartbeat(heartbeatTimeoutMillis), decoder, new FrameEncoder());
+        if (encryption != null) {
+            context.pipeline().addFirst(encryption);
+        }
     }
 
     @Override
@@ -62,6 +69,15 @@ final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
     protected void channelRead0(ChannelHandlerContext context, Reply reply) {
         decoder.trustPeer();
         listener.onReply(reply);
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
+            Tls.refusal(handshake.cause()).ifPresent(listener::onReply);
+            failure = "the TLS handshake failed: " + handshake.cause();
+            context.close();
+        }
     }
 
     @Override

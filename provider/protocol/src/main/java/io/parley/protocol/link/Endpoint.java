@@ -1,5 +1,6 @@
 package io.parley.protocol.link;
 
+import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -14,6 +15,6 @@ public interface Endpoint extends AutoCloseable {
 
     /** The service that the broker's jar provides, so that the client need not depend on it. */
     interface Embedded {
-        Endpoint open(Path directory) throws IOException;
+        Endpoint open(Path directory, @Nullable Path config) throws IOException;
     }
 }

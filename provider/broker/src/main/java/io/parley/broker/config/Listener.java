@@ -1,0 +1,79 @@
+package io.parley.broker.config;
+
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
+import io.netty.util.NetUtil;
+import io.parley.broker.security.Users;
+import io.parley.protocol.Text;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.Optional;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a broker accepts connections: one {@code [[listeners]]} table.
+ *
+ * @param tls null for plain TCP
+ */
+public record Listener(InetSocketAddress address, @Nullable SslContext tls) {
+    private static final int DEFAULT_PORT = 7680;
+
+    static Listener read(Table table, Users users) {
+        table.allowOnly("address", "port", "certificate", "private-key", "private-key-password");
+        InetAddress address = table.value("address", Listener::address).orElse(InetAddress.getLoopbackAddress());
+        if (users.isEmpty() && !address.isLoopbackAddress()) {
+            throw table.error(
+                    "address",
+                    "A broker with no users accepts any login, so it listens on loopback only. "
+                            + "Add a [users.name] table first");
+        }
+        int port = table.value("port", Values.number(0, 65_535)).orElse(DEFAULT_PORT);
+        return new Listener(new InetSocketAddress(address, port), tls(table));
+    }
+
+    /** The URL by which a client reaches this listener. */
+    public String url() {
+        return (tls == null ? "parley://" : "parley+tls://")
+                + NetUtil.toSocketAddressString(NetUtil.toAddressString(address.getAddress()), address.getPort());
+    }
+
+    private static InetAddress address(String text) {
+        InetAddress address = text.strip().equalsIgnoreCase("localhost")
+                ? InetAddress.getLoopbackAddress()
+                : NetUtil.createInetAddressFromIpAddressString(text.strip());
+        if (address == null) {
+            throw new IllegalArgumentException(Text.quote(text) + " is not an IP address");
+        }
+        return address;
+    }
+
+    private static @Nullable SslContext tls(Table table) {
+        Optional<Path> certificate = table.path("certificate");
+        Optional<Path> key = table.path("private-key");
+        Optional<String> password = table.secret("private-key-password", text -> text);
+        if (certificate.isEmpty() && key.isEmpty() && password.isEmpty()) {
+            return null;
+        }
+        if (certificate.isEmpty() || key.isEmpty()) {
+            throw table.error(
+                    key.isEmpty() ? "private-key" : "certificate",
+                    "It is missing; TLS needs both a certificate and a private-key");
+        }
+        table.checked("certificate", () -> Values.textOf(certificate.get()));
+        table.checked("private-key", () -> Values.textOf(key.get()));
+        try {
+            return SslContextBuilder.forServer(
+                            certificate.get().toFile(), key.get().toFile(), password.orElse(null))
+                    .sslProvider(SslProvider.JDK)
+                    .build();
+        } catch (SSLException | IllegalArgumentException e) {
+            throw table.error(
+                    "certificate",
+                    "TLS needs a PEM certificate and a PEM PKCS #8 key, with its password if it has one. "
+                            + e.getMessage());
+        }
+    }
+}

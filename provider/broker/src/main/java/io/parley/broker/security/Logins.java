@@ -1,0 +1,98 @@
+package io.parley.broker.security;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.parley.broker.engine.Rights;
+import io.parley.protocol.Credentials;
+import io.parley.protocol.Fault;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
+
+/** Checks logins. Passwords are hashed on threads of its own, which end when they are idle. */
+public final class Logins {
+    private static final int MOST_WAITING = 256;
+    private static final Verdict WRONG = new Verdict.Refused(Fault.SECURITY, "The user name or the password is wrong");
+    private static final Verdict NAMELESS =
+            new Verdict.Refused(Fault.SECURITY, "The broker needs a user name and a password");
+    private static final Verdict BUSY =
+            new Verdict.Refused(Fault.UNAVAILABLE, "The broker has too many logins waiting to be checked");
+
+    private final Users users;
+    private final PasswordHash decoy = PasswordHash.unmatchable();
+    private final SecretKeySpec key = new SecretKeySpec(PasswordHash.random(32), "HmacSHA256");
+
+    /** The fingerprint of each user's password, once a login has shown it to be right. */
+    private final Map<String, byte[]> verified = new ConcurrentHashMap<>();
+
+    private final ThreadPoolExecutor hashers;
+
+    public Logins(Users users) {
+        this.users = users;
+        int threads = Math.max(1, Runtime.getRuntime().availableProcessors() / 4);
+        hashers = new ThreadPoolExecutor(
+                threads,
+                threads,
+                1,
+                TimeUnit.SECONDS,
+                new ArrayBlockingQueue<>(MOST_WAITING),
+                new DefaultThreadFactory("parley-login", true));
+        hashers.allowCoreThreadTimeOut(true);
+    }
+
+    /** Never blocks. Cancelling the result spares a hash that has not begun. */
+    public CompletableFuture<Verdict> check(@Nullable Credentials credentials) {
+        if (users.isEmpty()) {
+            return completedFuture(new Verdict.Accepted(Rights.ALL));
+        }
+        if (credentials == null) {
+            User anonymous = users.anonymous();
+            return completedFuture(anonymous == null ? NAMELESS : new Verdict.Accepted(anonymous));
+        }
+        User user = users.byName().get(credentials.user());
+        if (isRemembered(credentials) && user != null) {
+            return completedFuture(new Verdict.Accepted(user));
+        }
+        try {
+            return CompletableFuture.supplyAsync(() -> verify(user, credentials), hashers);
+        } catch (RejectedExecutionException full) {
+            return completedFuture(BUSY);
+        }
+    }
+
+    private Verdict verify(@Nullable User user, Credentials credentials) {
+        // The same login may have been verified while this one waited. An unknown user costs as much as a known one.
+        boolean right =
+                isRemembered(credentials) || (user == null ? decoy : user.password()).matches(credentials.password());
+        if (!right || user == null) {
+            return WRONG;
+        }
+        verified.put(user.name(), fingerprint(credentials));
+        return new Verdict.Accepted(user);
+    }
+
+    private boolean isRemembered(Credentials credentials) {
+        return MessageDigest.isEqual(fingerprint(credentials), verified.get(credentials.user()));
+    }
+
+    private byte[] fingerprint(Credentials credentials) {
+        try {
+            Mac mac = Mac.getInstance(key.getAlgorithm());
+            mac.init(key);
+            return mac.doFinal(credentials.password().getBytes(UTF_8));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("Every JVM has " + key.getAlgorithm(), e);
+        }
+    }
+}
