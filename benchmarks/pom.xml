@@ -49,6 +49,12 @@
         <directory>src/main/resources</directory>
         <filtering>true</filtering>
       </resource>
+      <resource>
+        <directory>../tck-tests/src/test/c</directory>
+        <includes>
+          <include>slow-sync.c</include>
+        </includes>
+      </resource>
     </resources>
     <plugins>
       <plugin>

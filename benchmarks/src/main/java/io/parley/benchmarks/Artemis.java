@@ -1,6 +1,5 @@
 package io.parley.benchmarks;
 
-import jakarta.jms.ConnectionFactory;
 import java.io.File;
 import java.util.List;
 import org.apache.activemq.artemis.core.config.Configuration;
@@ -26,11 +25,14 @@ public final class Artemis implements Provider {
     }
 
     @Override
-    public ConnectionFactory start(String setUp, Sandbox sandbox) throws Exception {
+    public Factories start(String setUp, Sandbox sandbox) throws Exception {
         String url = "tcp://127.0.0.1:" + Sandbox.freePort();
         String[] journal = setUp.split("/", 2);
         sandbox.launch(Artemis.class.getName(), sandbox.data(), url, journal[0], journal[1]);
-        return sandbox.own(new ActiveMQConnectionFactory(url + "?cacheDestinations=true"));
+        String usual = url + "?cacheDestinations=true";
+        return new Factories(
+                sandbox.own(new ActiveMQConnectionFactory(usual)),
+                sandbox.own(new ActiveMQConnectionFactory(usual + "&blockOnAcknowledge=true")));
     }
 
     /** The broker's JVM. Takes the data directory, the URL, the journal type and the buffer time-out. */

@@ -3,13 +3,17 @@ package io.parley.benchmarks;
 import io.parley.benchmarks.Series.Broker;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
@@ -20,13 +24,28 @@ import picocli.CommandLine.TypeConversionException;
         showDefaultValues = true,
         sortOptions = false)
 public final class Benchmarks implements Callable<Integer> {
-    private static final List<Workload> WORKLOADS = List.of(new ReceiveReplyCommit());
+    private static final List<Workload> WORKLOADS = Stream.<List<? extends Workload>>of(
+                    List.of(new ReceiveReplyCommit(), new RequestReply(), new Selectors()),
+                    Listeners.ALL,
+                    Streaming.ALL,
+                    List.of(new ConnectionSetUp()))
+            .<Workload>flatMap(List::stream)
+            .toList();
     private static final List<Provider> PROVIDERS = List.of(new Parley(), new EmbeddedParley(), new Artemis());
 
-    @Option(names = "--workloads", split = ",", defaultValue = "receive-reply-commit", description = "What to run.")
-    List<Workload> workloads = List.of();
+    @Option(
+            names = "--workloads",
+            split = ",",
+            showDefaultValue = Visibility.NEVER,
+            completionCandidates = WorkloadNames.class,
+            description = "From ${COMPLETION-CANDIDATES}. All by default.")
+    List<Workload> workloads = WORKLOADS;
 
-    @Option(names = "--sessions", split = ",", defaultValue = "1,8,64", description = "Sessions, a row for each.")
+    @Option(
+            names = "--sessions",
+            split = ",",
+            showDefaultValue = Visibility.NEVER,
+            description = "Sessions, subscribers or pairs, a row for each. By default each workload has its own.")
     List<Integer> sessionCounts = List.of();
 
     @Option(
@@ -36,14 +55,17 @@ public final class Benchmarks implements Callable<Integer> {
             description = "From parley, parley-embedded and artemis. The first is compared with the others.")
     List<Provider> providers = List.of();
 
+    @Option(names = "--skip-set-ups", split = ",", description = "Set-ups to leave out, such as NIO/40,ASYNCIO/0.")
+    List<String> skippedSetUps = List.of();
+
     @Option(names = "--runs", description = "Measured runs, of which the median counts.")
     int runs = 3;
 
     @Option(names = "--seconds", description = "About how long a run is.")
-    double seconds = 2;
+    double seconds = 1;
 
     @Option(names = "--warm-up", description = "Seconds of warm-up for a row. The first row gets three times as much.")
-    double warmUpSeconds = 2;
+    double warmUpSeconds = 1;
 
     @Option(names = "--broker-jvm", description = "An argument for every broker's JVM. May be repeated.")
     List<String> jvmArguments = new ArrayList<>();
@@ -51,8 +73,23 @@ public final class Benchmarks implements Callable<Integer> {
     @Option(names = "--directory", description = "Where the brokers keep their data, on the disk to be measured.")
     Path directory = Path.of("target", "benchmarks");
 
+    @Option(names = "--sync-micros", description = "Makes each of a broker's syncs this much slower. Needs Linux.")
+    int syncMicros;
+
+    @Option(names = "--sync-shim", description = "A built slow-sync.c for --sync-micros. By default gcc builds it.")
+    @Nullable
+    Path syncShim;
+
     @Option(names = "--help", usageHelp = true, description = "Show this help.")
     boolean help;
+
+    /** The workloads' names, for the help. */
+    static final class WorkloadNames implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return WORKLOADS.stream().map(Workload::name).iterator();
+        }
+    }
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Benchmarks())
@@ -63,28 +100,48 @@ public final class Benchmarks implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        if (runs < 1 || seconds <= 0 || warmUpSeconds < 0 || Collections.min(sessionCounts) < 1) {
-            System.err.println("--runs, --seconds and --sessions must be positive, and --warm-up not negative");
+        if (runs < 1
+                || seconds <= 0
+                || warmUpSeconds < 0
+                || syncMicros < 0
+                || sessionCounts.stream().anyMatch(count -> count < 1)) {
+            System.err.println(
+                    "--runs, --seconds and --sessions must be positive, and --warm-up and --sync-micros not negative");
             return CommandLine.ExitCode.USAGE;
         }
+        for (Provider provider : providers) {
+            if (skippedSetUps.containsAll(provider.setUps())) {
+                System.err.println("--skip-set-ups leaves none for " + provider.name());
+                return CommandLine.ExitCode.USAGE;
+            }
+            if (syncMicros > 0 && provider instanceof EmbeddedParley) {
+                System.err.println("--sync-micros cannot slow " + provider.name() + ", which has no JVM of its own");
+                return CommandLine.ExitCode.USAGE;
+            }
+        }
         List<Broker> brokers = startBrokers();
-        Table table = new Table(providers.stream().map(Provider::name).toList());
+        Table table = new Table(providers.stream().map(Provider::name).toList(), workloads);
         double warmUp = 3 * warmUpSeconds;
         for (Workload workload : workloads) {
-            for (int sessions : sessionCounts) {
+            for (int sessions : sessionCounts.isEmpty() ? workload.sessionCounts() : sessionCounts) {
                 table.add(workload, sessions, measureRow(brokers, workload, sessions, warmUp));
                 warmUp = warmUpSeconds;
             }
         }
-        System.out.print(table);
         return CommandLine.ExitCode.OK;
     }
 
     private List<Broker> startBrokers() throws Exception {
+        Map<String, String> environment = syncMicros == 0
+                ? Map.of()
+                : SlowSync.environment(syncShim == null ? SlowSync.build(directory) : syncShim, syncMicros);
         List<Broker> brokers = new ArrayList<>();
         for (Provider provider : providers) {
             for (String setUp : provider.setUps()) {
-                Sandbox sandbox = new Sandbox(directory, jvmArguments);
+                if (skippedSetUps.contains(setUp)) {
+                    continue;
+                }
+                Sandbox sandbox = new Sandbox(directory, jvmArguments, environment);
                 // A hook also cleans up after a failure or Ctrl-C.
                 Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
                 brokers.add(new Broker(provider, setUp, provider.start(setUp, sandbox)));

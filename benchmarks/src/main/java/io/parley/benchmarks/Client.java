@@ -10,9 +10,12 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.util.Random;
 
-/** One connection with one transacted session, and the numbered, grouped, persistent messages that workloads use. */
+/** One connection with one session, and the numbered 1 KiB messages that workloads use. */
 record Client(Connection connection, Session session) implements AutoCloseable {
     static final int GROUPS = 1000;
+
+    /** How long a workload waits for a message that is due. */
+    static final long STALL_MILLIS = 30_000;
 
     private static final String NUMBER = "number";
     private static final byte[] BODY = new byte[1024];
@@ -22,8 +25,12 @@ record Client(Connection connection, Session session) implements AutoCloseable {
     }
 
     static Client open(ConnectionFactory factory) throws JMSException {
+        return open(factory, Session.SESSION_TRANSACTED);
+    }
+
+    static Client open(ConnectionFactory factory, int sessionMode) throws JMSException {
         Connection connection = factory.createConnection();
-        return new Client(connection, connection.createSession(Session.SESSION_TRANSACTED));
+        return new Client(connection, connection.createSession(sessionMode));
     }
 
     MessageProducer producer(String queue) throws JMSException {
@@ -34,9 +41,14 @@ record Client(Connection connection, Session session) implements AutoCloseable {
         return session.createConsumer(session.createQueue(queue));
     }
 
+    Message groupedMessage(int number) throws JMSException {
+        Message message = message(number);
+        message.setStringProperty("JMSXGroupID", "group-" + number % GROUPS);
+        return message;
+    }
+
     Message message(int number) throws JMSException {
         BytesMessage message = session.createBytesMessage();
-        message.setStringProperty("JMSXGroupID", "group-" + number % GROUPS);
         message.setIntProperty(NUMBER, number);
         message.writeBytes(BODY);
         return message;
@@ -49,6 +61,19 @@ record Client(Connection connection, Session session) implements AutoCloseable {
             throw new IllegalStateException("A body of " + length + " bytes came in place of " + BODY.length);
         }
         return message.getIntProperty(NUMBER);
+    }
+
+    static void expect(int number, int expected) {
+        if (number != expected) {
+            throw new IllegalStateException("Message " + number + " came in place of " + expected);
+        }
+    }
+
+    /** Commits, if the session is transacted. */
+    void settle() throws JMSException {
+        if (session.getTransacted()) {
+            session.commit();
+        }
     }
 
     @Override

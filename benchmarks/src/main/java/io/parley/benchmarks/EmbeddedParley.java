@@ -17,10 +17,10 @@ final class EmbeddedParley implements Provider {
     }
 
     @Override
-    public ConnectionFactory start(String setUp, Sandbox sandbox) throws Exception {
+    public Factories start(String setUp, Sandbox sandbox) throws Exception {
         ConnectionFactory factory = new ParleyConnectionFactory("parley:embedded:" + sandbox.data());
         // An open connection keeps the broker running between the runs.
         sandbox.own(factory.createConnection());
-        return factory;
+        return new Factories(factory, factory);
     }
 }

@@ -17,9 +17,10 @@ final class Parley implements Provider {
     }
 
     @Override
-    public ConnectionFactory start(String setUp, Sandbox sandbox) throws Exception {
+    public Factories start(String setUp, Sandbox sandbox) throws Exception {
         String port = Sandbox.freePort();
         sandbox.launch("io.parley.server.Main", "serve", "--data", sandbox.data(), "--port", port);
-        return new ParleyConnectionFactory("parley://127.0.0.1:" + port);
+        ConnectionFactory factory = new ParleyConnectionFactory("parley://127.0.0.1:" + port);
+        return new Factories(factory, factory);
     }
 }

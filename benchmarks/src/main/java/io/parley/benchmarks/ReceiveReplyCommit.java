@@ -7,10 +7,6 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletionService;
-import java.util.concurrent.ExecutorCompletionService;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -18,15 +14,18 @@ import java.util.concurrent.atomic.AtomicLong;
 final class ReceiveReplyCommit implements Workload {
     private static final String REQUESTS = "requests";
     private static final String REPLIES = "replies";
-    private static final int BATCH = 500;
     private static final long POLL_MILLIS = 100;
-    private static final long STALL_MILLIS = 30_000;
 
     private record Worker(Client client, MessageConsumer requests, MessageProducer replies) {}
 
     @Override
     public String name() {
         return "receive-reply-commit";
+    }
+
+    @Override
+    public List<Integer> sessionCounts() {
+        return List.of(1, 8, 64);
     }
 
     @Override
@@ -45,12 +44,12 @@ final class ReceiveReplyCommit implements Workload {
             for (Worker worker : workers) {
                 worker.client().connection().start();
             }
-            load(factory, 0, Client.GROUPS);
+            Backlog.load(factory, REQUESTS, 0, Client.GROUPS, Client::groupedMessage);
             workOff(workers, Client.GROUPS, check);
             for (Worker worker : workers) {
                 worker.client().connection().stop();
             }
-            load(factory, Client.GROUPS, total);
+            Backlog.load(factory, REQUESTS, Client.GROUPS, total, Client::groupedMessage);
             rate = workOff(workers, operations, check);
         } finally {
             for (Worker worker : workers) {
@@ -58,22 +57,10 @@ final class ReceiveReplyCommit implements Workload {
             }
         }
         check.expectTotal(total);
-        drain(factory, REQUESTS, 0);
-        drain(factory, REPLIES, total);
+        Backlog.expectEmpty(factory, REQUESTS);
+        // The replies show the order of the commits.
+        Backlog.drain(factory, REPLIES, total, Client.GROUPS);
         return rate;
-    }
-
-    private static void load(ConnectionFactory factory, int from, int to) throws JMSException {
-        try (Client client = Client.open(factory)) {
-            MessageProducer requests = client.producer(REQUESTS);
-            for (int number = from; number < to; number++) {
-                requests.send(client.message(number));
-                if ((number + 1) % BATCH == 0) {
-                    client.session().commit();
-                }
-            }
-            client.session().commit();
-        }
     }
 
     /** Returns commits a second over the first nine tenths, since in the last tenth some sessions run out of work. */
@@ -81,37 +68,25 @@ final class ReceiveReplyCommit implements Workload {
         int timed = count - count / 10;
         AtomicInteger committed = new AtomicInteger();
         AtomicLong endNanos = new AtomicLong();
-        ExecutorService threads = Executors.newCachedThreadPool();
-        CompletionService<Void> results = new ExecutorCompletionService<>(threads);
         long startNanos = System.nanoTime();
-        try {
-            for (Worker worker : workers) {
-                results.submit(() -> {
-                    worker.client().connection().start();
-                    long idleMillis = 0;
-                    while (committed.get() < count) {
-                        if (replyToOne(worker, check)) {
-                            idleMillis = 0;
-                            if (committed.incrementAndGet() == timed) {
-                                endNanos.set(System.nanoTime());
-                            }
-                        } else {
-                            idleMillis += POLL_MILLIS;
-                            if (idleMillis > STALL_MILLIS) {
-                                throw new IllegalStateException(
-                                        "Only " + committed + " of " + count + " requests came");
-                            }
-                        }
+        Parallel.run(workers.size(), index -> {
+            Worker worker = workers.get(index);
+            worker.client().connection().start();
+            long idleMillis = 0;
+            while (committed.get() < count) {
+                if (replyToOne(worker, check)) {
+                    idleMillis = 0;
+                    if (committed.incrementAndGet() == timed) {
+                        endNanos.set(System.nanoTime());
                     }
-                    return null;
-                });
+                } else {
+                    idleMillis += POLL_MILLIS;
+                    if (idleMillis > Client.STALL_MILLIS) {
+                        throw new IllegalStateException("Only " + committed + " of " + count + " requests came");
+                    }
+                }
             }
-            for (int i = 0; i < workers.size(); i++) {
-                results.take().get();
-            }
-        } finally {
-            threads.shutdownNow();
-        }
+        });
         return timed * 1e9 / (endNanos.get() - startNanos);
     }
 
@@ -122,30 +97,9 @@ final class ReceiveReplyCommit implements Workload {
         }
         int number = Client.read(request);
         check.enter(number);
-        worker.replies().send(worker.client().message(number));
+        worker.replies().send(worker.client().groupedMessage(number));
         check.leave(number);
         worker.client().session().commit();
         return true;
-    }
-
-    /** Empties the queue, which must hold exactly this many messages. Replies show the order of the commits. */
-    private static void drain(ConnectionFactory factory, String queue, int expected) throws JMSException {
-        GroupCheck check = new GroupCheck(Client.GROUPS);
-        try (Client client = Client.open(factory)) {
-            MessageConsumer consumer = client.consumer(queue);
-            client.connection().start();
-            int received = 0;
-            Message message;
-            while ((message = consumer.receive(received < expected ? STALL_MILLIS : POLL_MILLIS)) != null) {
-                int number = Client.read(message);
-                check.enter(number);
-                check.leave(number);
-                if (++received % BATCH == 0) {
-                    client.session().commit();
-                }
-            }
-            client.session().commit();
-        }
-        check.expectTotal(expected);
     }
 }

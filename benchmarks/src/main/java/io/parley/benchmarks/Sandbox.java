@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.ResourceBundle;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
@@ -24,11 +25,13 @@ final class Sandbox implements AutoCloseable {
 
     private final Path directory;
     private final List<String> jvmArguments;
+    private final Map<String, String> environment;
     private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
 
-    Sandbox(Path parent, List<String> jvmArguments) throws IOException {
+    Sandbox(Path parent, List<String> jvmArguments, Map<String, String> environment) throws IOException {
         this.directory = Files.createTempDirectory(Files.createDirectories(parent), "broker");
         this.jvmArguments = jvmArguments;
+        this.environment = environment;
         owned.push(this::deleteDirectory);
     }
 
@@ -59,10 +62,10 @@ final class Sandbox implements AutoCloseable {
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass));
         command.addAll(List.of(arguments));
         Path log = directory.resolve("broker.log");
-        Process process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
+        ProcessBuilder builder =
+                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+        builder.environment().putAll(environment);
+        Process process = builder.start();
         owned.push(() -> stop(process));
 
         long deadline = System.nanoTime() + PATIENCE.toNanos();

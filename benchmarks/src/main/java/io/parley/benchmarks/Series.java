@@ -7,9 +7,9 @@ import java.util.List;
 /** The runs of one row on one broker. Each is sized from the rate of the one before, to last about as long as asked. */
 final class Series {
     /** A running broker. */
-    record Broker(Provider provider, String setUp, ConnectionFactory factory) {}
+    record Broker(Provider provider, String setUp, Provider.Factories factories) {}
 
-    private static final int FEWEST_OPERATIONS = 2000;
+    private static final int FEWEST_OPERATIONS_A_SESSION = 50;
     private static final int MOST_OPERATIONS = 300_000;
 
     private final Broker broker;
@@ -29,9 +29,11 @@ final class Series {
     }
 
     void warmUp(double seconds) throws Exception {
+        // The first run is tiny, and only finds the size of the next.
+        run(operationsFor(0));
         double left = seconds;
         do {
-            int operations = operationsFor(left);
+            int operations = operationsFor(Math.min(left, seconds / 2));
             left -= operations / run(operations);
         } while (left > seconds / 4);
     }
@@ -46,12 +48,15 @@ final class Series {
     }
 
     private int operationsFor(double seconds) {
-        return (int) Math.max(FEWEST_OPERATIONS, Math.min(MOST_OPERATIONS, lastRate * seconds));
+        return (int) Math.max(FEWEST_OPERATIONS_A_SESSION * sessions, Math.min(MOST_OPERATIONS, lastRate * seconds));
     }
 
     private double run(int operations) throws Exception {
+        ConnectionFactory factory = workload.waitsForAcknowledgements()
+                ? broker.factories().waiting()
+                : broker.factories().usual();
         try {
-            lastRate = workload.run(broker.factory(), sessions, operations);
+            lastRate = workload.run(factory, sessions, operations);
             return lastRate;
         } catch (Exception e) {
             throw new IllegalStateException("A run failed: " + this, e);

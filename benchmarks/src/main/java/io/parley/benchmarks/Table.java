@@ -1,24 +1,31 @@
 package io.parley.benchmarks;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
 
-/** The results, in Markdown: each provider's rate, and how many times faster the first is than each other one. */
+/** Prints a Markdown row at a time: each provider's rate, and how many times faster the first is than each other. */
 final class Table {
-    private final List<List<String>> rows = new ArrayList<>();
+    private static final int CELL_WIDTH = 22;
 
-    Table(List<String> providers) {
-        List<String> header = new ArrayList<>(List.of("workload", "sessions"));
-        header.addAll(providers);
+    private final int nameWidth;
+
+    /** Prints the header. */
+    Table(List<String> providers, List<Workload> workloads) {
+        nameWidth = workloads.stream()
+                .mapToInt(workload -> workload.name().length())
+                .max()
+                .orElseThrow();
+        List<String> header = new ArrayList<>(providers);
         providers.stream().skip(1).forEach(other -> header.add(providers.get(0) + " / " + other));
-        rows.add(header);
+        print("workload", "sessions", header);
+        print("---", "---:", Collections.nCopies(header.size(), "---:"));
     }
 
-    /** Adds a row from the best series of each provider. */
+    /** Prints a row from the best series of each provider. */
     void add(Workload workload, int sessions, List<Series> best) {
-        List<String> row = new ArrayList<>(List.of(workload.name(), Integer.toString(sessions)));
+        List<String> row = new ArrayList<>();
         for (Series series : best) {
             Series.Broker broker = series.broker();
             String setUp = broker.provider().setUps().size() > 1 ? " (" + broker.setUp() + ")" : "";
@@ -27,30 +34,12 @@ final class Table {
         for (Series other : best.subList(1, best.size())) {
             row.add(String.format(Locale.ROOT, "%.2f", best.get(0).median() / other.median()));
         }
-        rows.add(row);
+        print(workload.name(), Integer.toString(sessions), row);
     }
 
-    @Override
-    public String toString() {
-        List<Integer> widths = IntStream.range(0, rows.get(0).size())
-                .mapToObj(column -> rows.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .max()
-                        .orElseThrow())
-                .toList();
-        List<List<String>> lines = new ArrayList<>(rows);
-        lines.add(1, widths.stream().map("-"::repeat).toList());
-        StringBuilder text = new StringBuilder();
-        for (List<String> line : lines) {
-            for (int column = 0; column < line.size(); column++) {
-                String cell = line.get(column);
-                text.append("| ")
-                        .append(" ".repeat(widths.get(column) - cell.length()))
-                        .append(cell)
-                        .append(' ');
-            }
-            text.append("|\n");
-        }
-        return text.toString();
+    private void print(String name, String sessions, List<String> cells) {
+        StringBuilder line = new StringBuilder(("| %-" + nameWidth + "s | %8s |").formatted(name, sessions));
+        cells.forEach(cell -> line.append((" %" + CELL_WIDTH + "s |").formatted(cell)));
+        System.out.println(line);
     }
 }

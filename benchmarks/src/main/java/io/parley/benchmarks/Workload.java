@@ -1,11 +1,22 @@
 package io.parley.benchmarks;
 
 import jakarta.jms.ConnectionFactory;
+import java.util.List;
 
 /** Work that any provider can do. To add one, implement this and list it in {@link Benchmarks}. */
 interface Workload {
     /** The name on the command line and in the table. */
     String name();
+
+    /** The numbers of sessions to try, a row for each. */
+    default List<Integer> sessionCounts() {
+        return List.of(1);
+    }
+
+    /** Whether every provider must have an acknowledgement on disk before it delivers the next message. */
+    default boolean waitsForAcknowledgements() {
+        return false;
+    }
 
     /**
      * Does about this many operations, checks their outcome, and leaves the broker empty.
