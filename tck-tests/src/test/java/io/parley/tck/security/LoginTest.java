@@ -1,0 +1,170 @@
+package io.parley.tck.security;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.parley.broker.Broker;
+import io.parley.broker.BrokerSettings;
+import io.parley.broker.config.Configuration;
+import io.parley.broker.security.Logins;
+import io.parley.broker.security.PasswordHash;
+import io.parley.broker.security.Verdict;
+import io.parley.jms.ParleyConnectionFactory;
+import io.parley.protocol.Command;
+import io.parley.protocol.Credentials;
+import io.parley.protocol.Event;
+import io.parley.protocol.Fault;
+import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
+import io.parley.tck.support.Link;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
+import jakarta.jms.JMSSecurityRuntimeException;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class LoginTest {
+    private static final String USERS = """
+            [users.clerk]
+            password = "s3cret&more"
+            send = ["orders.*"]
+            receive = ["orders.*", "prices"]
+            [users.guest]
+            password-hash = "%s"
+            send = ["lobby"]
+            """.formatted(PasswordHash.of("visitor").encoded());
+
+    @TempDir static Path directory;
+    private static Broker broker;
+    private static int port;
+
+    @BeforeAll
+    static void start() throws IOException {
+        broker = open(directory, USERS);
+        port = broker.listen(0);
+    }
+
+    @AfterAll
+    static void stop() {
+        broker.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Link.class)
+    void aWrongPasswordAndAnUnknownUserAreRefusedAlikeEvenAfterAGoodLogin(Link link) throws JMSException {
+        ParleyConnectionFactory factory = new ParleyConnectionFactory(url(link));
+        factory.createConnection("guest", "visitor").close();
+        Throwable wrong = catchThrowable(() -> factory.createConnection("guest", "visitor2"));
+        assertThat(wrong).isInstanceOf(JMSSecurityException.class).hasMessageNotContaining("visitor");
+        assertThatThrownBy(() -> factory.createConnection("nobody", "visitor")).hasMessage(wrong.getMessage());
+        assertThatThrownBy(factory::createContext).isInstanceOf(JMSSecurityRuntimeException.class).hasMessageContaining("needs a user name");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Link.class)
+    void aUserReachesOnlyWhatThePatternsAllow(Link link) {
+        try (JMSContext jms = new ParleyConnectionFactory(url(link) + "?user=clerk&password=s3cret%26more").createContext()) {
+            String large = "x".repeat(100_000);
+            jms.createProducer().send(jms.createQueue("orders.eu"), large);
+            assertThat(jms.createConsumer(jms.createQueue("orders.eu")).receiveBody(String.class, 30_000)).isEqualTo(large);
+            assertThatThrownBy(() -> jms.createProducer().send(jms.createTopic("prices"), "1"))
+                    .isInstanceOf(JMSSecurityRuntimeException.class).hasMessageContainingAll("clerk", "send", "prices");
+            assertThatThrownBy(() -> jms.createConsumer(jms.createQueue("orders.eu.audit")))
+                    .isInstanceOf(JMSSecurityRuntimeException.class).hasMessageContaining("receive");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(Link.class)
+    void aConnectionWithoutALoginHasTheRightsOfTheAnonymousUser(Link link, @TempDir Path other) throws IOException {
+        try (Broker open = open(other, "anonymous = 'guest'\n[users.guest]\nsend = ['lobby']")) {
+            open.listen(0);
+            ParleyConnectionFactory factory = new ParleyConnectionFactory(link == Link.TCP ? open.urls().get(0) : embedded(other));
+            try (JMSContext jms = factory.createContext()) {
+                jms.createProducer().send(jms.createQueue("lobby"), "hello");
+                assertThatThrownBy(() -> jms.createConsumer(jms.createQueue("lobby"))).isInstanceOf(JMSSecurityRuntimeException.class);
+            }
+            assertThat(open.management().queue("lobby").orElseThrow().messages()).isEqualTo(1);
+            assertThatThrownBy(() -> factory.createConnection("guest", "")).isInstanceOf(JMSSecurityException.class);
+        }
+    }
+
+    @Test
+    void aReconnectionThatIsRefusedEndsTheConnectionAndSaysWhy(@TempDir Path other) throws Exception {
+        BlockingQueue<JMSException> failures = new LinkedBlockingQueue<>();
+        Connection connection;
+        int samePort;
+        try (Broker first = open(other, "")) {
+            samePort = first.listen(0);
+            connection = new ParleyConnectionFactory(first.urls().get(0), "clerk", "anything").createConnection();
+            connection.setExceptionListener(failures::add);
+        }
+        try (Broker second = open(other, USERS); connection) {
+            second.listen(samePort);
+            assertThat(failures.poll(20, TimeUnit.SECONDS)).hasMessageContaining("password is wrong");
+            assertThatThrownBy(connection::createSession).hasMessageContaining("password is wrong");
+        }
+    }
+
+    @Test
+    void aPeerWhoseLoginIsNotAcceptedYetMaySendOnlySmallFrames() throws IOException {
+        ByteBuf bytes = Unpooled.buffer().writeInt(0);
+        new Request(Request.CONNECTION, 0, new Command.Hello(Command.Hello.VERSION, 600_000, new UUID(1, 2), new Credentials("guest", "wrong"), null)).write(bytes);
+        bytes.setInt(0, bytes.readableBytes() - Integer.BYTES).writeInt(100_000);
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.getOutputStream().write(ByteBufUtil.getBytes(bytes));
+            DataInputStream in = new DataInputStream(socket.getInputStream());
+            Event answer = Reply.read(Unpooled.wrappedBuffer(in.readNBytes(in.readInt()))).event();
+            assertThat(((Event.Failed) answer).fault()).isEqualTo(Fault.PROTOCOL);
+        }
+    }
+
+    @Test
+    void aVerifiedLoginNeedsNoHashEvenWhenTooManyOthersAreWaiting() {
+        Logins logins = new Logins(Configuration.read(directory.resolve("parley.toml")).users());
+        Credentials right = new Credentials("guest", "visitor");
+        assertThat(logins.check(right).join()).isInstanceOf(Verdict.Accepted.class);
+        List<CompletableFuture<Verdict>> waiting = IntStream.range(0, 2000).mapToObj(unused -> logins.check(new Credentials("guest", "wrong"))).toList();
+        try {
+            assertThat(waiting).anyMatch(login -> login.getNow(null) instanceof Verdict.Refused refused && refused.fault() == Fault.UNAVAILABLE);
+            assertThat(logins.check(right).getNow(null)).isInstanceOf(Verdict.Accepted.class);
+        } finally {
+            waiting.forEach(login -> login.cancel(false));
+        }
+    }
+
+    private static Broker open(Path home, String toml) throws IOException {
+        return Broker.open(BrokerSettings.in(home.resolve("data")).withConfig(Files.writeString(home.resolve("parley.toml"), toml)));
+    }
+
+    private static String url(Link link) {
+        return link == Link.TCP ? broker.urls().get(0) : embedded(directory);
+    }
+
+    private static String embedded(Path home) {
+        return "parley:embedded:" + home.resolve("data");
+    }
+}

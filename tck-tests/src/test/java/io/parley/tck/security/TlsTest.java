@@ -1,0 +1,103 @@
+package io.parley.tck.security;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.parley.broker.Broker;
+import io.parley.broker.BrokerSettings;
+import io.parley.jms.ParleyConnectionFactory;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSSecurityException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.Base64;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TlsTest {
+    @TempDir static Path directory;
+    private static Broker broker;
+    private static String trust;
+
+    /** The certificate names 127.0.0.1 and not localhost, though both reach the listener. */
+    @BeforeAll
+    static void start() throws Exception {
+        Process keytool = new ProcessBuilder(Stream.concat(Stream.of(Path.of(System.getProperty("java.home"), "bin", "keytool").toString()),
+                Stream.of("-genkeypair -alias broker -keyalg EC -dname CN=broker -ext san=ip:127.0.0.1 -keystore keys.p12 -storepass changeit".split(" "))).toList())
+                .directory(directory.toFile()).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+        assertThat(keytool.waitFor()).isZero();
+        char[] password = "changeit".toCharArray();
+        KeyStore keys = KeyStore.getInstance(directory.resolve("keys.p12").toFile(), password);
+        trust = "?trustedCertificate=" + pem("broker.crt", "CERTIFICATE", keys.getCertificate("broker").getEncoded());
+        pem("broker.key", "PRIVATE KEY", keys.getKey("broker", password).getEncoded());
+        Path config = Files.writeString(directory.resolve("parley.toml"), """
+                [[listeners]]
+                port = 0
+                certificate = "broker.crt"
+                private-key = "broker.key"
+                [[listeners]]
+                port = 0
+                """);
+        broker = Broker.open(BrokerSettings.in(directory.resolve("data")).withConfig(config));
+    }
+
+    @AfterAll
+    static void stop() {
+        broker.close();
+    }
+
+    @Test
+    void largeMessagesAndHeartbeatsPass() throws InterruptedException {
+        String large = "x".repeat(3 << 20);
+        try (JMSContext jms = new ParleyConnectionFactory(secure() + trust + "&heartbeatTimeout=3000&reconnectTimeout=0").createContext()) {
+            jms.createProducer().send(jms.createQueue("work"), large);
+            assertThat(jms.createConsumer(jms.createQueue("idle")).receive(1000)).isNull();
+            assertThat(jms.createConsumer(jms.createQueue("work")).receiveBody(String.class, 30_000)).isEqualTo(large);
+        }
+    }
+
+    @Test
+    void anUntrustedCertificateIsRefused() {
+        assertThatThrownBy(() -> connect(secure())).isInstanceOf(JMSSecurityException.class).hasMessageContaining("trustedCertificate");
+    }
+
+    @Test
+    void aCertificateForAnotherHostIsRefusedUnlessTheUrlSaysOtherwise() throws JMSException {
+        String url = secure().replace("127.0.0.1", "localhost") + trust;
+        assertThatThrownBy(() -> connect(url)).isInstanceOf(JMSSecurityException.class).hasMessageContaining("matching localhost");
+        connect(url + "&verifyHost=false");
+    }
+
+    @Test
+    void aPlainClientIsToldThatThePortUsesTls() {
+        assertThatThrownBy(() -> connect(secure().replace("+tls", ""))).hasMessageContaining("must start with parley+tls://").extracting("errorCode").isEqualTo("PROTOCOL");
+    }
+
+    @Test
+    void aTlsClientIsToldThatThePortIsPlain() {
+        assertThatThrownBy(() -> connect(broker.urls().get(1).replace("parley", "parley+tls") + trust)).hasMessageContaining("does not use TLS").extracting("errorCode").isEqualTo("PROTOCOL");
+    }
+
+    @Test
+    void aMissingTrustedCertificateIsNamed() {
+        assertThatThrownBy(() -> connect(secure() + trust + ".gone")).hasMessageContaining("broker.crt.gone");
+    }
+
+    private static String secure() {
+        return broker.urls().get(0);
+    }
+
+    private static void connect(String url) throws JMSException {
+        new ParleyConnectionFactory(url).createConnection().close();
+    }
+
+    private static Path pem(String name, String label, byte[] bytes) throws IOException {
+        return Files.writeString(directory.resolve(name), "-----BEGIN %s-----\n%s\n-----END %s-----\n".formatted(label, Base64.getMimeEncoder().encodeToString(bytes), label));
+    }
+}
