@@ -1,17 +1,17 @@
 package io.parley.broker;
 
-import io.parley.broker.security.Logins;
-import io.parley.broker.config.Listener;
 import io.parley.broker.config.Configuration;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
+import io.parley.broker.config.Listener;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
 import io.parley.broker.link.TcpListener;
 import io.parley.broker.runtime.BrokerThread;
+import io.parley.broker.security.Logins;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * A broker in this JVM. While it is open, {@code parley:embedded:<directory>} connects to it.
@@ -57,7 +57,7 @@ public final class Broker implements AutoCloseable {
                 () -> ChronicleJournal.open(settings.directory(), settings.segmentBytes()),
                 settings.clock(),
                 configuration::policy,
- new Logins(configuration.users()));
+                new Logins(configuration.users()));
         thread.start();
         Broker broker = new Broker(thread, settings);
         try {

@@ -1,9 +1,9 @@
 package io.parley.broker;
 
-import org.jspecify.annotations.Nullable;
 import io.parley.broker.engine.Clock;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a {@link Broker} starts. Begin with {@link #in}.
@@ -13,7 +13,11 @@ import java.nio.file.Path;
  * @param clock replaced only by tests
  * @param config a parley.toml, if there is one
  */
-public record BrokerSettings(Path directory, long segmentBytes, Clock clock, @Nullable Path config) {
+public record BrokerSettings(
+        Path directory,
+        long segmentBytes,
+        Clock clock,
+        @Nullable Path config) {
 
     /** The defaults, for a data directory. */
     public static BrokerSettings in(Path directory) {

@@ -3,12 +3,12 @@ package io.parley.broker;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.config.ConfigurationException;
-import java.io.UncheckedIOException;
 import io.parley.broker.journal.JournalException;
 import io.parley.broker.link.LocalLink;
 import io.parley.protocol.link.Endpoint;
 import io.parley.protocol.link.Link;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;

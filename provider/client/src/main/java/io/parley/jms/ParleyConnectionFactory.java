@@ -1,7 +1,5 @@
 package io.parley.jms;
 
-import javax.naming.Referenceable;
-import javax.naming.Reference;
 import io.parley.client.link.BrokerUrl;
 import io.parley.client.link.SharedEndpoint;
 import io.parley.jms.simplified.Exceptions;
@@ -16,6 +14,8 @@ import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicConnectionFactory;
 import java.io.Serializable;
 import java.util.Objects;
+import javax.naming.Reference;
+import javax.naming.Referenceable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -170,13 +170,17 @@ public final class ParleyConnectionFactory
     private ParleyConnection connect(@Nullable String user, @Nullable String password, Domain domain)
             throws JMSException {
         return new ParleyConnection(
-                endpoint(), user == null || user.isEmpty() ? defaultLogin() : new Credentials(user, Objects.toString(password, "")), domain);
+                endpoint(),
+                user == null || user.isEmpty() ? defaultLogin() : new Credentials(user, Objects.toString(password, "")),
+                domain);
     }
 
     private synchronized @Nullable Credentials defaultLogin() {
         BrokerUrl parsed = endpoint().url();
         String name = Objects.toString(user, parsed.text(BrokerUrl.Option.USER));
-        return name.isEmpty() ? null : new Credentials(name, Objects.toString(password, parsed.text(BrokerUrl.Option.PASSWORD)));
+        return name.isEmpty()
+                ? null
+                : new Credentials(name, Objects.toString(password, parsed.text(BrokerUrl.Option.PASSWORD)));
     }
 
     private synchronized SharedEndpoint endpoint() {

@@ -41,7 +41,8 @@ public final class ParleyInitialContextFactory implements InitialContextFactory 
         for (Map.Entry<?, ?> entry : entries.entrySet()) {
             String[] key = entry.getKey().toString().split("\\.", 2);
             if (key.length == 2 && List.of(FACTORY, "queue", "topic").contains(key[0])) {
-                Object bound = create(key[0], key[1], entry.getValue().toString().strip());
+                Object bound =
+                        create(key[0], key[1], entry.getValue().toString().strip());
                 if (bindings.put(key[1], bound) != null) {
                     throw new ConfigurationException("The JNDI name " + Text.quote(key[1]) + " is defined twice");
                 }

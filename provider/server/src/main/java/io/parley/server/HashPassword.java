@@ -14,14 +14,15 @@ import picocli.CommandLine.Command;
 /** Prints a password's hash. The password is never an argument, which other processes could see. */
 @Command(
         name = "hash-password",
-        description = "Reads a password from the terminal or standard input, and prints a password-hash for parley.toml.")
+        description =
+                "Reads a password from the terminal or standard input, and prints a password-hash for parley.toml.")
 final class HashPassword implements Callable<Integer> {
     @Override
     @SuppressWarnings("SystemConsoleNull") // Java 17 has no other test for a terminal.
     public Integer call() throws IOException {
         Console terminal = System.console();
-        System.out.println(
-                PasswordHash.of(terminal == null ? firstLine() : askTwice(terminal)).encoded());
+        System.out.println(PasswordHash.of(terminal == null ? firstLine() : askTwice(terminal))
+                .encoded());
         return 0;
     }
 

@@ -1,13 +1,13 @@
 package io.parley.server;
 
-import picocli.CommandLine.Help.Visibility;
-import io.parley.broker.BrokerSettings;
-import org.jspecify.annotations.Nullable;
 import io.parley.broker.Broker;
+import io.parley.broker.BrokerSettings;
 import io.parley.client.link.BrokerUrl;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
 
 /** Runs a broker until it is told to stop. */
@@ -16,11 +16,22 @@ final class Serve implements Callable<Integer> {
     @Option(names = "--data", paramLabel = "DIR", description = "The data directory, which is created if need be.")
     Path data = Path.of("parley-data");
 
-    @Option(names = "--port", paramLabel = "N", showDefaultValue = Visibility.NEVER, description = "A TCP port on loopback, or 0 for any that is free. The default is 7680, unless the configuration has listeners.")
-    @Nullable Integer port;
+    @Option(
+            names = "--port",
+            paramLabel = "N",
+            showDefaultValue = Visibility.NEVER,
+            description =
+                    "A TCP port on loopback, or 0 for any that is free. The default is 7680, unless the configuration has listeners.")
+    @Nullable
+    Integer port;
 
-    @Option(names = "--config", paramLabel = "FILE", showDefaultValue = Visibility.NEVER, description = "A parley.toml, with users, listeners and queue policies.")
-    @Nullable Path config;
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            showDefaultValue = Visibility.NEVER,
+            description = "A parley.toml, with users, listeners and queue policies.")
+    @Nullable
+    Path config;
 
     @Override
     public Integer call() {

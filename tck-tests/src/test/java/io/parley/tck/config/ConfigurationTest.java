@@ -26,7 +26,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ConfigurationTest {
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
 
     @Test
     void everyFieldOfAPolicyIsReadFromAFileSavedOnWindows() throws IOException {
@@ -42,7 +43,16 @@ class ConfigurationTest {
                 when-exhausted = "dead-letter"
                 dead-letter-queue = { file = "name" }
                 """.replace("\n", "\r\n"));
-        assertThat(configuration.policy("orders")).isEqualTo(new QueuePolicy(3, 4, Duration.ofMillis(250), Duration.ofSeconds(2), Duration.ofMinutes(3), Duration.ofHours(1), QueuePolicy.Action.DEAD_LETTER, "failed"));
+        assertThat(configuration.policy("orders"))
+                .isEqualTo(new QueuePolicy(
+                        3,
+                        4,
+                        Duration.ofMillis(250),
+                        Duration.ofSeconds(2),
+                        Duration.ofMinutes(3),
+                        Duration.ofHours(1),
+                        QueuePolicy.Action.DEAD_LETTER,
+                        "failed"));
         assertThat(configuration.policy("other")).isEqualTo(QueuePolicy.DEFAULT);
     }
 
@@ -55,7 +65,9 @@ class ConfigurationTest {
                 queues."a.b*".attempts = 4
                 queues."a.b".attempts = 5
                 """);
-        assertThat(Stream.of("z", "a.x.y", "a.x", "a.bc", "a.b").map(name -> configuration.policy(name).groupedAttempts())).containsExactly(1, 2, 3, 4, 5);
+        assertThat(Stream.of("z", "a.x.y", "a.x", "a.bc", "a.b")
+                        .map(name -> configuration.policy(name).groupedAttempts()))
+                .containsExactly(1, 2, 3, 4, 5);
     }
 
     static Stream<Arguments> mistakes() {
@@ -90,28 +102,42 @@ class ConfigurationTest {
     @ParameterizedTest
     @MethodSource("mistakes")
     void aMistakeNamesTheFileTheLineAndTheCauseButNoPassword(String toml, int line, String cause) {
-        assertThatThrownBy(() -> read(toml)).isInstanceOf(ConfigurationException.class)
-                .hasMessageContainingAll("parley.toml, line " + line + ": ", cause).hasMessageNotContaining("hunter").hasNoCause();
+        assertThatThrownBy(() -> read(toml))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContainingAll("parley.toml, line " + line + ": ", cause)
+                .hasMessageNotContaining("hunter")
+                .hasNoCause();
     }
 
     /** Only reads the file, so nothing is bound. */
     @Test
     void anAddressBeyondLoopbackIsAcceptedOnceThereIsAUser() throws IOException {
-        assertThat(read("users.a.password = 'b'\n[[listeners]]\naddress = '0.0.0.0'").listeners().get(0).url()).isEqualTo("parley://0.0.0.0:7680");
+        assertThat(read("users.a.password = 'b'\n[[listeners]]\naddress = '0.0.0.0'")
+                        .listeners()
+                        .get(0)
+                        .url())
+                .isEqualTo("parley://0.0.0.0:7680");
     }
 
     @Test
     void anEmbeddedBrokerFollowsTheFileInItsUrlAndRefusesAnother() throws IOException {
-        String url = "parley:embedded:" + directory.resolve("data") + "?config=" + write("[queues.'w*']\nattempts = 1\ndead-letter-queue = 'failed'");
-        try (ParleyConnectionFactory factory = new ParleyConnectionFactory(url); JMSContext jms = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
+        String url = "parley:embedded:" + directory.resolve("data") + "?config="
+                + write("[queues.'w*']\nattempts = 1\ndead-letter-queue = 'failed'");
+        try (ParleyConnectionFactory factory = new ParleyConnectionFactory(url);
+                JMSContext jms = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
             jms.createProducer().send(jms.createQueue("work"), "poison");
             jms.commit();
-            assertThat(jms.createConsumer(jms.createQueue("work")).receive(30_000)).isNotNull();
+            assertThat(jms.createConsumer(jms.createQueue("work")).receive(30_000))
+                    .isNotNull();
             jms.rollback();
-            assertThat(jms.createConsumer(jms.createQueue("failed")).receiveBody(String.class, 30_000)).isEqualTo("poison");
-            assertThatThrownBy(new ParleyConnectionFactory(url + "2")::createConnection).hasMessageContaining("already running");
+            assertThat(jms.createConsumer(jms.createQueue("failed")).receiveBody(String.class, 30_000))
+                    .isEqualTo("poison");
+            assertThatThrownBy(new ParleyConnectionFactory(url + "2")::createConnection)
+                    .hasMessageContaining("already running");
         }
-        assertThatThrownBy(new ParleyConnectionFactory(url + "2")::createConnection).isInstanceOf(JMSException.class).hasMessageContaining("parley.toml2: there is no such file");
+        assertThatThrownBy(new ParleyConnectionFactory(url + "2")::createConnection)
+                .isInstanceOf(JMSException.class)
+                .hasMessageContaining("parley.toml2: there is no such file");
     }
 
     @ParameterizedTest

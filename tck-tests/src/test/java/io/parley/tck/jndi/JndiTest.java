@@ -37,17 +37,23 @@ class JndiTest {
     void entriesAndDynamicNamesAreFoundThroughSlashesAndSubcontexts() throws NamingException {
         Context context = context(Map.of("queue.jms/Orders", "orders ", "topic.jms/news/Prices", "prices"));
         assertThat(context.lookup("jms/Orders")).isEqualTo(new ParleyQueue("orders"));
-        assertThat(((Context) context.lookup("jms")).lookup(new CompositeName("news/Prices"))).isEqualTo(new ParleyTopic("prices"));
+        assertThat(((Context) context.lookup("jms")).lookup(new CompositeName("news/Prices")))
+                .isEqualTo(new ParleyTopic("prices"));
         assertThat(context.lookup("dynamicQueues/a/b.c")).isEqualTo(new ParleyQueue("a/b.c"));
         assertThat(context.lookup("dynamicTopics/t")).isEqualTo(new ParleyTopic("t"));
-        assertThat(Collections.list(context.list("jms"))).extracting(NameClassPair::getName).containsExactly("Orders", "news");
-        assertThatThrownBy(() -> context.lookup("jms/Order")).isInstanceOf(NameNotFoundException.class).hasMessageContaining("jms/Orders");
+        assertThat(Collections.list(context.list("jms")))
+                .extracting(NameClassPair::getName)
+                .containsExactly("Orders", "news");
+        assertThatThrownBy(() -> context.lookup("jms/Order"))
+                .isInstanceOf(NameNotFoundException.class)
+                .hasMessageContaining("jms/Orders");
         assertThatThrownBy(() -> context.bind("a", "b")).isInstanceOf(OperationNotSupportedException.class);
     }
 
     @Test
     void theProviderUrlIsThatOfTheDefaultNamesUnlessAnEntrySaysOtherwise() throws NamingException {
-        Context context = context(Map.of(Context.PROVIDER_URL, "parley://a", "connectionFactory.TopicConnectionFactory", "parley://b"));
+        Context context = context(
+                Map.of(Context.PROVIDER_URL, "parley://a", "connectionFactory.TopicConnectionFactory", "parley://b"));
         assertThat(context.lookup("ConnectionFactory")).extracting("url").isEqualTo("parley://a");
         assertThat(context.lookup("QueueConnectionFactory")).extracting("url").isEqualTo("parley://a");
         assertThat(context.lookup("TopicConnectionFactory")).extracting("url").isEqualTo("parley://b");
@@ -55,7 +61,9 @@ class JndiTest {
 
     @Test
     void aBadUrlNamesItsEntry() {
-        assertThatThrownBy(() -> context(Map.of("connectionFactory.Mine", "tcp://a"))).isInstanceOf(NamingException.class).hasMessageContainingAll("Mine", "parley://");
+        assertThatThrownBy(() -> context(Map.of("connectionFactory.Mine", "tcp://a")))
+                .isInstanceOf(NamingException.class)
+                .hasMessageContainingAll("Mine", "parley://");
     }
 
     @Test
@@ -68,13 +76,15 @@ class JndiTest {
         }
         ((AutoCloseable) context(entries).lookup("jms/Factory")).close();
         try (Broker reopened = Broker.open(data)) {
-            assertThat(reopened.management().queue("work").orElseThrow().messages()).isEqualTo(3);
+            assertThat(reopened.management().queue("work").orElseThrow().messages())
+                    .isEqualTo(3);
         }
     }
 
     @Test
     void aFactoryKeepsItsSettingsAsAReferenceAndWhenSerialized(@TempDir Path data) throws Exception {
-        ParleyConnectionFactory factory = new ParleyConnectionFactory("parley:embedded:" + data + "?clientId=old&password=hunter1", "me", "hunter2");
+        ParleyConnectionFactory factory = new ParleyConnectionFactory(
+                "parley:embedded:" + data + "?clientId=old&password=hunter1", "me", "hunter2");
         factory.setClientID("new");
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
@@ -84,7 +94,8 @@ class JndiTest {
         Object referenced = NamingManager.getObjectInstance(factory.getReference(), null, null, null);
         for (Object copy : List.of(deserialized, referenced)) {
             assertThat(copy).extracting("url", "user", "password").containsExactly(factory.getUrl(), "me", "hunter2");
-            try (ParleyConnectionFactory used = (ParleyConnectionFactory) copy; Connection connection = used.createConnection()) {
+            try (ParleyConnectionFactory used = (ParleyConnectionFactory) copy;
+                    Connection connection = used.createConnection()) {
                 assertThat(connection.getClientID()).isEqualTo("new");
             }
         }

@@ -57,7 +57,9 @@ class LoginTest {
             send = ["lobby"]
             """.formatted(PasswordHash.of("visitor").encoded());
 
-    @TempDir static Path directory;
+    @TempDir
+    static Path directory;
+
     private static Broker broker;
     private static int port;
 
@@ -80,20 +82,26 @@ class LoginTest {
         Throwable wrong = catchThrowable(() -> factory.createConnection("guest", "visitor2"));
         assertThat(wrong).isInstanceOf(JMSSecurityException.class).hasMessageNotContaining("visitor");
         assertThatThrownBy(() -> factory.createConnection("nobody", "visitor")).hasMessage(wrong.getMessage());
-        assertThatThrownBy(factory::createContext).isInstanceOf(JMSSecurityRuntimeException.class).hasMessageContaining("needs a user name");
+        assertThatThrownBy(factory::createContext)
+                .isInstanceOf(JMSSecurityRuntimeException.class)
+                .hasMessageContaining("needs a user name");
     }
 
     @ParameterizedTest
     @EnumSource(Link.class)
     void aUserReachesOnlyWhatThePatternsAllow(Link link) {
-        try (JMSContext jms = new ParleyConnectionFactory(url(link) + "?user=clerk&password=s3cret%26more").createContext()) {
+        try (JMSContext jms =
+                new ParleyConnectionFactory(url(link) + "?user=clerk&password=s3cret%26more").createContext()) {
             String large = "x".repeat(100_000);
             jms.createProducer().send(jms.createQueue("orders.eu"), large);
-            assertThat(jms.createConsumer(jms.createQueue("orders.eu")).receiveBody(String.class, 30_000)).isEqualTo(large);
+            assertThat(jms.createConsumer(jms.createQueue("orders.eu")).receiveBody(String.class, 30_000))
+                    .isEqualTo(large);
             assertThatThrownBy(() -> jms.createProducer().send(jms.createTopic("prices"), "1"))
-                    .isInstanceOf(JMSSecurityRuntimeException.class).hasMessageContainingAll("clerk", "send", "prices");
+                    .isInstanceOf(JMSSecurityRuntimeException.class)
+                    .hasMessageContainingAll("clerk", "send", "prices");
             assertThatThrownBy(() -> jms.createConsumer(jms.createQueue("orders.eu.audit")))
-                    .isInstanceOf(JMSSecurityRuntimeException.class).hasMessageContaining("receive");
+                    .isInstanceOf(JMSSecurityRuntimeException.class)
+                    .hasMessageContaining("receive");
         }
     }
 
@@ -102,12 +110,15 @@ class LoginTest {
     void aConnectionWithoutALoginHasTheRightsOfTheAnonymousUser(Link link, @TempDir Path other) throws IOException {
         try (Broker open = open(other, "anonymous = 'guest'\n[users.guest]\nsend = ['lobby']")) {
             open.listen(0);
-            ParleyConnectionFactory factory = new ParleyConnectionFactory(link == Link.TCP ? open.urls().get(0) : embedded(other));
+            ParleyConnectionFactory factory =
+                    new ParleyConnectionFactory(link == Link.TCP ? open.urls().get(0) : embedded(other));
             try (JMSContext jms = factory.createContext()) {
                 jms.createProducer().send(jms.createQueue("lobby"), "hello");
-                assertThatThrownBy(() -> jms.createConsumer(jms.createQueue("lobby"))).isInstanceOf(JMSSecurityRuntimeException.class);
+                assertThatThrownBy(() -> jms.createConsumer(jms.createQueue("lobby")))
+                        .isInstanceOf(JMSSecurityRuntimeException.class);
             }
-            assertThat(open.management().queue("lobby").orElseThrow().messages()).isEqualTo(1);
+            assertThat(open.management().queue("lobby").orElseThrow().messages())
+                    .isEqualTo(1);
             assertThatThrownBy(() -> factory.createConnection("guest", "")).isInstanceOf(JMSSecurityException.class);
         }
     }
@@ -122,7 +133,8 @@ class LoginTest {
             connection = new ParleyConnectionFactory(first.urls().get(0), "clerk", "anything").createConnection();
             connection.setExceptionListener(failures::add);
         }
-        try (Broker second = open(other, USERS); connection) {
+        try (Broker second = open(other, USERS);
+                connection) {
             second.listen(samePort);
             assertThat(failures.poll(20, TimeUnit.SECONDS)).hasMessageContaining("password is wrong");
             assertThatThrownBy(connection::createSession).hasMessageContaining("password is wrong");
@@ -132,24 +144,39 @@ class LoginTest {
     @Test
     void aPeerWhoseLoginIsNotAcceptedYetMaySendOnlySmallFrames() throws IOException {
         ByteBuf bytes = Unpooled.buffer().writeInt(0);
-        new Request(Request.CONNECTION, 0, new Command.Hello(Command.Hello.VERSION, 600_000, new UUID(1, 2), new Credentials("guest", "wrong"), null)).write(bytes);
+        new Request(
+                        Request.CONNECTION,
+                        0,
+                        new Command.Hello(
+                                Command.Hello.VERSION,
+                                600_000,
+                                new UUID(1, 2),
+                                new Credentials("guest", "wrong"),
+                                null))
+                .write(bytes);
         bytes.setInt(0, bytes.readableBytes() - Integer.BYTES).writeInt(100_000);
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.getOutputStream().write(ByteBufUtil.getBytes(bytes));
             DataInputStream in = new DataInputStream(socket.getInputStream());
-            Event answer = Reply.read(Unpooled.wrappedBuffer(in.readNBytes(in.readInt()))).event();
+            Event answer = Reply.read(Unpooled.wrappedBuffer(in.readNBytes(in.readInt())))
+                    .event();
             assertThat(((Event.Failed) answer).fault()).isEqualTo(Fault.PROTOCOL);
         }
     }
 
     @Test
     void aVerifiedLoginNeedsNoHashEvenWhenTooManyOthersAreWaiting() {
-        Logins logins = new Logins(Configuration.read(directory.resolve("parley.toml")).users());
+        Logins logins =
+                new Logins(Configuration.read(directory.resolve("parley.toml")).users());
         Credentials right = new Credentials("guest", "visitor");
         assertThat(logins.check(right).join()).isInstanceOf(Verdict.Accepted.class);
-        List<CompletableFuture<Verdict>> waiting = IntStream.range(0, 2000).mapToObj(unused -> logins.check(new Credentials("guest", "wrong"))).toList();
+        List<CompletableFuture<Verdict>> waiting = IntStream.range(0, 2000)
+                .mapToObj(unused -> logins.check(new Credentials("guest", "wrong")))
+                .toList();
         try {
-            assertThat(waiting).anyMatch(login -> login.getNow(null) instanceof Verdict.Refused refused && refused.fault() == Fault.UNAVAILABLE);
+            assertThat(waiting)
+                    .anyMatch(login -> login.getNow(null) instanceof Verdict.Refused refused
+                            && refused.fault() == Fault.UNAVAILABLE);
             assertThat(logins.check(right).getNow(null)).isInstanceOf(Verdict.Accepted.class);
         } finally {
             waiting.forEach(login -> login.cancel(false));
@@ -157,7 +184,8 @@ class LoginTest {
     }
 
     private static Broker open(Path home, String toml) throws IOException {
-        return Broker.open(BrokerSettings.in(home.resolve("data")).withConfig(Files.writeString(home.resolve("parley.toml"), toml)));
+        return Broker.open(BrokerSettings.in(home.resolve("data"))
+                .withConfig(Files.writeString(home.resolve("parley.toml"), toml)));
     }
 
     private static String url(Link link) {

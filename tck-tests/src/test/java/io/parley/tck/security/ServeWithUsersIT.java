@@ -16,39 +16,48 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ServeWithUsersIT {
-    @TempDir Path directory;
+    @TempDir
+    Path directory;
 
     @Test
     void usersLogInWithAPrintedHashOrAPasswordFromTheEnvironmentAndTheLogHoldsNeither() throws Exception {
         Path typed = Files.writeString(directory.resolve("typed"), "first-secret\r\n");
-        Files.writeString(directory.resolve("hash"), Child.run(Child.parley(List.of(), "hash-password").redirectInput(typed.toFile()), 0));
+        Files.writeString(
+                directory.resolve("hash"),
+                Child.run(Child.parley(List.of(), "hash-password").redirectInput(typed.toFile()), 0));
         Path config = Files.writeString(directory.resolve("parley.toml"), """
                 users.one.password-hash = { file = "hash" }
                 users.two.password = { env = "PARLEY_TWO" }
                 [[listeners]]
                 port = 0
                 """);
-        ProcessBuilder serve = Child.parley(List.of(), "serve", "--data", directory.resolve("data").toString(), "--config", config.toString());
+        ProcessBuilder serve = Child.parley(
+                List.of(), "serve", "--data", directory.resolve("data").toString(), "--config", config.toString());
         serve.environment().put("PARLEY_TWO", "second-secret");
         try (Child broker = new Child(serve)) {
-            ParleyConnectionFactory factory = new ParleyConnectionFactory(broker.awaitOutput(Pattern.compile("listening on (\\S+) ")));
+            ParleyConnectionFactory factory =
+                    new ParleyConnectionFactory(broker.awaitOutput(Pattern.compile("listening on (\\S+) ")));
             factory.createConnection("one", "first-secret").close();
             factory.createConnection("two", "second-secret").close();
-            assertThatThrownBy(() -> factory.createConnection("one", "second-secret")).isInstanceOf(JMSSecurityException.class);
+            assertThatThrownBy(() -> factory.createConnection("one", "second-secret"))
+                    .isInstanceOf(JMSSecurityException.class);
             assertThat(broker.output()).contains("Refusing").doesNotContain("-secret");
         }
     }
 
     @Test
     void theJarReportsTheApiVersionThatItBundles() throws Exception {
-        assertThat(Child.run(Child.program(Child.BROKER_FLAGS, PrintVersion.class, "parley:embedded:" + directory), 0).lines()).contains("3.1");
+        assertThat(Child.run(Child.program(Child.BROKER_FLAGS, PrintVersion.class, "parley:embedded:" + directory), 0)
+                        .lines())
+                .contains("3.1");
     }
 
     public static final class PrintVersion {
         private PrintVersion() {}
 
         public static void main(String[] arguments) throws JMSException {
-            try (ParleyConnectionFactory factory = new ParleyConnectionFactory(arguments[0]); JMSContext jms = factory.createContext()) {
+            try (ParleyConnectionFactory factory = new ParleyConnectionFactory(arguments[0]);
+                    JMSContext jms = factory.createContext()) {
                 System.out.println(jms.getMetaData().getJMSVersion());
             }
         }

@@ -21,20 +21,31 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TlsTest {
-    @TempDir static Path directory;
+    @TempDir
+    static Path directory;
+
     private static Broker broker;
     private static String trust;
 
     /** The certificate names 127.0.0.1 and not localhost, though both reach the listener. */
     @BeforeAll
     static void start() throws Exception {
-        Process keytool = new ProcessBuilder(Stream.concat(Stream.of(Path.of(System.getProperty("java.home"), "bin", "keytool").toString()),
-                Stream.of("-genkeypair -alias broker -keyalg EC -dname CN=broker -ext san=ip:127.0.0.1 -keystore keys.p12 -storepass changeit".split(" "))).toList())
-                .directory(directory.toFile()).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+        Process keytool = new ProcessBuilder(Stream.concat(
+                                Stream.of(Path.of(System.getProperty("java.home"), "bin", "keytool")
+                                        .toString()),
+                                Stream.of(
+                                        "-genkeypair -alias broker -keyalg EC -dname CN=broker -ext san=ip:127.0.0.1 -keystore keys.p12 -storepass changeit"
+                                                .split(" ")))
+                        .toList())
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
         assertThat(keytool.waitFor()).isZero();
         char[] password = "changeit".toCharArray();
         KeyStore keys = KeyStore.getInstance(directory.resolve("keys.p12").toFile(), password);
-        trust = "?trustedCertificate=" + pem("broker.crt", "CERTIFICATE", keys.getCertificate("broker").getEncoded());
+        trust = "?trustedCertificate="
+                + pem("broker.crt", "CERTIFICATE", keys.getCertificate("broker").getEncoded());
         pem("broker.key", "PRIVATE KEY", keys.getKey("broker", password).getEncoded());
         Path config = Files.writeString(directory.resolve("parley.toml"), """
                 [[listeners]]
@@ -55,33 +66,47 @@ class TlsTest {
     @Test
     void largeMessagesAndHeartbeatsPass() throws InterruptedException {
         String large = "x".repeat(3 << 20);
-        try (JMSContext jms = new ParleyConnectionFactory(secure() + trust + "&heartbeatTimeout=3000&reconnectTimeout=0").createContext()) {
+        try (JMSContext jms = new ParleyConnectionFactory(
+                        secure() + trust + "&heartbeatTimeout=3000&reconnectTimeout=0")
+                .createContext()) {
             jms.createProducer().send(jms.createQueue("work"), large);
-            assertThat(jms.createConsumer(jms.createQueue("idle")).receive(1000)).isNull();
-            assertThat(jms.createConsumer(jms.createQueue("work")).receiveBody(String.class, 30_000)).isEqualTo(large);
+            assertThat(jms.createConsumer(jms.createQueue("idle")).receive(1000))
+                    .isNull();
+            assertThat(jms.createConsumer(jms.createQueue("work")).receiveBody(String.class, 30_000))
+                    .isEqualTo(large);
         }
     }
 
     @Test
     void anUntrustedCertificateIsRefused() {
-        assertThatThrownBy(() -> connect(secure())).isInstanceOf(JMSSecurityException.class).hasMessageContaining("trustedCertificate");
+        assertThatThrownBy(() -> connect(secure()))
+                .isInstanceOf(JMSSecurityException.class)
+                .hasMessageContaining("trustedCertificate");
     }
 
     @Test
     void aCertificateForAnotherHostIsRefusedUnlessTheUrlSaysOtherwise() throws JMSException {
         String url = secure().replace("127.0.0.1", "localhost") + trust;
-        assertThatThrownBy(() -> connect(url)).isInstanceOf(JMSSecurityException.class).hasMessageContaining("matching localhost");
+        assertThatThrownBy(() -> connect(url))
+                .isInstanceOf(JMSSecurityException.class)
+                .hasMessageContaining("matching localhost");
         connect(url + "&verifyHost=false");
     }
 
     @Test
     void aPlainClientIsToldThatThePortUsesTls() {
-        assertThatThrownBy(() -> connect(secure().replace("+tls", ""))).hasMessageContaining("must start with parley+tls://").extracting("errorCode").isEqualTo("PROTOCOL");
+        assertThatThrownBy(() -> connect(secure().replace("+tls", "")))
+                .hasMessageContaining("must start with parley+tls://")
+                .extracting("errorCode")
+                .isEqualTo("PROTOCOL");
     }
 
     @Test
     void aTlsClientIsToldThatThePortIsPlain() {
-        assertThatThrownBy(() -> connect(broker.urls().get(1).replace("parley", "parley+tls") + trust)).hasMessageContaining("does not use TLS").extracting("errorCode").isEqualTo("PROTOCOL");
+        assertThatThrownBy(() -> connect(broker.urls().get(1).replace("parley", "parley+tls") + trust))
+                .hasMessageContaining("does not use TLS")
+                .extracting("errorCode")
+                .isEqualTo("PROTOCOL");
     }
 
     @Test
@@ -98,6 +123,9 @@ class TlsTest {
     }
 
     private static Path pem(String name, String label, byte[] bytes) throws IOException {
-        return Files.writeString(directory.resolve(name), "-----BEGIN %s-----\n%s\n-----END %s-----\n".formatted(label, Base64.getMimeEncoder().encodeToString(bytes), label));
+        return Files.writeString(
+                directory.resolve(name),
+                "-----BEGIN %s-----\n%s\n-----END %s-----\n"
+                        .formatted(label, Base64.getMimeEncoder().encodeToString(bytes), label));
     }
 }

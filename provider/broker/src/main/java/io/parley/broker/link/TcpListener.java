@@ -1,9 +1,5 @@
 package io.parley.broker.link;
 
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import io.netty.handler.ssl.SslContext;
-import org.jspecify.annotations.Nullable;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -11,12 +7,16 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.ssl.SslContext;
 import io.netty.util.NetUtil;
 import io.parley.broker.runtime.BrokerThread;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.spi.SelectorProvider;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Accepts TCP connections on the broker's own thread, so that a request reaches the engine with no hand-off. */
 public final class TcpListener {
@@ -51,7 +51,9 @@ public final class TcpListener {
             throw new UncheckedIOException(message, new IOException(bound.cause()));
         }
         if (tls == null && !address.getAddress().isLoopbackAddress()) {
-            LOG.warn("{} has no TLS, so passwords and messages cross the network unencrypted", NetUtil.toSocketAddressString(address));
+            LOG.warn(
+                    "{} has no TLS, so passwords and messages cross the network unencrypted",
+                    NetUtil.toSocketAddressString(address));
         }
         return (InetSocketAddress) bound.channel().localAddress();
     }

@@ -1,14 +1,13 @@
 package io.parley.broker.link;
 
-import io.netty.handler.ssl.NotSslRecordException;
-import io.netty.handler.ssl.OptionalSslHandler;
-import io.netty.handler.ssl.SslHandler;
-import io.netty.handler.ssl.SslContext;
-import org.jspecify.annotations.Nullable;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.OptionalSslHandler;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import io.parley.broker.engine.Client;
 import io.parley.broker.engine.Peer;
@@ -23,6 +22,7 @@ import io.parley.protocol.link.FrameEncoder;
 import io.parley.protocol.link.Heartbeat;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -92,7 +92,10 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
         Throwable cause =
                 failure instanceof DecoderException && failure.getCause() != null ? failure.getCause() : failure;
         // This one's message is a dump of what arrived, which may hold a password.
-        LOG.info("Closing {}: {}", client, cause instanceof NotSslRecordException ? "not a TLS record" : cause.getMessage());
+        LOG.info(
+                "Closing {}: {}",
+                client,
+                cause instanceof NotSslRecordException ? "not a TLS record" : cause.getMessage());
         if (cause instanceof MalformedException) {
             send(Reply.dismissal(Fault.PROTOCOL, String.valueOf(cause.getMessage())));
         }

@@ -1,11 +1,5 @@
 package io.parley.broker.runtime;
 
-import io.parley.broker.security.Verdict;
-import io.parley.broker.security.Logins;
-import io.parley.protocol.Fault;
-import java.util.concurrent.Executor;
-import java.util.HashMap;
-import java.util.Map;
 import io.netty.channel.EventLoop;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.nio.NioIoHandler;
@@ -17,15 +11,21 @@ import io.parley.broker.engine.Operations;
 import io.parley.broker.engine.Peer;
 import io.parley.broker.journal.Journal;
 import io.parley.broker.management.QueuePolicy;
+import io.parley.broker.security.Logins;
+import io.parley.broker.security.Verdict;
 import io.parley.protocol.Command;
+import io.parley.protocol.Fault;
 import io.parley.protocol.Request;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -100,18 +100,20 @@ public final class BrokerThread {
         CompletableFuture<Verdict> login = logins.check(hello.credentials());
         greeted.put(client, login);
         Executor here = login.isDone() ? Runnable::run : this::execute;
-        login.whenCompleteAsync((verdict, problem) -> drive(engine -> {
-            if (verdict instanceof Verdict.Accepted accepted) {
-                onAccepted.run();
-                engine.admit(client, hello, accepted.rights());
-            } else if (verdict instanceof Verdict.Refused refused) {
-                LOG.info("Refusing {}: {}", client, refused.reason());
-                engine.dismiss(client, refused.fault(), refused.reason());
-            } else if (!login.isCancelled()) {
-                LOG.error("Cannot check the login of {}", client, problem);
-                engine.dismiss(client, Fault.SECURITY, "The broker could not check the login");
-            }
-        }), here);
+        login.whenCompleteAsync(
+                (verdict, problem) -> drive(engine -> {
+                    if (verdict instanceof Verdict.Accepted accepted) {
+                        onAccepted.run();
+                        engine.admit(client, hello, accepted.rights());
+                    } else if (verdict instanceof Verdict.Refused refused) {
+                        LOG.info("Refusing {}: {}", client, refused.reason());
+                        engine.dismiss(client, refused.fault(), refused.reason());
+                    } else if (!login.isCancelled()) {
+                        LOG.error("Cannot check the login of {}", client, problem);
+                        engine.dismiss(client, Fault.SECURITY, "The broker could not check the login");
+                    }
+                }),
+                here);
     }
 
     /** Called on this thread. */

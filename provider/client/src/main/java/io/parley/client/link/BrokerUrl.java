@@ -2,7 +2,6 @@ package io.parley.client.link;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Locale;
 import io.parley.protocol.Text;
 import io.parley.protocol.link.Endpoint;
 import java.io.IOException;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
@@ -80,13 +80,15 @@ public final class BrokerUrl {
         } else if (hasScheme(TCP) || hasScheme(TLS)) {
             directory = null;
             if (location.contains("@")) {
-                throw new IllegalArgumentException("A Parley URL has no user before its host; use the options user and password");
+                throw new IllegalArgumentException(
+                        "A Parley URL has no user before its host; use the options user and password");
             }
             for (String host : location.split("//", 2)[1].split(",", -1)) {
                 hosts.add(parseHost(host.strip()));
             }
         } else {
-            throw new IllegalArgumentException("A Parley URL is parley://host[:port], parley+tls://host[:port] or parley:embedded:<directory>");
+            throw new IllegalArgumentException(
+                    "A Parley URL is parley://host[:port], parley+tls://host[:port] or parley:embedded:<directory>");
         }
         String[] assignments = parts.length == 1 ? new String[0] : parts[1].split("&", -1);
         for (int index = 0; index < assignments.length; index++) {
@@ -142,7 +144,8 @@ public final class BrokerUrl {
 
     private void checkScheme(Option option, String scheme) {
         if (options.containsKey(option) && !hasScheme(scheme)) {
-            throw new IllegalArgumentException("The URL option " + option.key + " needs a URL that starts with " + scheme);
+            throw new IllegalArgumentException(
+                    "The URL option " + option.key + " needs a URL that starts with " + scheme);
         }
     }
 
@@ -170,7 +173,8 @@ public final class BrokerUrl {
         Option option = Arrays.stream(Option.values())
                 .filter(known -> known.key.equalsIgnoreCase(parts[0].strip()))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("The URL option " + quoteOr(parts[0], "number " + number)
+                .orElseThrow(() -> new IllegalArgumentException("The URL option "
+                        + quoteOr(parts[0], "number " + number)
                         + " is unknown; the options are "
                         + Arrays.stream(Option.values()).map(known -> known.key).toList()));
         if (parts.length == 1) {
@@ -184,8 +188,9 @@ public final class BrokerUrl {
                 && !(value.matches("\\d{1,9}")
                         && Integer.parseInt(value) >= option.minimum
                         && Integer.parseInt(value) <= option.maximum)) {
-            throw new IllegalArgumentException("The URL option " + option.key + (secret ? "" : " is " + Text.quote(value) + ", but")
- + " must be milliseconds from " + option.minimum + " to " + option.maximum);
+            throw new IllegalArgumentException(
+                    "The URL option " + option.key + (secret ? "" : " is " + Text.quote(value) + ", but")
+                            + " must be milliseconds from " + option.minimum + " to " + option.maximum);
         }
         if (options.put(option, value) != null) {
             throw new IllegalArgumentException("The URL option " + option.key + " is given twice");

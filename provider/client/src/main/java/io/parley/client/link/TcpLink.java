@@ -2,12 +2,12 @@ package io.parley.client.link;
 
 import static java.util.Objects.requireNonNull;
 
-import io.netty.handler.ssl.SslHandshakeCompletionEvent;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import io.parley.protocol.link.FrameDecoder;

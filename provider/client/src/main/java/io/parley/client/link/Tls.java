@@ -25,7 +25,8 @@ final class Tls {
         try {
             return (trusted.isEmpty() ? builder : builder.trustManager(new File(trusted))).build();
         } catch (IllegalArgumentException e) {
-            throw new IOException("the trustedCertificate " + Text.quote(trusted) + " is not a readable PEM certificate", e);
+            throw new IOException(
+                    "the trustedCertificate " + Text.quote(trusted) + " is not a readable PEM certificate", e);
         }
     }
 
@@ -33,10 +34,14 @@ final class Tls {
     static Optional<Reply> refusal(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof NotSslRecordException) {
-                return Optional.of(Reply.dismissal(Fault.PROTOCOL, "this port does not use TLS; a plain listener's URL starts with parley://"));
+                return Optional.of(Reply.dismissal(
+                        Fault.PROTOCOL, "this port does not use TLS; a plain listener's URL starts with parley://"));
             }
             if (cause instanceof CertificateException) {
-                return Optional.of(Reply.dismissal(Fault.SECURITY, "the broker's certificate was refused. It must name the URL's host, and be trusted by the JVM or through the URL option trustedCertificate: " + Text.quote(String.valueOf(cause.getMessage()))));
+                return Optional.of(Reply.dismissal(
+                        Fault.SECURITY,
+                        "the broker's certificate was refused. It must name the URL's host, and be trusted by the JVM or through the URL option trustedCertificate: "
+                                + Text.quote(String.valueOf(cause.getMessage()))));
             }
         }
         return Optional.empty();

@@ -1,8 +1,8 @@
 package io.parley.protocol.link;
 
-import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A broker that links can be opened to. */
 public interface Endpoint extends AutoCloseable {
