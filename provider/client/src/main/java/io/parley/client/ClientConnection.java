@@ -44,6 +44,7 @@ public final class ClientConnection {
     private @Nullable Visit visit;
     private @Nullable Reconnector reconnector;
     private long incarnation;
+    private long attempts;
     private volatile @Nullable String clientId;
     private volatile Flow flow = Flow.NOT_STARTED;
     private volatile boolean closed;
@@ -180,7 +181,9 @@ public final class ClientConnection {
     void connect() throws JMSException {
         int heartbeatTimeout = endpoint.url().millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT);
         Visit next = Visit.open(
-                this, endpoint, new Command.Hello(Command.Hello.VERSION, heartbeatTimeout, id, credentials, clientId));
+                this,
+                endpoint,
+                new Command.Hello(Command.Hello.VERSION, heartbeatTimeout, id, attempts++, credentials, clientId));
         Event.Welcome welcome = next.welcome();
         synchronized (this) {
             if (closed || next.end() != null) {

@@ -34,16 +34,31 @@ public sealed interface Command extends Encodable {
         int taken();
     }
 
-    /** The first command of a connection. The mark and the version lead it in every version of the protocol. */
+    /**
+     * The first command of a connection. The mark and the version lead it in every version of the protocol.
+     *
+     * @param attempt how many links the connection has tried before this one
+     */
     record Hello(
             int version,
             int heartbeatTimeoutMillis,
             UUID connection,
+            long attempt,
             @Nullable Credentials credentials,
             @Nullable String clientId)
             implements Command {
         public static final int VERSION = 1;
         private static final int MARK = 0x50524c59;
+
+        /** A connection's first greeting. */
+        public Hello(
+                int version,
+                int heartbeatTimeoutMillis,
+                UUID connection,
+                @Nullable Credentials credentials,
+                @Nullable String clientId) {
+            this(version, heartbeatTimeoutMillis, connection, 0, credentials, clientId);
+        }
 
         static Hello read(ByteBuf in) {
             if (in.readInt() != MARK) {
@@ -58,6 +73,7 @@ public sealed interface Command extends Encodable {
                     version,
                     Wire.readCount(in),
                     Wire.readId(in),
+                    Wire.readNumber(in),
                     Wire.readOptional(in, Credentials::read),
                     Wire.readOptional(in, Wire::readString));
         }
@@ -67,6 +83,7 @@ public sealed interface Command extends Encodable {
             out.writeInt(MARK).writeInt(version);
             Wire.writeNumber(out, heartbeatTimeoutMillis);
             Wire.writeId(out, connection);
+            Wire.writeNumber(out, attempt);
             Wire.writeOptional(out, credentials, Credentials::write);
             Wire.writeOptional(out, clientId, Wire::writeString);
         }

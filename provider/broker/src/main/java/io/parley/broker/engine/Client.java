@@ -21,6 +21,9 @@ public final class Client {
     /** Chosen by the client, secret, and the same after a reconnection. */
     UUID id = NOBODY;
 
+    /** Orders the links of one connection. */
+    long attempt;
+
     Rights rights = (right, destination) -> false;
 
     @Nullable

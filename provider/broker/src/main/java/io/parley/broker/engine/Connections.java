@@ -51,9 +51,13 @@ final class Connections {
         }
         Client previous = byId.get(hello.connection());
         if (previous != null) {
+            if (hello.attempt() < previous.attempt) {
+                throw new Refusal(Fault.PROTOCOL, "The client has connected again since it sent this greeting");
+            }
             dismiss(previous, Fault.PROTOCOL, "The client has connected again");
         }
         client.id = hello.connection();
+        client.attempt = hello.attempt();
         client.rights = rights;
         byId.put(client.id, client);
         if (hello.clientId() != null) {
