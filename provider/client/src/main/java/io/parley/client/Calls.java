@@ -27,6 +27,9 @@ final class Calls {
         final long startMillis = System.currentTimeMillis();
         boolean sent;
 
+        /** Whether it is dropped, unanswered, with its link. */
+        boolean forThisLink;
+
         Call(Command command) {
             this.command = command;
         }
@@ -69,7 +72,18 @@ final class Calls {
     }
 
     CompletableFuture<Event> call(Command command) {
+        return start(new Call(command));
+    }
+
+    /** Makes a call that is never answered if the link is lost first. */
+    CompletableFuture<Event> callOnThisLink(Command command) {
         Call call = new Call(command);
+        call.forThisLink = true;
+        return start(call);
+    }
+
+    private CompletableFuture<Event> start(Call call) {
+        Command command = call.command;
         post(command);
         call.sent = link != null;
         String unavailable = connection.unavailable();
@@ -94,6 +108,7 @@ final class Calls {
 
     void detach() {
         link = null;
+        unanswered.values().removeIf(call -> call.forThisLink);
         Map.copyOf(unanswered).forEach((id, call) -> {
             if (isDoneByLoss(call.command)) {
                 answer(id, DONE);

@@ -445,7 +445,7 @@ public final class ClientSession {
     /** Nobody waits for the answer, so what was lost and what cannot be restored go to the exception listener. */
     @SuppressWarnings("FutureReturnValueIgnored")
     private void restore(Command command, @Nullable String loss) {
-        calls.call(command)
+        calls.callOnThisLink(command)
                 .thenAccept(answer -> Failures.failureOf(answer)
                         .or(() -> Optional.ofNullable(loss)
                                 .map(what -> new JMSException(what + " while the connection was down", "GAP")))
