@@ -30,6 +30,9 @@ final class Calls {
         /** Whether it is dropped, unanswered, with its link. */
         boolean forThisLink;
 
+        /** Whether the broker keeps nothing of it on disk. */
+        boolean fleeting;
+
         Call(Command command) {
             this.command = command;
         }
@@ -72,7 +75,14 @@ final class Calls {
     }
 
     CompletableFuture<Event> call(Command command) {
-        return start(new Call(command));
+        return call(
+                command, command instanceof Command.Send send && !send.message().persistent());
+    }
+
+    CompletableFuture<Event> call(Command command, boolean fleeting) {
+        Call call = new Call(command);
+        call.fleeting = fleeting;
+        return start(call);
     }
 
     /** Makes a call that is never answered if the link is lost first. */
@@ -149,7 +159,8 @@ final class Calls {
 
     /** What became of a call that was under way, or null if it is to be sent again. */
     private static @Nullable Event outcome(boolean applied, Call call, boolean restarted) {
-        if (applied) {
+        // An old broker may have delivered what it kept no record of, and that must not arrive twice.
+        if (applied || (restarted && call.fleeting)) {
             return DONE;
         }
         if (System.currentTimeMillis() - call.startMillis > Limits.OUTCOME_MILLIS / 2) {
@@ -158,12 +169,7 @@ final class Calls {
         if (call.command instanceof Command.Commit) {
             return new Event.Failed(Fault.ROLLED_BACK, "The connection was lost before the broker could commit");
         }
-        // The old broker may have delivered it and kept no record, and it must not arrive twice.
-        return restarted
-                        && call.command instanceof Command.Send send
-                        && !send.message().persistent()
-                ? DONE
-                : null;
+        return null;
     }
 
     private static Event failure(Call call, String reason) {

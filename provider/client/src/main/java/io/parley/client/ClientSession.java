@@ -346,7 +346,8 @@ public final class ClientSession {
     private CompletableFuture<Event> settle() {
         Demand ahead = appetite.settled(work.received);
         Demand demand = closing || !calls.isLinked() || flow() == ClientConnection.Flow.STOPPED ? null : ahead;
-        CompletableFuture<Event> answer = calls.call(commitOf(inbox.claim(), demand));
+        boolean fleeting = work.isFleeting();
+        CompletableFuture<Event> answer = calls.call(commitOf(inbox.claim(), demand), fleeting);
         inbox.expect(calls.lastId(), demand);
         changed.signalAll();
         return answer;

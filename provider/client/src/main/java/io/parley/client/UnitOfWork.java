@@ -26,6 +26,7 @@ final class UnitOfWork {
     final Map<GroupKey, HeldGroup> locks = new HashMap<>();
     private List<Outgoing> sends = new ArrayList<>();
     private long bytes;
+    private boolean persistent;
 
     /** Messages that the application was given and that are not yet acknowledged. */
     int received;
@@ -48,9 +49,15 @@ final class UnitOfWork {
         return received == 0 && locks.isEmpty() && sends.isEmpty() && doom == null;
     }
 
+    /** Whether a restart would wipe out all that committing it does. */
+    boolean isFleeting() {
+        return !persistent;
+    }
+
     void add(Item item) {
         if (item.delivery() != null) {
             received++;
+            persistent |= item.delivery().durable();
         }
         GroupKey key = item.group();
         if (key != null && !locks.containsKey(key)) {
@@ -61,6 +68,7 @@ final class UnitOfWork {
     void send(Outgoing message) throws JMSException {
         grow(message.content().length + overhead(message.destination(), message.group()));
         sends.add(message);
+        persistent |= message.persistent();
     }
 
     void write(HeldGroup group, byte @Nullable [] state) throws JMSException {
@@ -68,6 +76,7 @@ final class UnitOfWork {
         grow(length(state) - before);
         group.state = state;
         group.changed = true;
+        persistent |= !group.key.queue().isTemporary();
     }
 
     /** Turns the work into its commit, and starts the next with what is still being handled or held. */
@@ -107,6 +116,7 @@ final class UnitOfWork {
     private void restart() {
         sends = new ArrayList<>();
         bytes = 0;
+        persistent &= handling > 0;
         received = handling;
         doom = null;
     }

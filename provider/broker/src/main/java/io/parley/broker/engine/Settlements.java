@@ -106,8 +106,9 @@ final class Settlements {
         }
         List<StoredMessage> messages = router.route(session.client, sends);
         boolean durable = Entry.anyDurable(acknowledged);
-        for (StoredMessage message : messages) {
-            durable |= message.durable();
+        for (Outgoing send : sends) {
+            // Even if no copy outlives the broker, its sender must not be told after a restart to send it again.
+            durable |= send.persistent() && !messages.isEmpty();
         }
         List<StoredState> states = new ArrayList<>(writes.size());
         for (StateWrite write : writes) {
