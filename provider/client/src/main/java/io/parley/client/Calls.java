@@ -9,6 +9,7 @@ import io.parley.protocol.link.Link;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Calls {
     private static final Event DONE = new Event.Done();
+    static final String CLOSED = "The session was closed while its connection was down";
 
     /** Allows for what a small message costs besides its bytes. */
     private static final int SEND_OVERHEAD_BYTES = 256;
@@ -33,8 +35,16 @@ final class Calls {
         /** Whether the broker keeps nothing of it on disk. */
         boolean fleeting;
 
+        /** When it first lost its link. */
+        @Nullable
+        Long lostNanos;
+
         Call(Command command) {
             this.command = command;
+        }
+
+        boolean isInDoubt() {
+            return sent && isRecorded(command);
         }
 
         long weight() {
@@ -48,6 +58,7 @@ final class Calls {
     private final int session;
     private final Map<Long, Call> unanswered = new LinkedHashMap<>();
     private @Nullable Link link;
+    private boolean closing;
     private long lastId;
     private long unansweredBytes;
 
@@ -96,7 +107,7 @@ final class Calls {
         Command command = call.command;
         post(command);
         call.sent = link != null;
-        String unavailable = connection.unavailable();
+        String unavailable = closing ? CLOSED : connection.unavailable();
         if (link == null && isDoneByLoss(command)) {
             call.answer.complete(DONE);
         } else if (link == null && unavailable != null) {
@@ -122,8 +133,27 @@ final class Calls {
         Map.copyOf(unanswered).forEach((id, call) -> {
             if (isDoneByLoss(call.command)) {
                 answer(id, DONE);
+            } else if (call.lostNanos == null) {
+                call.lostNanos = System.nanoTime();
             }
         });
+        failIfClosing();
+    }
+
+    /** From now on only a call that may have taken effect waits for a link. */
+    void stopWaiting() {
+        closing = true;
+        failIfClosing();
+    }
+
+    private void failIfClosing() {
+        if (closing && link == null) {
+            new LinkedHashMap<>(unanswered).forEach((id, call) -> {
+                if (!call.isInDoubt()) {
+                    answer(id, failure(call, CLOSED));
+                }
+            });
+        }
     }
 
     /**
@@ -134,12 +164,17 @@ final class Calls {
      */
     void attach(Link next, long lastApplied, boolean restarted, Runnable reopen) {
         Map<Long, Call> interrupted = new LinkedHashMap<>(unanswered);
+        long limitMillis = connection.reconnectMillis();
+        long limitNanos = TimeUnit.MILLISECONDS.toNanos(limitMillis);
         link = next;
         reopen.run();
         interrupted.forEach((id, call) -> {
-            Event outcome = call.sent && isRecorded(call.command) ? outcome(id <= lastApplied, call, restarted) : null;
+            Event outcome = call.isInDoubt() ? outcome(id <= lastApplied, call, restarted) : null;
             if (outcome != null) {
                 answer(id, outcome);
+            } else if (call.lostNanos != null && System.nanoTime() - call.lostNanos > limitNanos) {
+                // Links that come back and break again must not keep a caller for ever.
+                answer(id, new Event.Failed(Fault.UNAVAILABLE, "The connection did not stay up within " + limitMillis + " ms"));
             } else {
                 call.sent = true;
                 send(id, call.command);
@@ -173,7 +208,7 @@ final class Calls {
     }
 
     private static Event failure(Call call, String reason) {
-        if (call.sent && isRecorded(call.command)) {
+        if (call.isInDoubt()) {
             return new Event.Failed(Fault.OUTCOME_UNKNOWN, reason + ". The call may or may not have taken effect");
         }
         return new Event.Failed(call.command instanceof Command.Commit ? Fault.ROLLED_BACK : Fault.UNAVAILABLE, reason);

@@ -156,6 +156,10 @@ public final class ClientConnection {
         return unavailable;
     }
 
+    long reconnectMillis() {
+        return endpoint.url().millis(BrokerUrl.Option.RECONNECT_TIMEOUT);
+    }
+
     boolean isEnded() {
         return closed || dead != null;
     }
@@ -177,8 +181,23 @@ public final class ClientConnection {
         }
     }
 
+    /** Holds on to the endpoint meanwhile, or an attempt that overlaps a close would reopen an embedded broker. */
+    void reconnect() throws JMSException {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            endpoint.retain();
+        }
+        try {
+            connect();
+        } finally {
+            endpoint.release();
+        }
+    }
+
     /** Opens a link, and brings every session back on it. */
-    void connect() throws JMSException {
+    private void connect() throws JMSException {
         int heartbeatTimeout = endpoint.url().millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT);
         Visit next = Visit.open(
                 this,
@@ -213,7 +232,7 @@ public final class ClientConnection {
         visit = null;
         String reason = "The connection to " + endpoint.url() + " was lost: " + ended.end();
         sessions.values().forEach(session -> session.detach(reason));
-        long limitMillis = endpoint.url().millis(BrokerUrl.Option.RECONNECT_TIMEOUT);
+        long limitMillis = reconnectMillis();
         if (limitMillis == 0) {
             die(reason);
             return;

@@ -154,6 +154,11 @@ public final class ClientSession {
         try {
             closing = true;
             changed.signalAll();
+            // Asynchronous sends get their chance, as JMS demands.
+            while (!sender.isIdle()) {
+                changed.awaitUninterruptibly();
+            }
+            calls.stopWaiting();
             while (listeners.isBusyElsewhere() || !intake.isVacant() || !sender.isIdle()) {
                 changed.awaitUninterruptibly();
             }
@@ -170,7 +175,7 @@ public final class ClientSession {
         // If the connection is lost instead, the broker does the same by itself.
         answer.join();
         connection.forget(this);
-        abandonCalls("The session was closed while its connection was down");
+        abandonCalls(Calls.CLOSED);
     }
 
     static void checkSize(String what, byte[] bytes) throws JMSException {

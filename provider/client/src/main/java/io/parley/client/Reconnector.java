@@ -32,6 +32,9 @@ final class Reconnector implements Runnable {
                 .thenAccept(why -> connection.giveUpWaiting(this, why));
         try {
             keepTrying();
+        } catch (RuntimeException | Error e) {
+            connection.die(reason + ". Reconnecting failed: " + e);
+            throw e;
         } finally {
             limit.cancel(false);
         }
@@ -42,7 +45,7 @@ final class Reconnector implements Runnable {
                 !connection.isEnded();
                 pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
             try {
-                connection.connect();
+                connection.reconnect();
                 return;
             } catch (JMSException e) {
                 if (!Fault.UNAVAILABLE.name().equals(e.getErrorCode())) {
