@@ -1,38 +1,62 @@
 package io.parley.tck.support;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.parley.jms.ParleyConnectionFactory;
-import java.io.BufferedOutputStream;
+import io.parley.protocol.Command;
+import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 
-/** Passes one TCP connection on to a broker, counts the client's frames, and can fail. */
+/** Passes TCP connections on to a broker, counts the clients' frames, and can fail at a chosen request. */
 public final class Relay implements AutoCloseable {
-    private final ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-    private final List<Socket> sockets = new CopyOnWriteArrayList<>();
-    private final AtomicInteger requests = new AtomicInteger();
-    private volatile boolean silent;
+    /** Where in a request's life its connection is cut. */
+    public enum Cut {
+        /** The broker gets none of it. */
+        BEFORE,
+        /** The broker gets half of its frame. */
+        DURING,
+        /** The broker carries it out, and the answer is lost. */
+        AFTER,
+        /** Only the client's side is cut, and the request waits for {@link Relay#deliverLate}. */
+        HALF_OPEN
+    }
+
+    private record Trap(Predicate<Command> target, Cut cut, Runnable meanwhile, CompletableFuture<Void> sprung) {}
 
     private interface Pump {
-        void run() throws IOException;
+        void run() throws Exception;
     }
+
+    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final List<Passage> passages = new CopyOnWriteArrayList<>();
+    private final List<Trap> traps = new CopyOnWriteArrayList<>();
+    private final AtomicInteger requests = new AtomicInteger();
+    private volatile boolean silent;
+    private volatile boolean refusing;
 
     public Relay(int brokerPort) throws IOException {
         start(() -> {
-            Socket client = listener.accept();
-            Socket broker = new Socket(InetAddress.getLoopbackAddress(), brokerPort);
-            sockets.addAll(List.of(client, broker));
-            client.setTcpNoDelay(true);
-            broker.setTcpNoDelay(true);
-            start(() -> broker.getInputStream().transferTo(client.getOutputStream()));
-            forward(client, broker);
+            while (true) {
+                Socket client = listener.accept();
+                try {
+                    new Passage(client, brokerPort).open();
+                } catch (IOException brokerIsAway) {
+                    client.close();
+                }
+            }
         });
     }
 
@@ -40,21 +64,56 @@ public final class Relay implements AutoCloseable {
         return new ParleyConnectionFactory("parley://127.0.0.1:" + listener.getLocalPort() + options);
     }
 
-    /** The frames that the client has sent, heartbeats aside. */
+    /** The frames that the clients have sent, heartbeats aside. */
     public int requests() {
         return requests.get();
     }
 
-    /** Drops what the client sends, and leaves the broker's socket open. */
+    /** Drops what the clients send, and leaves the broker's sockets open. */
     public void silence() {
         silent = true;
     }
 
+    /** Turns new connections away, or lets them in again. */
+    public void refuse(boolean refuse) {
+        refusing = refuse;
+    }
+
+    /**
+     * Cuts the connection of the next such request, which must fit one frame.
+     *
+     * @param meanwhile runs before the client hears of the cut
+     * @return completes once that has run
+     */
+    public CompletableFuture<Void> cutAt(Predicate<Command> target, Cut cut, Runnable meanwhile) {
+        Trap trap = new Trap(target, cut, meanwhile, new CompletableFuture<>());
+        traps.add(trap);
+        return trap.sprung();
+    }
+
+    /** Writes the requests of half-open connections, and returns once the broker has closed those. */
+    public void deliverLate() {
+        for (Passage passage : passages) {
+            if (passage.late != null) {
+                try {
+                    passage.broker.getOutputStream().write(passage.late);
+                } catch (IOException closedAlready) {
+                    passage.close();
+                }
+                passage.ended.orTimeout(Waiting.PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+            }
+        }
+    }
+
+    /** Cuts the connections that are open. Their clients may come back. */
+    public void drop() {
+        passages.forEach(Passage::close);
+    }
+
+    /** Cuts the connections for good. */
     public void cut() throws IOException {
         listener.close();
-        for (Socket socket : sockets) {
-            socket.close();
-        }
+        drop();
     }
 
     @Override
@@ -62,21 +121,21 @@ public final class Relay implements AutoCloseable {
         cut();
     }
 
-    private void forward(Socket client, Socket broker) throws IOException {
-        DataInputStream in = new DataInputStream(client.getInputStream());
-        DataOutputStream out = new DataOutputStream(new BufferedOutputStream(broker.getOutputStream()));
-        while (true) {
-            int length = in.readInt();
-            byte[] frame = in.readNBytes(length);
-            if (length > 0) {
-                requests.incrementAndGet();
-            }
-            if (!silent) {
-                out.writeInt(length);
-                out.write(frame);
-                out.flush();
-            }
-        }
+    private static byte[] readFrame(Socket socket) throws IOException {
+        DataInputStream in = new DataInputStream(socket.getInputStream());
+        int header = in.readInt();
+        byte[] frame = new byte[Integer.BYTES + (header & Integer.MAX_VALUE)];
+        ByteBuffer.wrap(frame).putInt(header);
+        in.readFully(frame, Integer.BYTES, frame.length - Integer.BYTES);
+        return frame;
+    }
+
+    private static boolean isHeartbeat(byte[] frame) {
+        return frame.length == Integer.BYTES;
+    }
+
+    private static ByteBuf valueOf(byte[] frame) {
+        return Unpooled.wrappedBuffer(frame).skipBytes(Integer.BYTES);
     }
 
     private static void start(Pump pump) {
@@ -87,5 +146,116 @@ public final class Relay implements AutoCloseable {
         }));
         thread.setDaemon(true);
         thread.start();
+    }
+
+    /** One client's connection. */
+    private final class Passage {
+        final Socket client;
+        final Socket broker;
+        final CompletableFuture<Void> ended = new CompletableFuture<>();
+        final CompletableFuture<Void> answered = new CompletableFuture<>();
+        volatile Request trapped;
+        volatile byte[] late;
+
+        Passage(Socket client, int brokerPort) throws IOException {
+            this.client = client;
+            this.broker = new Socket(InetAddress.getLoopbackAddress(), brokerPort);
+            client.setTcpNoDelay(true);
+            broker.setTcpNoDelay(true);
+        }
+
+        void open() {
+            passages.add(this);
+            if (refusing || listener.isClosed()) {
+                close();
+            } else {
+                start(this::passRequests);
+                start(this::passReplies);
+            }
+        }
+
+        void close() {
+            passages.remove(this);
+            try (client;
+                    broker) {
+                ended.complete(null);
+            } catch (IOException e) {
+                throw new AssertionError(e);
+            }
+        }
+
+        private void passRequests() {
+            try {
+                while (trapped == null) {
+                    byte[] frame = readFrame(client);
+                    if (!isHeartbeat(frame)) {
+                        requests.incrementAndGet();
+                    }
+                    if (!silent && !springsTrap(frame)) {
+                        broker.getOutputStream().write(frame);
+                    }
+                }
+            } catch (IOException e) {
+                if (!silent) {
+                    close();
+                }
+            }
+        }
+
+        private void passReplies() throws IOException {
+            try {
+                while (true) {
+                    byte[] frame = readFrame(broker);
+                    if (trapped == null) {
+                        client.getOutputStream().write(frame);
+                    } else if (!isHeartbeat(frame) && answersTrapped(Reply.read(valueOf(frame)))) {
+                        answered.complete(null);
+                    }
+                }
+            } finally {
+                answered.complete(null);
+                ended.complete(null);
+                if (trapped == null) {
+                    close();
+                }
+            }
+        }
+
+        private boolean answersTrapped(Reply reply) {
+            return reply.session() == trapped.session() && reply.id() == trapped.id();
+        }
+
+        private boolean springsTrap(byte[] frame) throws IOException {
+            if (traps.isEmpty() || isHeartbeat(frame)) {
+                return false;
+            }
+            Request request = Request.read(valueOf(frame));
+            for (Trap trap : traps) {
+                if (trap.target().test(request.command()) && traps.remove(trap)) {
+                    trapped = request;
+                    spring(trap, frame);
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        private void spring(Trap trap, byte[] frame) throws IOException {
+            try (client) {
+                if (trap.cut() == Cut.HALF_OPEN) {
+                    late = frame;
+                } else {
+                    if (trap.cut() == Cut.DURING) {
+                        broker.getOutputStream().write(frame, 0, frame.length / 2);
+                    } else if (trap.cut() == Cut.AFTER) {
+                        broker.getOutputStream().write(frame);
+                        answered.join();
+                    }
+                    broker.close();
+                }
+                trap.meanwhile().run();
+                trap.sprung().complete(null);
+            }
+        }
     }
 }
