@@ -174,7 +174,10 @@ final class Calls {
                 answer(id, outcome);
             } else if (call.lostNanos != null && System.nanoTime() - call.lostNanos > limitNanos) {
                 // Links that come back and break again must not keep a caller for ever.
-                answer(id, new Event.Failed(Fault.UNAVAILABLE, "The connection did not stay up within " + limitMillis + " ms"));
+                answer(
+                        id,
+                        new Event.Failed(
+                                Fault.UNAVAILABLE, "The connection did not stay up within " + limitMillis + " ms"));
             } else {
                 call.sent = true;
                 send(id, call.command);

@@ -54,23 +54,25 @@ class CamelTest extends OverBothLinks {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "replyToType=Temporary",
-        "replyTo=replies&replyToType=Shared",
-        "replyTo=replies&replyToType=Exclusive&replyToConcurrentConsumers=2"
-    })
+    @ValueSource(
+            strings = {
+                "replyToType=Temporary",
+                "replyTo=replies&replyToType=Shared",
+                "replyTo=replies&replyToType=Exclusive&replyToConcurrentConsumers=2"
+            })
     void eachRequestGetsItsOwnReplyThroughFailuresAndARestart(String replies) throws Exception {
         Set<String> failing = ConcurrentHashMap.newKeySet();
         failing.addAll(List.of("A2", "B3"));
         start(Wrapper.NONE, routes -> {
             routes.errorHandler(routes.noErrorHandler());
-            routes.from("jms:work?transacted=true&concurrentConsumers=2&errorHandlerLoggingLevel=OFF").process(exchange -> {
-                String text = exchange.getIn().getBody(String.class);
-                if (failing.remove(text)) {
-                    throw new IllegalStateException("An injected failure of " + text);
-                }
-                exchange.getIn().setBody("re " + text);
-            });
+            routes.from("jms:work?transacted=true&concurrentConsumers=2&errorHandlerLoggingLevel=OFF")
+                    .process(exchange -> {
+                        String text = exchange.getIn().getBody(String.class);
+                        if (failing.remove(text)) {
+                            throw new IllegalStateException("An injected failure of " + text);
+                        }
+                        exchange.getIn().setBody("re " + text);
+                    });
         });
         ProducerTemplate template = camel.createProducerTemplate();
         String uri = "jms:work?" + replies;
@@ -79,13 +81,15 @@ class CamelTest extends OverBothLinks {
         assertThat(failing).isEmpty();
         broker.restart();
         // A reply that comes before its temporary queue is back has nowhere to go.
-        eventually(() -> assertThatNoException().isThrownBy(() -> template.requestBodyAndHeader(uri, "probe", JmsConstants.JMS_REQUEST_TIMEOUT, 1000)));
+        eventually(() -> assertThatNoException()
+                .isThrownBy(() -> template.requestBodyAndHeader(uri, "probe", JmsConstants.JMS_REQUEST_TIMEOUT, 1000)));
         request(template, uri, "A5", "B5");
     }
 
     private static void request(ProducerTemplate template, String uri, String... texts) {
         for (String text : texts) {
-            assertThat(template.requestBodyAndHeader(uri, text, "JMSXGroupID", text.substring(0, 1))).isEqualTo("re " + text);
+            assertThat(template.requestBodyAndHeader(uri, text, "JMSXGroupID", text.substring(0, 1)))
+                    .isEqualTo("re " + text);
         }
     }
 

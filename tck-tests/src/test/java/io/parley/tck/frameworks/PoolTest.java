@@ -43,7 +43,10 @@ class PoolTest extends OverBothLinks {
 
         try (Connection connection = pool.createConnection()) {
             for (int count = 0; count < 4; count++) {
-                connection.createSession().createConsumer(queue).setMessageListener(message -> tally.handle(Texts.of(message)));
+                connection
+                        .createSession()
+                        .createConsumer(queue)
+                        .setMessageListener(message -> tally.handle(Texts.of(message)));
             }
             connection.start();
             tally.check();
@@ -55,7 +58,10 @@ class PoolTest extends OverBothLinks {
         ConnectionFactory pool = pool("");
         List<String> heard = new CopyOnWriteArrayList<>();
         try (Connection connection = pool.createConnection()) {
-            connection.createSession().createConsumer(queue).setMessageListener(message -> heard.add(Texts.of(message)));
+            connection
+                    .createSession()
+                    .createConsumer(queue)
+                    .setMessageListener(message -> heard.add(Texts.of(message)));
             connection.start();
             Session open = connection.createSession(SESSION_TRANSACTED);
             open.createProducer(queue).send(open.createTextMessage("never"));

@@ -94,7 +94,8 @@ class SpringTest extends OverBothLinks {
 
         for (boolean fails : List.of(true, false)) {
             transactions.executeWithoutResult(status -> {
-                Group group = template.execute(session -> Conversations.of(session).nextGroup(queue, PATIENCE).orElseThrow());
+                Group group = template.execute(session ->
+                        Conversations.of(session).nextGroup(queue, PATIENCE).orElseThrow());
                 assertThat(group.state()).isEmpty();
                 group.setState(new byte[] {1});
                 template.convertAndSend(RESULTS, Texts.of(group.receive(1)).get(0));
@@ -131,14 +132,16 @@ class SpringTest extends OverBothLinks {
         send("A2", "B1");
 
         Receiver other = receiver();
-        assertThat(List.of(Texts.counted(other.message()), Texts.counted(other.message()))).containsExactlyInAnyOrder("A2", "B1");
+        assertThat(List.of(Texts.counted(other.message()), Texts.counted(other.message())))
+                .containsExactlyInAnyOrder("A2", "B1");
     }
 
     @ParameterizedTest
     @EnumSource(Wrapper.class)
     void aContainerLosesAndRepeatsNothingOverARestart(Wrapper wrapper) {
         Tally tally = new Tally(10, 10);
-        DefaultMessageListenerContainer container = container(wrapper.around(broker.factory(), this::closeLater), "CACHE_CONSUMER");
+        DefaultMessageListenerContainer container =
+                container(wrapper.around(broker.factory(), this::closeLater), "CACHE_CONSUMER");
         container.setSessionTransacted(true);
         container.setRecoveryInterval(10);
         AtomicInteger calls = new AtomicInteger();
@@ -168,7 +171,8 @@ class SpringTest extends OverBothLinks {
         return container;
     }
 
-    private void start(DefaultMessageListenerContainer container, Tally tally, SessionAwareMessageListener<Message> listener) {
+    private void start(
+            DefaultMessageListenerContainer container, Tally tally, SessionAwareMessageListener<Message> listener) {
         send(tally.texts());
         container.setMessageListener(listener);
         container.afterPropertiesSet();

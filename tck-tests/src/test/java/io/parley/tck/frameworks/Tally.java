@@ -43,7 +43,9 @@ final class Tally {
     /** Makes the first attempt at some of the messages fail. */
     Tally withFailures() {
         Random random = new Random(1);
-        Arrays.stream(texts()).filter(text -> random.nextInt(100) < FAILURES_IN_HUNDRED).forEach(failing::add);
+        Arrays.stream(texts())
+                .filter(text -> random.nextInt(100) < FAILURES_IN_HUNDRED)
+                .forEach(failing::add);
         assertThat(failing).isNotEmpty();
         return this;
     }
@@ -89,7 +91,9 @@ final class Tally {
     /** Waits for the end, and checks that groups ran side by side, each alone, once and in order. */
     void check() {
         eventually(() -> assertThat(handled.size()).isGreaterThanOrEqualTo(groups * each));
-        assertThat(overlaps).as("messages handled alongside another of their group").isEmpty();
+        assertThat(overlaps)
+                .as("messages handled alongside another of their group")
+                .isEmpty();
         assertThat(alone).as("no two groups ran at once").isFalse();
         checkOrder(handled);
     }
@@ -101,7 +105,9 @@ final class Tally {
 
     /** Checks that the queue of results has each message once, in its group's order. */
     void checkResults(Receiver results) {
-        checkOrder(IntStream.range(0, groups * each).mapToObj(index -> Texts.of(results.message())).toList());
+        checkOrder(IntStream.range(0, groups * each)
+                .mapToObj(index -> Texts.of(results.message()))
+                .toList());
         results.getsNothing();
     }
 

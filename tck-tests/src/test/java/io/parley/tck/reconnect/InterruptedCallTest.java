@@ -27,7 +27,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A call that loses its connection gives the true answer, wherever the cut falls. */
 @ParameterizedClass(name = "{0}, restart {1}")
-@CsvSource({"BEFORE,false", "DURING,false", "AFTER,false", "HALF_OPEN,false", "BEFORE,true", "DURING,true", "AFTER,true"})
+@CsvSource({"BEFORE,false", "DURING,false", "AFTER,false", "HALF_OPEN,false", "BEFORE,true", "DURING,true", "AFTER,true"
+})
 class InterruptedCallTest extends ThroughRelay {
     private static final byte[] STATE = {7};
 

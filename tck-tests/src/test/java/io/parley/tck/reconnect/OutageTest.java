@@ -52,7 +52,8 @@ class OutageTest extends ThroughRelay {
         JMSContext jms = relayed(AUTO_ACKNOWLEDGE, SHORT_LIMIT);
         cutAt(Command.Send.class, Cut.BEFORE, () -> relay.refuse(true));
 
-        assertThatThrownBy(() -> jms.createProducer().send(queue, "one")).isInstanceOf(OutcomeUnknownRuntimeException.class);
+        assertThatThrownBy(() -> jms.createProducer().send(queue, "one"))
+                .isInstanceOf(OutcomeUnknownRuntimeException.class);
     }
 
     @Test
@@ -120,7 +121,9 @@ class OutageTest extends ThroughRelay {
 
         relay.refuse(false);
 
-        eventually(() -> assertThat(reported).singleElement().satisfies(end -> assertThat(end).hasMessageContaining("shop")));
+        eventually(() -> assertThat(reported)
+                .singleElement()
+                .satisfies(end -> assertThat(end).hasMessageContaining("shop")));
         assertThatThrownBy(jms::getClientID).isInstanceOf(IllegalStateRuntimeException.class);
     }
 
@@ -134,7 +137,8 @@ class OutageTest extends ThroughRelay {
         List<String> heard = new CopyOnWriteArrayList<>();
         subscriber.createConsumer(topic).setMessageListener(message -> heard.add(Texts.of(message)));
         JMSContext jms = relayed(transacted ? SESSION_TRANSACTED : AUTO_ACKNOWLEDGE);
-        JMSProducer producer = jms.createProducer().setDeliveryMode(persistent ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT);
+        JMSProducer producer = jms.createProducer()
+                .setDeliveryMode(persistent ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT);
         Future<Void> cut = cutAt(transacted ? Command.Commit.class : Command.Send.class, Cut.AFTER, () -> {
             eventually(() -> assertThat(heard).hasSize(1));
             broker.restart();

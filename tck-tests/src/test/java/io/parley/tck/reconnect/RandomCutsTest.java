@@ -47,7 +47,8 @@ class RandomCutsTest extends ThroughRelay {
         JMSContext connection = relayed(AUTO_ACKNOWLEDGE);
         List<Callable<Object>> jobs = new ArrayList<>();
         for (String group : GROUPS) {
-            JMSContext jms = connection.createContext(GROUPS.indexOf(group) == 0 ? SESSION_TRANSACTED : AUTO_ACKNOWLEDGE);
+            JMSContext jms =
+                    connection.createContext(GROUPS.indexOf(group) == 0 ? SESSION_TRANSACTED : AUTO_ACKNOWLEDGE);
             jobs.add(Executors.callable(() -> produce(jms, group)));
         }
         for (int count = 0; count < FORWARDERS; count++) {
@@ -82,7 +83,8 @@ class RandomCutsTest extends ThroughRelay {
     private void arm(Random random) {
         AtomicInteger countdown = new AtomicInteger(1 + random.nextInt(25));
         relay.cutAt(
-                command -> (command instanceof Command.Commit || command instanceof Command.Send) && countdown.decrementAndGet() == 0,
+                command -> (command instanceof Command.Commit || command instanceof Command.Send)
+                        && countdown.decrementAndGet() == 0,
                 Cut.values()[random.nextInt(Cut.values().length)],
                 () -> {
                     if (cuts.incrementAndGet() % CUTS_PER_RESTART == 0) {
@@ -111,7 +113,8 @@ class RandomCutsTest extends ThroughRelay {
     private void forward(JMSContext jms) {
         try (jms) {
             JMSConsumer consumer = jms.createConsumer(queue);
-            while (committed.size() < GROUPS.size() * EACH && !Thread.currentThread().isInterrupted()) {
+            while (committed.size() < GROUPS.size() * EACH
+                    && !Thread.currentThread().isInterrupted()) {
                 Message message = consumer.receive(50);
                 if (message != null) {
                     String result = Texts.of(message) + "/" + attempts.incrementAndGet();

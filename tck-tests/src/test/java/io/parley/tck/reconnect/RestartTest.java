@@ -43,7 +43,9 @@ class RestartTest extends OverBothLinks {
         JMSContext listening = watched(AUTO_ACKNOWLEDGE, "");
         Queue other = listening.createQueue("other");
         List<String> heard = new CopyOnWriteArrayList<>();
-        listening.createConsumer(other, "JMSXGroupID = 'B'").setMessageListener(message -> heard.add(Texts.of(message)));
+        listening
+                .createConsumer(other, "JMSXGroupID = 'B'")
+                .setMessageListener(message -> heard.add(Texts.of(message)));
 
         broker.restart();
         send("A1");
@@ -105,9 +107,13 @@ class RestartTest extends OverBothLinks {
 
         broker.restart();
 
-        eventually(() -> assertThat(reported).hasSize(2).allSatisfy(gap -> assertThat(gap).hasMessageContaining("news")));
+        eventually(() -> assertThat(reported)
+                .hasSize(2)
+                .allSatisfy(gap -> assertThat(gap).hasMessageContaining("news")));
         jms.createProducer().send(topic, "one");
-        assertThat(consumers).allSatisfy(consumer -> assertThat(consumer.receiveBody(String.class, PATIENCE.toMillis())).isEqualTo("one"));
+        assertThat(consumers)
+                .allSatisfy(consumer -> assertThat(consumer.receiveBody(String.class, PATIENCE.toMillis()))
+                        .isEqualTo("one"));
     }
 
     @Test
@@ -120,7 +126,9 @@ class RestartTest extends OverBothLinks {
 
         broker.restart();
 
-        eventually(() -> assertThat(reported).singleElement().satisfies(loss -> assertThat(loss).hasMessageContaining(name)));
+        eventually(() -> assertThat(reported)
+                .singleElement()
+                .satisfies(loss -> assertThat(loss).hasMessageContaining(name)));
         context(AUTO_ACKNOWLEDGE).createProducer().send(temporary, "new");
         receiver.gets("new").getsNothing();
     }
@@ -136,7 +144,8 @@ class RestartTest extends OverBothLinks {
                 .hasMessageContaining("50 ms");
         broker.start();
 
-        eventually(() -> assertThatNoException().isThrownBy(() -> jms.createProducer().send(queue, "back")));
+        eventually(() ->
+                assertThatNoException().isThrownBy(() -> jms.createProducer().send(queue, "back")));
         receiver().gets("back").getsNothing();
     }
 

@@ -72,7 +72,10 @@ abstract class ThroughRelay {
         List<String> texts = new ArrayList<>();
         try (JMSContext jms = broker.factory().createContext(SESSION_TRANSACTED)) {
             JMSConsumer consumer = jms.createConsumer(source);
-            long count = broker.management().queue(((ParleyQueue) source).getQueueName()).orElseThrow().messages();
+            long count = broker.management()
+                    .queue(((ParleyQueue) source).getQueueName())
+                    .orElseThrow()
+                    .messages();
             while (texts.size() < count) {
                 texts.add(Texts.of(consumer.receive(PATIENCE.toMillis())));
             }

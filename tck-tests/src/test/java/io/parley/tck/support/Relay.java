@@ -100,7 +100,9 @@ public final class Relay implements AutoCloseable {
                 } catch (IOException closedAlready) {
                     passage.close();
                 }
-                passage.ended.orTimeout(Waiting.PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+                passage.ended
+                        .orTimeout(Waiting.PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                        .join();
             }
         }
     }
