@@ -15,6 +15,7 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.util.UUID;
 
 /** A socket to a broker, for writing what the real client never would. */
 final class RawClient implements AutoCloseable {
@@ -38,7 +39,7 @@ final class RawClient implements AutoCloseable {
     }
 
     void hello(int version) throws IOException {
-        send(Request.CONNECTION, new Command.Hello(version, 600_000));
+        send(Request.CONNECTION, new Command.Hello(version, 600_000, UUID.randomUUID(), null, null));
     }
 
     void greet() throws IOException {
