@@ -76,7 +76,8 @@ final class Tally {
             if (!twoAtOnce.await(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
                 alone = true;
             }
-            Thread.yield();
+            // Long enough for an overlap to show.
+            Thread.sleep(1);
             if (failing.remove(text)) {
                 throw new IllegalStateException("An injected failure of " + text);
             }
