@@ -17,6 +17,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,7 +36,7 @@ final class ParleyConnectionConsumer implements ConnectionConsumer {
     private final ClientSession own;
     private final ClientConsumer watcher;
     private final Map<ClientSession, ClientConsumer> consumers = new HashMap<>();
-    private volatile boolean closed;
+    private boolean closed;
 
     ParleyConnectionConsumer(ClientConnection connection, Source source, ServerSessionPool pool) throws JMSException {
         this.pool = requireNonNull(pool, "The session pool is null");
@@ -55,14 +57,16 @@ final class ParleyConnectionConsumer implements ConnectionConsumer {
         return pool;
     }
 
+    /** Only the first call waits for running listeners, since two that waited for each other would never return. */
     @Override
     public void close() {
-        closed = true;
-        own.close();
         List<ClientConsumer> open;
         synchronized (consumers) {
+            closed = true;
             open = List.copyOf(consumers.values());
+            consumers.clear();
         }
+        own.close();
         open.forEach(ClientConsumer::close);
     }
 
@@ -75,7 +79,7 @@ final class ParleyConnectionConsumer implements ConnectionConsumer {
             } catch (JMSException | RuntimeException e) {
                 if (!own.isEnded()) {
                     LOG.warn("A connection consumer cannot deliver, and will keep trying", e);
-                    java.util.concurrent.locks.LockSupport.parkNanos(RETRY_NANOS);
+                    LockSupport.parkNanos(RETRY_NANOS);
                 }
             }
         }
@@ -88,9 +92,7 @@ final class ParleyConnectionConsumer implements ConnectionConsumer {
                             serverSession.getSession().createMessage())
                     .session();
             ClientConsumer consumer = consumerOn(session);
-            if (closed) {
-                consumer.close();
-            } else {
+            if (consumer != null) {
                 consumer.load();
             }
         } finally {
@@ -98,10 +100,11 @@ final class ParleyConnectionConsumer implements ConnectionConsumer {
         }
     }
 
-    private ClientConsumer consumerOn(ClientSession session) throws JMSException {
+    /** Null after the close, when opening a consumer could bring back a subscription that has since been removed. */
+    private @Nullable ClientConsumer consumerOn(ClientSession session) throws JMSException {
         synchronized (consumers) {
             ClientConsumer consumer = consumers.get(session);
-            if (consumer == null) {
+            if (consumer == null && !closed) {
                 consumers.keySet().removeIf(ClientSession::isEnded);
                 consumer = session.openConsumer(source.joining());
                 consumers.put(session, consumer);
