@@ -14,6 +14,7 @@ import jakarta.jms.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.function.Function;
 
 /** A session with one consumer. Its receives name messages as {@link Texts#counted} does. */
 public final class Receiver {
@@ -23,9 +24,18 @@ public final class Receiver {
     private final Queue queue;
 
     public Receiver(JMSContext jms, Queue queue) {
+        this(jms, queue, context -> context.createConsumer(queue));
+    }
+
+    public Receiver(JMSContext jms, Queue queue, String selector) {
+        this(jms, queue, context -> context.createConsumer(queue, selector));
+    }
+
+    /** Receives from any consumer. The calls on groups still go to the queue. */
+    public Receiver(JMSContext jms, Queue queue, Function<JMSContext, JMSConsumer> opener) {
         this.jms = jms;
         this.queue = queue;
-        this.consumer = jms.createConsumer(queue);
+        this.consumer = opener.apply(jms);
         this.conversations = Conversations.of(jms);
     }
 

@@ -1,9 +1,9 @@
 package io.parley.tck.support;
 
+import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
-import jakarta.jms.Queue;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -11,10 +11,10 @@ import java.util.stream.IntStream;
 public final class Texts {
     private Texts() {}
 
-    public static void send(JMSProducer producer, Queue queue, String... texts) {
+    public static void send(JMSProducer producer, Destination destination, String... texts) {
         for (String text : texts) {
             String group = Character.isUpperCase(text.charAt(0)) ? text.substring(0, 1) : null;
-            producer.setProperty("JMSXGroupID", group).send(queue, text);
+            producer.setProperty("JMSXGroupID", group).send(destination, text);
         }
     }
 
