@@ -56,6 +56,7 @@ class MessageModelTest extends Conformance {
     }
 
     @Test
+    @SuppressWarnings("JdkObsolete") // Applications send these, so the default allow-list must admit them.
     void everyKindOfBodySurvivesARestart() throws Exception {
         JMSContext sender = context(AUTO_ACKNOWLEDGE);
         StreamMessage stream = sender.createStreamMessage();
