@@ -1,5 +1,9 @@
 package io.parley.broker;
 
+import io.parley.protocol.validation.BodyCheck;
+import io.parley.catalog.Declaration;
+import io.parley.protocol.Handle;
+
 import java.util.concurrent.TimeUnit;
 
 import java.util.concurrent.locks.LockSupport;
@@ -63,6 +67,24 @@ public final class Management {
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
         }
+    }
+
+    /**
+     * Stores a service, a contract, a message type or a priority rule, in place of any of that kind and name.
+     *
+     * @throws IllegalArgumentException if a type's schema is not valid, or there are too many declarations
+     */
+    public void declare(Declaration declaration) {
+        BodyCheck.checkDeclaration(requireNonNull(declaration, "declaration"));
+        broker.operate(operations -> operations.declare(declaration)).ifPresent(reason -> {
+            throw new IllegalArgumentException(reason);
+        });
+    }
+
+    /** Ends one side of a dialog without telling the other. Returns false if no open side has that handle. */
+    public boolean cleanUpDialog(String handle) {
+        Handle parsed = Handle.parse(handle);
+        return parsed != null && broker.operate(operations -> operations.cleanUp(parsed));
     }
 
     /** The queue as it is now, or nothing if it has not been used. */

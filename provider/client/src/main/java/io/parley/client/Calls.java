@@ -1,5 +1,7 @@
 package io.parley.client;
 
+import io.parley.protocol.Outgoing;
+
 import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
@@ -49,7 +51,7 @@ final class Calls {
 
         long weight() {
             return command instanceof Command.Send send
-                    ? SEND_OVERHEAD_BYTES + send.message().content().length
+                    ? SEND_OVERHEAD_BYTES + send.action().size()
                     : 0;
         }
     }
@@ -87,7 +89,7 @@ final class Calls {
 
     CompletableFuture<Event> call(Command command) {
         return call(
-                command, command instanceof Command.Send send && !send.message().persistent());
+                command, command instanceof Command.Send send && !send.action().persistent());
     }
 
     CompletableFuture<Event> call(Command command, boolean fleeting) {

@@ -40,6 +40,7 @@ public final class ClientConnection {
 
     private final ClientSession control = new ClientSession(this, Request.CONNECTION, Session.AUTO_ACKNOWLEDGE);
     private final ClientDestinations destinations = new ClientDestinations(control);
+    private final ClientCatalog catalog = new ClientCatalog(control);
     private int lastSession;
     private @Nullable Visit visit;
     private @Nullable Reconnector reconnector;
@@ -147,6 +148,10 @@ public final class ClientConnection {
         endpoint.release();
     }
 
+    ClientCatalog catalog() {
+ return catalog;
+ }
+
     Flow flow() {
         return flow;
     }
@@ -215,6 +220,7 @@ public final class ClientConnection {
             reconnector = null;
             unavailable = null;
             incarnation = welcome.incarnation();
+            catalog.invalidate();
             destinations.reset(welcome.restricted());
             for (ClientSession session : sessions.values()) {
                 session.attach(next.link(), welcome.outcomes().getOrDefault(session.number, 0L), restarted);

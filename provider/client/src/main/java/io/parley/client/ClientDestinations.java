@@ -51,6 +51,10 @@ public final class ClientDestinations implements TemporaryOwner {
         }
     }
 
+    boolean isRestricted() {
+ return restricted;
+ }
+
     void reset(boolean nowRestricted) {
         restricted = nowRestricted;
         checked.clear();

@@ -1,5 +1,8 @@
 package io.parley.client;
 
+import io.parley.protocol.Demand;
+import io.parley.protocol.Handle;
+
 import io.parley.protocol.Address;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Fault;
@@ -27,11 +30,33 @@ public final class ClientGroups {
 
     /** Locks one group, or returns null if the time runs out. */
     public @Nullable HeldGroup lock(GroupKey key, long waitMillis) throws JMSException {
+        HeldGroup held = session.isAutomatic() ? null : session.guardedOrNull(() -> session.work.locks.get(key));
+        return held != null ? held : awaitLock(new Want.NamedGroup(key), waitMillis);
+    }
+
+    /** Locks one group, for as long as the broker lets a caller wait. */
+    public HeldGroup lock(GroupKey key) throws JMSException {
+        return granted(lock(key, Demand.NO_LIMIT));
+    }
+
+    HeldGroup lock(Want.DialogGroup want) throws JMSException {
+        return granted(awaitLock(want, Demand.NO_LIMIT));
+    }
+
+    void checkHeld(HeldGroup group) throws JMSException {
+        session.guarded(() -> checkHeld(group.key, group));
+    }
+
+    private static HeldGroup granted(@Nullable HeldGroup group) throws JMSException {
+        if (group == null) {
+            throw Failures.illegalState("The session was closed during the wait for a lock");
+        }
+        return group;
+    }
+
+    private @Nullable HeldGroup awaitLock(Want want, long waitMillis) throws JMSException {
         try {
-            return session.guardedOrNull(() -> {
-                HeldGroup held = session.isAutomatic() ? null : session.work.locks.get(key);
-                return held != null ? held : acquire(new Want.NamedGroup(key), waitMillis);
-            });
+            return session.guardedOrNull(() -> acquire(want, waitMillis));
         } catch (TransactionRolledBackException e) {
             if (Fault.DEADLOCK.name().equals(e.getErrorCode())) {
                 // The caller is told now, so its next unit of work starts clean.
@@ -46,12 +71,12 @@ public final class ClientGroups {
         return session.guarded(() -> checkHeld(key, session.work.locks.get(key)));
     }
 
-    /** Takes what is waiting in a held group, and waits only if that is nothing. */
-    public List<Item> receive(HeldGroup group, int maximum, long waitMillis) throws JMSException {
+    /** Takes what is waiting in a held group or one dialog of it, and waits only if that is nothing. */
+    public List<Item> receive(HeldGroup group, @Nullable Handle dialog, int maximum, long waitMillis) throws JMSException {
         return session.guarded(() -> {
             checkHeld(group.key, group);
             session.appetite.askedOfGroup(maximum);
-            Want want = new Want.GroupMessages(group.key);
+            Want want = new Want.GroupMessages(group.key, dialog);
             List<Item> items = new ArrayList<>();
             while (awaitIn(group, Taker.of(want, items.isEmpty() ? waitMillis : 0, maximum - items.size())) != null) {
                 while (items.size() < maximum && session.intake.peekFor(want) != null) {

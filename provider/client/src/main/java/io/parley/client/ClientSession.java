@@ -1,5 +1,8 @@
 package io.parley.client;
 
+import io.parley.protocol.Action;
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.protocol.Address;
@@ -35,7 +38,7 @@ public final class ClientSession {
     final int number;
     final ReentrantLock lock = new ReentrantLock();
     final Condition changed = lock.newCondition();
-    final UnitOfWork work = new UnitOfWork();
+    final UnitOfWork work;
     final Appetite appetite = new Appetite();
     final Inbox inbox = new Inbox();
     final Intake intake = new Intake(this, inbox);
@@ -46,6 +49,7 @@ public final class ClientSession {
     private final ClientConnection connection;
     private final int mode;
     private final ClientGroups groups = new ClientGroups(this);
+    private final ClientDialogs dialogs;
     private final Sender sender;
     private int lastConsumer;
 
@@ -66,6 +70,8 @@ public final class ClientSession {
         this.connection = connection;
         this.number = number;
         this.mode = mode;
+        this.work = new UnitOfWork(isTransacted());
+        this.dialogs = new ClientDialogs(this, connection);
         this.calls = new Calls(connection, number);
         this.sender = new Sender(this, connection);
     }
@@ -97,6 +103,10 @@ public final class ClientSession {
     public boolean isEnded() {
         return closing || connection.isEnded();
     }
+
+    public ClientDialogs dialogs() {
+ return dialogs;
+ }
 
     public Sender sender() {
         return sender;
@@ -178,7 +188,7 @@ public final class ClientSession {
         abandonCalls(Calls.CLOSED);
     }
 
-    static void checkSize(String what, byte[] bytes) throws JMSException {
+    public static void checkSize(String what, byte[] bytes) throws JMSException {
         if (bytes.length > Limits.MESSAGE_BYTES) {
             throw Failures.of(
                     Fault.LIMIT,
@@ -361,6 +371,12 @@ public final class ClientSession {
     private void claim(@Nullable Demand demand) {
         int taken = inbox.claim();
         appetite.used(taken, !acknowledgesEach);
+        List<Action> previews = demand == null ? List.of() : work.takePreviews();
+        if (!previews.isEmpty()) {
+            calls.post(new Command.Fetch(taken, null));
+            calls.post(new Command.Preview(previews));
+            taken = 0;
+        }
         calls.post(isAutomatic() && !work.isEmpty() ? commitOf(taken, demand) : new Command.Fetch(taken, demand));
         inbox.expect(calls.lastId(), demand);
         changed.signalAll();
@@ -375,7 +391,7 @@ public final class ClientSession {
         lock.lock();
         try {
             Event event = reply.event();
-            if (event instanceof Event.Done || event instanceof Event.Failed || event instanceof Event.Page) {
+            if (event instanceof Event.Answer) {
                 boolean windowWasFull = calls.unansweredBytes() > Sender.WINDOW_BYTES;
                 calls.answer(reply.id(), event);
                 if (windowWasFull) {
@@ -384,7 +400,7 @@ public final class ClientSession {
             } else if (event instanceof Event.Evicted evicted) {
                 if (reply.id() >= lastSettlement) {
                     inbox.discardOffer();
-                    work.locks.clear();
+                    work.dropLocks();
                     work.doom = evicted.reason();
                     changed.signalAll();
                 }

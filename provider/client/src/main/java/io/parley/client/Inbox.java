@@ -1,5 +1,8 @@
 package io.parley.client;
 
+import io.parley.protocol.Delivery;
+import io.parley.protocol.Handle;
+
 import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
 import io.parley.protocol.Item;
@@ -73,6 +76,16 @@ final class Inbox {
     /** Whether the offer had all that its group could give. */
     boolean isComplete() {
         return answer instanceof Event.Offer offer && !offer.more();
+    }
+
+    boolean mayHaveMessageOf(Handle dialog) {
+        for (Item item : items.subList(taken, items.size())) {
+            Delivery delivery = item.delivery();
+            if (delivery != null && delivery.dialog() != null && delivery.dialog().handle().equals(dialog)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     int taken() {

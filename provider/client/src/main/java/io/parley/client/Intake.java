@@ -72,9 +72,8 @@ final class Intake {
         } else if (want instanceof Want.Messages messages) {
             fits = messages.consumers().contains(delivery.consumer());
         } else {
-            fits = want instanceof Want.GroupMessages of
-                    && delivery.consumer() == Delivery.NO_CONSUMER
-                    && of.group().equals(item.group());
+            fits = want.equals(demand.want())
+                    || (demand.want() instanceof Want.NextGroup && want instanceof Want.GroupMessages of && of.dialog() == null && of.group().equals(item.group()));
         }
         return fits ? item : null;
     }

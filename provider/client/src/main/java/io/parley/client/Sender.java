@@ -1,5 +1,7 @@
 package io.parley.client;
 
+import io.parley.protocol.Action;
+
 import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Outgoing;
@@ -33,7 +35,7 @@ public final class Sender {
     }
 
     /** Returns when a persistent message that is not in a transaction is on disk, and any other at once. */
-    public void send(Outgoing message) throws JMSException {
+    public void send(Action message) throws JMSException {
         boolean waits = message.persistent() && !session.isTransacted();
         CompletableFuture<Event> answer = start(message, waits);
         if (waits || answer.isDone()) {
@@ -42,7 +44,7 @@ public final class Sender {
     }
 
     /** Gives the callback the failure, if there is one, on a thread of the session's and in the order of the sends. */
-    public void send(Outgoing message, Consumer<Optional<JMSException>> callback) throws JMSException {
+    public void send(Action message, Consumer<Optional<JMSException>> callback) throws JMSException {
         CompletableFuture<Event> answer = start(message, false);
         session.locked(() -> {
             if (completions == null) {
@@ -73,14 +75,13 @@ public final class Sender {
         return incomplete == 0;
     }
 
-    private CompletableFuture<Event> start(Outgoing message, boolean waits) throws JMSException {
-        ClientSession.checkSize("message", message.content());
-        if (!waits) {
-            connection.destinations().checkSend(message.destination());
+    private CompletableFuture<Event> start(Action message, boolean waits) throws JMSException {
+        if (!waits && message instanceof Outgoing plain) {
+            connection.destinations().checkSend(plain.destination());
         }
         return session.guarded(() -> {
             if (session.isTransacted()) {
-                session.work.send(message);
+                session.work.add(message);
                 return BUFFERED;
             }
             while (session.calls.unansweredBytes() > WINDOW_BYTES) {

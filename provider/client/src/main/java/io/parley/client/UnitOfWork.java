@@ -1,5 +1,10 @@
 package io.parley.client;
 
+import io.parley.protocol.Action;
+import io.parley.protocol.DialogInfo;
+import io.parley.protocol.Handle;
+import java.util.LinkedHashMap;
+
 import io.parley.protocol.Address;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
@@ -18,13 +23,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What a session has done since it last settled. It all travels with the commit. Guarded by the session's lock. */
 final class UnitOfWork {
-    /** Allows for what frames a message or a state on the wire, names included. */
-    private static final int OVERHEAD_BYTES = 16;
-
-    private static final int BYTES_PER_CHARACTER = 3;
-
     final Map<GroupKey, HeldGroup> locks = new HashMap<>();
-    private List<Outgoing> sends = new ArrayList<>();
+    private List<Action> actions = new ArrayList<>();
+
+    /** The sides of dialogs in the groups that a transaction holds, as its own steps have left them. */
+    final Map<Handle, DialogInfo> dialogs = new LinkedHashMap<>();
+
+    /** The steps that the broker must hear of before it offers this transaction anything more. */
+    private List<Action> previews = List.of();
+
+    private final boolean transacted;
     private long bytes;
     private boolean persistent;
 
@@ -45,8 +53,12 @@ final class UnitOfWork {
     @Nullable
     String doom;
 
+    UnitOfWork(boolean transacted) {
+        this.transacted = transacted;
+    }
+
     boolean isEmpty() {
-        return received == 0 && locks.isEmpty() && sends.isEmpty() && doom == null;
+        return received == 0 && locks.isEmpty() && actions.isEmpty() && doom == null;
     }
 
     /** Whether a restart would wipe out all that committing it does. */
@@ -63,16 +75,44 @@ final class UnitOfWork {
         if (key != null && !locks.containsKey(key)) {
             locks.put(key, new HeldGroup(key, item.state()));
         }
+        if (transacted) {
+            item.dialogs().forEach(this::learn);
+            if (item.delivery() != null && item.delivery().dialog() != null) {
+                learn(item.delivery().dialog());
+            }
+        }
     }
 
-    void send(Outgoing message) throws JMSException {
-        grow(message.content().length + overhead(message.destination(), message.group()));
-        sends.add(message);
-        persistent |= message.persistent();
+    void add(Action action) throws JMSException {
+        grow(action.size());
+        actions.add(action);
+        persistent |= action.persistent();
+    }
+
+    /** Adds a step other than a send. A new dialog's new group is this transaction's without asking. */
+    void step(Action.OnDialog step, DialogInfo after) throws JMSException {
+        add(step);
+        dialogs.put(step.handle(), after);
+        locks.computeIfAbsent(after.group(), key -> new HeldGroup(key, null));
+        if (previews.isEmpty()) {
+            previews = new ArrayList<>();
+        }
+        previews.add(step);
+    }
+
+    List<Action> takePreviews() {
+        List<Action> taken = previews;
+        previews = List.of();
+        return taken;
+    }
+
+    void dropLocks() {
+        locks.clear();
+        dialogs.clear();
     }
 
     void write(HeldGroup group, byte @Nullable [] state) throws JMSException {
-        long before = group.changed ? length(group.state) : -overhead(group.key.queue(), group.key.id());
+        long before = group.changed ? length(group.state) : -group.key.size() - Long.BYTES;
         grow(length(state) - before);
         group.state = state;
         group.changed = true;
@@ -87,7 +127,7 @@ final class UnitOfWork {
                 states.add(new StateWrite(group.key, group.state));
             }
         }
-        Command.Commit commit = new Command.Commit(taken, handling, hold, sends, states, demand);
+        Command.Commit commit = new Command.Commit(taken, handling, hold, actions, states, demand);
         if (handling == 0) {
             locks.keySet().removeIf(key -> !key.equals(hold));
         }
@@ -96,7 +136,7 @@ final class UnitOfWork {
     }
 
     void rollBack() {
-        locks.clear();
+        dropLocks();
         handling = 0;
         hold = null;
         restart();
@@ -110,11 +150,17 @@ final class UnitOfWork {
         } else if (!isEmpty()) {
             doom = reason;
         }
-        locks.clear();
+        dropLocks();
+    }
+
+    private void learn(DialogInfo dialog) {
+        dialogs.putIfAbsent(dialog.handle(), dialog);
     }
 
     private void restart() {
-        sends = new ArrayList<>();
+        dialogs.clear();
+        previews = List.of();
+        actions = new ArrayList<>();
         bytes = 0;
         persistent &= handling > 0;
         received = handling;
@@ -129,11 +175,6 @@ final class UnitOfWork {
                             + " MiB. What it has so far can still be committed");
         }
         bytes += more;
-    }
-
-    private static long overhead(Address address, @Nullable String group) {
-        return OVERHEAD_BYTES
-                + (long) BYTES_PER_CHARACTER * (address.name().length() + (group == null ? 0 : group.length()));
     }
 
     private static int length(byte @Nullable [] state) {

@@ -63,6 +63,8 @@ final class Visit implements Link.Listener {
     public void onReply(Reply reply) {
         if (reply.session() != Request.CONNECTION || reply.id() != 0) {
             connection.route(reply);
+        } else if (reply.event() instanceof Event.CatalogChanged) {
+            connection.catalog().invalidate();
         } else if (!greeting.complete(reply.event()) && reply.event() instanceof Event.Failed failed) {
             dismissal = failed.message();
         }

@@ -1,4 +1,4 @@
-/** Conversation groups and their state. Start from {@link io.parley.conversation.Conversations}. */
+/** Conversation groups, their state, and dialogs. Start from {@link io.parley.conversation.Conversations}. */
 @NullMarked
 package io.parley.conversation;
 

@@ -2,7 +2,7 @@ package io.parley.jms;
 
 import io.parley.client.ClientBrowser;
 import io.parley.client.Failures;
-import io.parley.client.SessionMessages;
+import io.parley.jms.conversation.SessionMessages;
 import io.parley.jms.simplified.Exceptions;
 import io.parley.protocol.Source;
 import jakarta.jms.JMSException;

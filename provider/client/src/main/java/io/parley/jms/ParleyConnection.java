@@ -3,7 +3,7 @@ package io.parley.jms;
 import io.parley.client.ClientConnection;
 import io.parley.client.ClientSession;
 import io.parley.client.Failures;
-import io.parley.client.SessionMessages;
+import io.parley.jms.conversation.SessionMessages;
 import io.parley.client.Threads;
 import io.parley.client.link.BrokerUrl;
 import io.parley.client.link.SharedEndpoint;

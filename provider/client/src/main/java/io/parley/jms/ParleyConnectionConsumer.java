@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.parley.client.ClientConnection;
 import io.parley.client.ClientConsumer;
 import io.parley.client.ClientSession;
-import io.parley.client.SessionMessages;
+import io.parley.jms.conversation.SessionMessages;
 import io.parley.client.Threads;
 import io.parley.protocol.Source;
 import jakarta.jms.ConnectionConsumer;

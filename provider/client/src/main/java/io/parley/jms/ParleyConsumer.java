@@ -2,7 +2,7 @@ package io.parley.jms;
 
 import io.parley.client.ClientConsumer;
 import io.parley.client.Failures;
-import io.parley.client.SessionMessages;
+import io.parley.jms.conversation.SessionMessages;
 import io.parley.jms.simplified.BodyReceiver;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Item;

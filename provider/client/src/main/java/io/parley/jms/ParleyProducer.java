@@ -1,5 +1,11 @@
 package io.parley.jms;
 
+import io.parley.protocol.Action;
+import io.parley.protocol.Handle;
+import io.parley.catalog.MessageType;
+import java.util.Objects;
+import io.parley.jms.conversation.SessionDialog;
+
 import io.parley.client.ClientSession;
 import io.parley.client.Failures;
 import io.parley.jms.destination.Destinations;
@@ -240,11 +246,15 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
     }
 
     /** Writes the headers that JMS has the provider set, and encodes the message. */
-    private Outgoing prepare(Destination to, @Nullable Message message, int mode, int priority, long timeToLive)
+    private Action prepare(Destination to, @Nullable Message message, int mode, int priority, long timeToLive)
             throws JMSException {
         Address address = Destinations.addressOf(to);
         if (message == null) {
             throw new MessageFormatException("The message is null");
+        }
+        Handle dialog = address.kind() == Address.Kind.DIALOG ? Handle.parse(address.name()) : null;
+        if (dialog != null && (timeToLive > 0 || deliveryDelay > 0)) {
+            throw new JMSException("A dialog's messages are delivered once and in order, so they cannot have a " + (timeToLive > 0 ? "time to live" : "delivery delay"));
         }
         long now = System.currentTimeMillis();
         long expiration = timeToLive > 0 ? after(now, timeToLive) : 0;
@@ -256,14 +266,18 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
         message.setJMSExpiration(expiration);
         message.setJMSDeliveryTime(Math.max(now, due));
         message.setJMSMessageID(disableMessageId ? null : connection.nextMessageId());
+        byte[] content = Messages.encode(message);
+        ClientSession.checkSize("message", content);
+        if (dialog != null) {
+            return session.dialogs().prepareSend(dialog, SessionDialog.termsOf(to), Objects.toString(message.getJMSType(), MessageType.DEFAULT), content);
+        }
         return new Outgoing(
                 address,
                 Messages.groupOf(message),
                 priority,
                 mode == DeliveryMode.PERSISTENT,
                 expiration,
-                due,
-                Messages.encode(message));
+                due, content);
     }
 
     private static long after(long now, long millis) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.client.ClientSession;
 import io.parley.client.Failures;
-import io.parley.client.SessionMessages;
+import io.parley.jms.conversation.SessionMessages;
 import io.parley.jms.destination.Destinations;
 import io.parley.jms.destination.ParleyQueue;
 import io.parley.jms.destination.ParleyTopic;

@@ -11,7 +11,9 @@ public record Address(Kind kind, String name) {
         TOPIC,
         TEMPORARY_QUEUE,
         TEMPORARY_TOPIC,
-        SUBSCRIPTION
+        SUBSCRIPTION,
+        /** Only ever a header of a message. The name is a {@link Handle}. */
+        DIALOG
     }
 
     private static final Kind[] KINDS = Kind.values();

@@ -1,5 +1,7 @@
 package io.parley.protocol;
 
+import io.parley.catalog.Declaration;
+
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.UUID;
@@ -18,7 +20,7 @@ public sealed interface Command extends Encodable {
             .with(3, CloseSession.class, in -> new CloseSession(Wire.readCount(in)))
             .with(4, OpenConsumer.class, OpenConsumer::read)
             .with(5, CloseConsumer.class, in -> new CloseConsumer(Wire.readCount(in)))
-            .with(6, Send.class, in -> new Send(Outgoing.read(in)))
+            .with(6, Send.class, in -> new Send(Action.CODEC.read(in)))
             .with(7, Fetch.class, Fetch::read)
             .with(8, Commit.class, Commit::read)
             .with(9, Rollback.class, in -> new Rollback(Wire.readCount(in), in.readBoolean()))
@@ -27,7 +29,13 @@ public sealed interface Command extends Encodable {
             .with(12, CreateTemporary.class, in -> new CreateTemporary(Address.read(in)))
             .with(13, DeleteTemporary.class, in -> new DeleteTemporary(Address.read(in)))
             .with(14, Unsubscribe.class, in -> new Unsubscribe(Wire.readString(in)))
-            .with(15, SetClientId.class, in -> new SetClientId(Wire.readString(in)));
+            .with(15, SetClientId.class, in -> new SetClientId(Wire.readString(in)))
+            .with(16, Preview.class, in -> new Preview(Wire.readList(in, Action.CODEC::read)))
+            .with(17, Declare.class, in -> new Declare(Declarations.read(in), in.readBoolean()))
+            .with(18, GetCatalog.class, in -> new GetCatalog())
+            .with(19, FindDialog.class, in -> new FindDialog(Handle.read(in)))
+            .with(20, ListDialogs.class, in -> new ListDialogs(GroupKey.read(in)))
+            .with(21, CheckBegin.class, in -> new CheckBegin(Action.Begin.read(in)));
 
     /** A command that ends the session's outstanding demand or offer. */
     sealed interface Claim extends Command {
@@ -125,11 +133,11 @@ public sealed interface Command extends Encodable {
         }
     }
 
-    /** Stores a message at once, outside the unit of work. */
-    record Send(Outgoing message) implements Command {
+    /** Carries out an action at once, outside the unit of work. */
+    record Send(Action action) implements Command {
         @Override
         public void write(ByteBuf out) {
-            Outgoing.write(out, message);
+            Action.CODEC.write(out, action);
         }
     }
 
@@ -156,7 +164,7 @@ public sealed interface Command extends Encodable {
             int taken,
             int keep,
             @Nullable GroupKey hold,
-            List<Outgoing> sends,
+            List<Action> actions,
             List<StateWrite> states,
             @Nullable Demand demand)
             implements Claim {
@@ -166,7 +174,7 @@ public sealed interface Command extends Encodable {
                     Wire.readCount(in),
                     Wire.readCount(in),
                     Wire.readOptional(in, GroupKey::read),
-                    Wire.readList(in, Outgoing::read),
+                    Wire.readList(in, Action.CODEC::read),
                     Wire.readList(in, StateWrite::read),
                     Wire.readOptional(in, Demand::read));
         }
@@ -176,7 +184,7 @@ public sealed interface Command extends Encodable {
             Wire.writeNumber(out, taken);
             Wire.writeNumber(out, keep);
             Wire.writeOptional(out, hold, GroupKey::write);
-            Wire.writeList(out, sends, Outgoing::write);
+            Wire.writeList(out, actions, Action.CODEC::write);
             Wire.writeList(out, states, StateWrite::write);
             Wire.writeOptional(out, demand, Demand::write);
         }
@@ -239,4 +247,42 @@ public sealed interface Command extends Encodable {
             Wire.writeString(out, id);
         }
     }
+
+    /** Steps that the commit will carry, and that the next offer must already allow for. Has no answer. */
+    record Preview(List<Action> steps) implements Command {
+        @Override
+        public void write(ByteBuf out) {Wire.writeList(out, steps, Action.CODEC::write);}
+    }
+
+    /** Without {@code replace}, one of that kind and name that is already there is left alone. */
+    record Declare(Declaration declaration, boolean replace) implements Command {
+        @Override
+        public void write(ByteBuf out) {Declarations.write(out, declaration);
+out.writeBoolean(replace);}
+    }
+
+    /** Answered by {@link Event.Declared}. */
+    record GetCatalog() implements Command {
+        @Override
+        public void write(ByteBuf out) {}
+    }
+
+    /** Answered by {@link Event.Dialogs}, with none unless that side is open. */
+    record FindDialog(Handle handle) implements Command {
+        @Override
+        public void write(ByteBuf out) {Handle.write(out, handle);}
+    }
+
+    /** Answered by {@link Event.Dialogs}. */
+    record ListDialogs(GroupKey group) implements Command {
+        @Override
+        public void write(ByteBuf out) {GroupKey.write(out, group);}
+    }
+
+    /** Fails if the begin would, so that one which is buffered can still fail at the call. */
+    record CheckBegin(Action.Begin begin) implements Command {
+        @Override
+        public void write(ByteBuf out) {begin.write(out);}
+    }
+
 }

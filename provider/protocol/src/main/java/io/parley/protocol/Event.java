@@ -1,5 +1,7 @@
 package io.parley.protocol;
 
+import io.parley.catalog.Declaration;
+
 import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.List;
@@ -15,16 +17,22 @@ public sealed interface Event extends Encodable {
             .with(5, Recall.class, in -> new Recall())
             .with(6, Evicted.class, in -> new Evicted(Wire.readString(in)))
             .with(7, Page.class, in -> new Page(Wire.readList(in, Delivery::read), in.readBoolean()))
-            .with(8, Welcome.class, Welcome::read);
+            .with(8, Welcome.class, Welcome::read)
+            .with(9, Declared.class, in -> new Declared(Wire.readList(in, Declarations::read)))
+            .with(10, CatalogChanged.class, in -> new CatalogChanged())
+            .with(11, Dialogs.class, in -> new Dialogs(Wire.readList(in, DialogInfo::read)));
+
+    /** The one event that completes a command. */
+    sealed interface Answer extends Event {}
 
     /** The command took effect, and that is on disk. */
-    record Done() implements Event {
+    record Done() implements Answer {
         @Override
         public void write(ByteBuf out) {}
     }
 
     /** The command took no effect. */
-    record Failed(Fault fault, String message) implements Event {
+    record Failed(Fault fault, String message) implements Answer {
         @Override
         public void write(ByteBuf out) {
             Wire.writeEnum(out, fault);
@@ -69,7 +77,7 @@ public sealed interface Event extends Encodable {
     }
 
     /** Some of the messages that a browser sees. */
-    record Page(List<Delivery> messages, boolean more) implements Event {
+    record Page(List<Delivery> messages, boolean more) implements Answer {
         @Override
         public void write(ByteBuf out) {
             Wire.writeList(out, messages, Delivery::write);
@@ -84,7 +92,7 @@ public sealed interface Event extends Encodable {
      * @param restricted whether the connection may lack a right
      * @param outcomes for each session of a client that has been here before, its last request that changed something
      */
-    record Welcome(long incarnation, boolean restricted, Map<Integer, Long> outcomes) implements Event {
+    record Welcome(long incarnation, boolean restricted, Map<Integer, Long> outcomes) implements Answer {
         static Welcome read(ByteBuf in) {
             Welcome welcome = new Welcome(in.readLong(), in.readBoolean(), new HashMap<>());
             for (int left = Wire.readLength(in); left > 0; left--) {
@@ -103,4 +111,23 @@ public sealed interface Event extends Encodable {
             });
         }
     }
+
+    /** Everything that has been declared. */
+    record Declared(List<Declaration> declarations) implements Answer {
+        @Override
+        public void write(ByteBuf out) {Wire.writeList(out, declarations, Declarations::write);}
+    }
+
+    /** Comes unasked, to the connection itself. */
+    record CatalogChanged() implements Event {
+        @Override
+        public void write(ByteBuf out) {}
+    }
+
+    /** The open sides that were asked about. */
+    record Dialogs(List<DialogInfo> dialogs) implements Answer {
+        @Override
+        public void write(ByteBuf out) {Wire.writeList(out, dialogs, DialogInfo::write);}
+    }
+
 }

@@ -14,6 +14,11 @@ public record GroupKey(Address queue, String id) {
         Wire.writeString(out, key.id);
     }
 
+    /** At most what it takes to write. */
+    public long size() {
+        return 1 + Wire.mostBytes(queue.name()) + Wire.mostBytes(id);
+    }
+
     @Override
     public String toString() {
         return "group " + Text.quote(id) + " of queue " + queue;

@@ -1,5 +1,7 @@
 package io.parley.protocol;
 
+import java.util.List;
+
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 
@@ -7,22 +9,23 @@ import org.jspecify.annotations.Nullable;
  * One thing in an offer: a message, or with no delivery just a group's lock.
  *
  * @param state the group's state, if it has any and this item is the one that brings a transaction the lock
+ * @param dialogs some of the group's dialogs, which the holder can then use without asking
  */
 public record Item(
         @Nullable GroupKey group,
-        byte @Nullable [] state,
-        @Nullable Delivery delivery) {
+        byte @Nullable [] state, List<DialogInfo> dialogs, @Nullable Delivery delivery) {
 
     static Item read(ByteBuf in) {
         return new Item(
                 Wire.readOptional(in, GroupKey::read),
                 Wire.readOptional(in, Wire::readBytes),
-                Wire.readOptional(in, Delivery::read));
+                Wire.readList(in, DialogInfo::read), Wire.readOptional(in, Delivery::read));
     }
 
     static void write(ByteBuf out, Item item) {
         Wire.writeOptional(out, item.group, GroupKey::write);
         Wire.writeOptional(out, item.state, Wire::writeBytes);
-        Wire.writeOptional(out, item.delivery, Delivery::write);
+        Wire.writeList(out, item.dialogs, DialogInfo::write);
+Wire.writeOptional(out, item.delivery, Delivery::write);
     }
 }

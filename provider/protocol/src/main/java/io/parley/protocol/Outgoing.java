@@ -16,7 +16,7 @@ public record Outgoing(
         boolean persistent,
         long expirationMillis,
         long dueMillis,
-        byte[] content) {
+        byte[] content) implements Action {
 
     public Outgoing {
         if (priority < 0 || priority > Limits.HIGHEST_PRIORITY) {
@@ -35,12 +35,18 @@ public record Outgoing(
                 Wire.readBytes(in));
     }
 
-    static void write(ByteBuf out, Outgoing message) {
-        message.destination.write(out);
-        Wire.writeOptional(out, message.group, Wire::writeString);
-        out.writeByte(message.priority).writeBoolean(message.persistent);
-        Wire.writeNumber(out, message.expirationMillis);
-        Wire.writeNumber(out, message.dueMillis);
-        Wire.writeBytes(out, message.content);
+    @Override
+    public long size() {
+        return 48 + Wire.mostBytes(destination.name()) + Wire.mostBytes(group) + content.length;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+        destination.write(out);
+        Wire.writeOptional(out, group, Wire::writeString);
+        out.writeByte(priority).writeBoolean(persistent);
+        Wire.writeNumber(out, expirationMillis);
+        Wire.writeNumber(out, dueMillis);
+        Wire.writeBytes(out, content);
     }
 }

@@ -1,5 +1,7 @@
 package io.parley.protocol;
 
+import org.jspecify.annotations.Nullable;
+
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 
@@ -9,7 +11,8 @@ public sealed interface Want extends Encodable {
             .with(1, Messages.class, in -> new Messages(Wire.readList(in, Wire::readCount)))
             .with(2, NextGroup.class, in -> new NextGroup(Address.read(in)))
             .with(3, NamedGroup.class, in -> new NamedGroup(GroupKey.read(in)))
-            .with(4, GroupMessages.class, in -> new GroupMessages(GroupKey.read(in)));
+            .with(4, GroupMessages.class, in -> new GroupMessages(GroupKey.read(in), Wire.readOptional(in, Handle::read)))
+.with(5, DialogGroup.class, in -> new DialogGroup(Handle.read(in)));
 
     /** Messages for any of these consumers, the first of them first. */
     record Messages(List<Integer> consumers) implements Want {
@@ -35,11 +38,19 @@ public sealed interface Want extends Encodable {
         }
     }
 
-    /** Messages of a group that the session holds. */
-    record GroupMessages(GroupKey group) implements Want {
+    /** Messages of a group that the session holds, or of one dialog in it. */
+    record GroupMessages(GroupKey group, @Nullable Handle dialog) implements Want {
         @Override
         public void write(ByteBuf out) {
             GroupKey.write(out, group);
+            Wire.writeOptional(out, dialog, Handle::write);
         }
     }
+
+    /** The lock of whichever group one side of a dialog is in. */
+    record DialogGroup(Handle dialog) implements Want {
+        @Override
+        public void write(ByteBuf out) {Handle.write(out, dialog);}
+    }
+
 }

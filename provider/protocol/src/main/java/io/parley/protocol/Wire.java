@@ -64,6 +64,11 @@ public final class Wire {
         ByteBufUtil.reserveAndWriteUtf8(out, value, length);
     }
 
+    /** At most what {@link #writeString} writes. */
+    public static long mostBytes(@Nullable String value) {
+        return 5 + (value == null ? 0 : 3L * value.length());
+    }
+
     public static String readString(ByteBuf in) {
         return in.readString(readLength(in), UTF_8);
     }

@@ -12,6 +12,11 @@ import java.util.function.Function;
 final class QueuePolicies implements Function<String, QueuePolicy> {
     private static final QueuePolicy DEFAULT = QueuePolicy.DEFAULT;
 
+    private enum Undeliverable {
+DEAD_LETTER,
+DISCARD
+}
+
     private record Rule(DestinationPattern pattern, QueuePolicy policy) {}
 
     private final List<Rule> rules;
@@ -42,7 +47,7 @@ final class QueuePolicies implements Function<String, QueuePolicy> {
                 "maximum-backoff",
                 "parked-retry",
                 "when-exhausted",
-                "dead-letter-queue");
+                "dead-letter-queue", "undeliverable");
         Function<String, Integer> count = Values.number(1, Integer.MAX_VALUE);
         Optional<Integer> attempts = table.value("attempts", count);
         return new QueuePolicy(
@@ -56,7 +61,7 @@ final class QueuePolicies implements Function<String, QueuePolicy> {
                         .orElse(DEFAULT.whenExhausted()),
                 table.value("dead-letter-queue", DEFAULT::withDeadLetterQueue)
                         .orElse(DEFAULT)
-                        .deadLetterQueue());
+                        .deadLetterQueue(), table.value("undeliverable", Values.choice(Undeliverable.values())).equals(Optional.of(Undeliverable.DISCARD)));
     }
 
     /** Has a policy check the delay now, so that an error names the delay's own line. */

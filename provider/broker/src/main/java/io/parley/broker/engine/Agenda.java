@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 
 /** Notes who may have something to gain from a change, so that they are served once the change is complete. */
@@ -15,6 +17,29 @@ final class Agenda {
 
     /** Queues where a message now ranks ahead of some that were fetched ahead. */
     final ArrayDeque<Queue> overtaken = new ArrayDeque<>();
+
+    /** Messages that their dialogs have left behind. */
+    final ArrayDeque<Entry> orphans = new ArrayDeque<>();
+
+    /** Sides of self-ending services that may have nothing left to receive. */
+    final ArrayDeque<Endpoint> ending = new ArrayDeque<>();
+
+    /** One that is out with a session is noted again if it comes back. */
+    void orphan(Entry entry) {
+        Work holder = entry.group.holder;
+        if (entry.place == Entry.Place.WAITING) {
+            orphans.add(entry);
+        } else if (entry.place == Entry.Place.OFFERED && holder != null) {
+            requireNonNull(holder.session.offer).stale = true;
+            holders.add(holder.session);
+        }
+    }
+
+    void considerEnding(Endpoint endpoint) {
+        if (endpoint.endsItself()) {
+            ending.add(endpoint);
+        }
+    }
 
     void offerWork(View view) {
         if (!view.onAgenda && !view.waiters.isEmpty()) {

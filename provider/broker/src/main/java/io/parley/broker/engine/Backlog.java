@@ -79,6 +79,10 @@ final class Backlog {
         contents.count(entry, 1);
         entry.group.messages++;
         entry.group.queue.messages++;
+        Endpoint endpoint = entry.endpoint();
+        if (endpoint != null) {
+            endpoint.add(entry);
+        }
         if (entry.extras.dueMillis() != 0) {
             schedule.delay(entry);
         } else {
@@ -97,6 +101,9 @@ final class Backlog {
         entry.place = Entry.Place.WAITING;
         entry.group.lane.add(entry);
         schedule.watch(entry);
+        if (entry.extras.part() != null && entry.part().isOrphan()) {
+            agenda.orphan(entry);
+        }
         if (!queue.selections.isEmpty()) {
             Headers headers = headersOf(entry);
             queue.selections.values().forEach(view -> view.consider(entry, headers));
@@ -114,12 +121,40 @@ final class Backlog {
             group.dequeue(entry, Entry.Place.GONE);
         }
         entry.place = Entry.Place.GONE;
+        Endpoint endpoint = entry.endpoint();
+        if (endpoint != null) {
+            endpoint.remove(entry);
+            agenda.considerEnding(endpoint);
+        }
+        absolve(entry);
+        group.reschedule();
+    }
+
+    /** Moves a message to another group of its queue, where it is as old as it was. */
+    void regroup(Entry entry, Group target) {
+        Group source = entry.group;
+        boolean waiting = entry.place == Entry.Place.WAITING;
+        if (waiting) {
+            source.dequeue(entry, Entry.Place.WITHHELD);
+        }
+        source.messages--;
+        target.messages++;
+        entry.group = target;
+        if (waiting) {
+            enqueue(entry);
+        }
+        source.reschedule();
+        target.reschedule();
+    }
+
+    /** Lets a group go on, if this message, which is leaving it, is what held it back. */
+    static void absolve(Entry entry) {
+        Group group = entry.group;
         if (group.culprit == entry) {
             group.culprit = null;
             setParked(group, false);
             endDelay(group);
         }
-        group.reschedule();
     }
 
     /** The view for a new consumer. A new selector is tried on everything that is waiting. */

@@ -21,6 +21,7 @@ final class Commands {
     private final Settlements settlements;
     private final Consumers consumers;
     private final Destinations destinations;
+    private final DialogCommands dialogs;
 
     Commands(
             Store store,
@@ -29,8 +30,9 @@ final class Commands {
             Reservations reservations,
             Settlements settlements,
             Consumers consumers,
-            Destinations destinations) {
+            Destinations destinations, DialogCommands dialogs) {
         this.store = store;
+        this.dialogs = dialogs;
         this.connections = connections;
         this.dispatcher = dispatcher;
         this.reservations = reservations;
@@ -78,9 +80,9 @@ final class Commands {
         return DONE;
     }
 
-    private Event executeOther(Session session, long request, Command command) {
+    private @Nullable Event executeOther(Session session, long request, Command command) {
         if (command instanceof Command.Send send) {
-            settlements.send(session, request, send.message());
+            settlements.send(session, request, send.action());
         } else if (command instanceof Command.OpenConsumer open) {
             consumers.open(session, open.consumer(), open.source());
         } else if (command instanceof Command.CloseConsumer close) {
@@ -102,7 +104,7 @@ final class Commands {
         } else if (command instanceof Command.SetClientId set) {
             connections.setClientId(session.client, set.id());
         } else {
-            throw new Refusal(Fault.PROTOCOL, "A connection has only one greeting");
+            return dialogs.execute(session, command);
         }
         return DONE;
     }
@@ -116,7 +118,7 @@ final class Commands {
             if (browse.cursor() == Delivery.NO_CONSUMER) {
                 return DONE;
             }
-            store.catchUpWithClock();
+            dispatcher.serveWaiters();
             browser = new Browser(store, queue, selector);
             session.browsers.put(browse.cursor(), browser);
         }

@@ -95,6 +95,10 @@ final class Connections {
         }
     }
 
+    void tellAll(Event event) {
+        byId.values().forEach(client -> outbox.send(client.peer, new Reply(Request.CONNECTION, 0, event)));
+    }
+
     void dismiss(Client client, Fault fault, String reason) {
         outbox.send(client.peer, Reply.dismissal(fault, reason));
         outbox.whenDurable(client.peer::close);

@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.message.Content;
+
 import io.parley.broker.journal.Journal;
 import io.parley.protocol.MalformedException;
 import io.parley.protocol.message.Headers;
@@ -37,7 +39,15 @@ final class Contents {
 
     byte[] of(Entry entry) {
         byte[] content = entry.extras.content();
-        return content != null ? content : get(entry.position);
+        DialogPart part = entry.extras.part();
+        if (part == null) {
+            return content != null ? content : get(entry.position);
+        }
+        try {
+            return part.present(entry, part.kind == DialogPart.Kind.APPLICATION ? Content.decode(get(entry.position)) : null);
+        } catch (MalformedException garbledBySender) {
+            return part.present(entry, null);
+        }
     }
 
     boolean hasRoomFor(long bytes) {

@@ -57,7 +57,7 @@ final class Destinations {
     /** Anyone who has been told the name of a temporary destination may reply to it. */
     void checkSendRight(Client client, Address address) {
         if (!address.isTemporary()) {
-            checkRight(client, Rights.Right.SEND, address);
+            checkRight(client.rights, Rights.Right.SEND, address);
         }
     }
 
@@ -65,7 +65,7 @@ final class Destinations {
         if (address.isTemporary()) {
             checkOwner(client, address);
         } else {
-            checkRight(client, Rights.Right.RECEIVE, address);
+            checkRight(client.rights, Rights.Right.RECEIVE, address);
         }
     }
 
@@ -78,14 +78,14 @@ final class Destinations {
         return store.backlog.queue(address);
     }
 
-    private static void checkRight(Client client, Rights.Right right, Address address) {
-        if (address.kind() == Address.Kind.SUBSCRIPTION) {
-            throw new Refusal(Fault.INVALID_DESTINATION, "A subscription is reached only through its topic");
+    static void checkRight(Rights rights, Rights.Right right, Address address) {
+        if (address.kind() == Address.Kind.SUBSCRIPTION || address.kind() == Address.Kind.DIALOG) {
+            throw new Refusal(Fault.INVALID_DESTINATION, address + " is neither a queue nor a topic");
         }
-        if (!client.rights.allows(right, address.name())) {
+        if (!rights.allows(right, address.name())) {
             throw new Refusal(
                     Fault.SECURITY,
-                    "User " + Text.quote(client.rights.user().orElse("")) + " does not have the "
+                    "User " + Text.quote(rights.user().orElse("")) + " does not have the "
                             + right.name().toLowerCase(Locale.ROOT) + " right on " + address);
         }
     }

@@ -23,6 +23,8 @@ final class Dispatcher {
     private final Reservations reservations;
     private final Settlements settlements;
     private final Destinations destinations;
+    private final DialogSteps steps;
+    private final Housekeeping housekeeping;
 
     Dispatcher(
             Store store,
@@ -31,8 +33,10 @@ final class Dispatcher {
             Agenda agenda,
             Reservations reservations,
             Settlements settlements,
-            Destinations destinations) {
+            Destinations destinations, DialogSteps steps, Housekeeping housekeeping) {
         this.store = store;
+        this.steps = steps;
+        this.housekeeping = housekeeping;
         this.outbox = outbox;
         this.timers = timers;
         this.agenda = agenda;
@@ -43,6 +47,10 @@ final class Dispatcher {
 
     void demand(Session session, long request, Demand demand) {
         serveWaiters();
+        start(session, request, demand);
+    }
+
+    private void start(Session session, long request, Demand demand) {
         try {
             Waiter waiter = resolve(session, request, demand);
             if (!serve(waiter)) {
@@ -87,17 +95,17 @@ final class Dispatcher {
 
     /** Works through the agenda. */
     void serveWaiters() {
-        store.catchUpWithClock();
+        housekeeping.run();
         for (Group group; (group = agenda.unlocked.poll()) != null; ) {
-            if (group.lockWaiters != null) {
-                serve(group.lockWaiters.element());
+            while (group.lockWaiters != null && group.holder == null) {
+                serveLock(group.lockWaiters.element());
             }
         }
         for (Session holder; (holder = agenda.holders.poll()) != null; ) {
             Offer offer = holder.offer;
-            if (holder.waiter != null) {
+            if (holder.waiter != null && holder.waiter.wantedLock() == null) {
                 serve(holder.waiter);
-            } else if (offer != null && offer.drained != null && offer.drained.next() != null) {
+            } else if (offer != null && (offer.stale || (offer.drained != null && offer.drained.next() != null))) {
                 reservations.recall(offer);
             }
         }
@@ -108,6 +116,19 @@ final class Dispatcher {
         for (Queue queue; (queue = agenda.overtaken.poll()) != null; ) {
             reservations.recallOvertaken(queue);
         }
+    }
+
+    /** The holder may have moved or ended the dialog that the waiter is after, and then it starts again. */
+    private void serveLock(Waiter waiter) {
+        if (waiter.demand.want() instanceof Want.DialogGroup wanted) {
+            Endpoint endpoint = store.dialogs.find(wanted.dialog());
+            if (endpoint == null || !endpoint.groupId().equals(requireNonNull(waiter.group).key().id())) {
+                withdraw(waiter.session);
+                start(waiter.session, waiter.request, waiter.demand);
+                return;
+            }
+        }
+        serve(waiter);
     }
 
     private void serveAll(View view) {
@@ -140,7 +161,13 @@ final class Dispatcher {
                     .queueToRead(session.client, named.group().queue())
                     .group(named.group().id());
         } else if (demand.want() instanceof Want.GroupMessages of) {
-            group = settlements.heldGroup(session.work, of.group());
+            group = session.work.heldGroup(store.backlog, of.group());
+        } else if (demand.want() instanceof Want.DialogGroup of) {
+            Endpoint endpoint = steps.find(session.client, of.dialog());
+            if (endpoint == null) {
+                throw DialogSteps.ended(of.dialog());
+            }
+            group = endpoint.group();
         }
         return new Waiter(session, request, demand, views, group);
     }

@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.protocol.Limits;
 import java.util.Arrays;
 import java.util.List;
@@ -15,6 +17,8 @@ final class Entry extends Node {
         WAITING,
         OFFERED,
         RECEIVED,
+        /** Kept from the holder of its group, which has withdrawn it and not yet committed. */
+        WITHHELD,
         GONE
     }
 
@@ -28,22 +32,28 @@ final class Entry extends Node {
             long expirationMillis,
             long dueMillis,
             Map<String, @Nullable Object> properties,
-            byte @Nullable [] content) {
-        static final Extras NONE = new Extras(0, 0, Map.of(), null);
+            byte @Nullable [] content, @Nullable DialogPart part) {
+        static final Extras NONE = new Extras(0, 0, Map.of(), null, null);
+
+ static Extras of(DialogPart part) {
+ return new Extras(0, 0, Map.of(), null, part);
+}
 
         static Extras of(long expirationMillis, long dueMillis, byte @Nullable [] content) {
             return expirationMillis == 0 && dueMillis == 0 && content == null
                     ? NONE
-                    : new Extras(expirationMillis, dueMillis, Map.of(), content);
+                    : new Extras(expirationMillis, dueMillis, Map.of(), content, null);
         }
     }
 
     final long id;
-    final Group group;
     final byte priority;
     final long position;
     final boolean durable;
     final Extras extras;
+
+    /** Changes only when its dialog moves. */
+    Group group;
 
     Place place = Place.DELAYED;
     int deliveries;
@@ -85,6 +95,17 @@ final class Entry extends Node {
 
     long rank() {
         return rank(priority, id);
+    }
+
+    /** For a message that is known to be part of a dialog. */
+    DialogPart part() {
+        return requireNonNull(extras.part);
+    }
+
+    /** The side of a dialog that it is waiting for. */
+    @Nullable
+    Endpoint endpoint() {
+        return extras.part == null || extras.part.detached ? null : extras.part.endpoint;
     }
 
     boolean expiresBy(long millis) {

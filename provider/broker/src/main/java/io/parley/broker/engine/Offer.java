@@ -32,6 +32,9 @@ final class Offer {
     /** Sweeps that it has seen since it left the broker; negative until then. */
     int age = -1;
 
+    /** It has a message that can no longer be received. */
+    boolean stale;
+
     boolean recalled;
     long recalledNanos;
 

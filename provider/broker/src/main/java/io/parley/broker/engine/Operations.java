@@ -1,5 +1,9 @@
 package io.parley.broker.engine;
 
+import io.parley.catalog.Declaration;
+import io.parley.broker.engine.record.Effect;
+import io.parley.protocol.Handle;
+
 import static java.util.Objects.requireNonNull;
 import io.parley.protocol.Fault;
 
@@ -26,9 +30,11 @@ public final class Operations {
     private final Dispatcher dispatcher;
     private final Reservations reservations;
     private final Connections connections;
+    private final Declarer declarer;
 
-    Operations(Store store, Timers timers, Retries retries, Dispatcher dispatcher, Reservations reservations, Connections connections) {
+    Operations(Store store, Timers timers, Retries retries, Dispatcher dispatcher, Reservations reservations, Connections connections, Declarer declarer) {
         this.store = store;
+        this.declarer = declarer;
         this.timers = timers;
         this.retries = retries;
         this.dispatcher = dispatcher;
@@ -94,9 +100,28 @@ public final class Operations {
         return Optional.of(true);
     }
 
+    /** Returns why not, if it is refused. */
+    public Optional<String> declare(Declaration declaration) {
+        try {
+            declarer.declare(Rights.ALL, declaration, true);
+            return Optional.empty();
+        } catch (Refusal refusal) {
+            return Optional.of(refusal.reason);
+        }
+    }
+
+    public boolean cleanUp(Handle handle) {
+        if (store.dialogs.find(handle) == null) {
+            return false;
+        }
+        LOG.info("An operator cleans up {}", handle);
+        store.record(new Change.Happened(new Effect.Ended(handle, null, true, 0, 0)), Store.Keep.SYNCED);
+        return true;
+    }
+
     public Optional<QueueStatus> queue(Address address) {
         return Optional.ofNullable(store.backlog.findQueue(address))
-                .map(queue -> new QueueStatus(address.name(), queue.messages, queue.groups.size(), queue.stopped));
+                .map(queue -> new QueueStatus(address.name(), queue.messages, queue.groups.size(), queue.endpoints, queue.stopped));
     }
 
     public Optional<GroupStatus> group(GroupKey key) {

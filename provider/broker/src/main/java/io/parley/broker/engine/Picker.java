@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.DialogInfo;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.StoredState;
@@ -17,6 +19,9 @@ final class Picker {
     /** Nothing that expires sooner than this is fetched ahead, so that it cannot go stale in the client. */
     private static final long FRESH_MILLIS = 1000;
 
+    /** How many of a group's dialogs come with its lock. The holder asks for any other that it uses. */
+    private static final int DIALOGS_WITH_LOCK = 32;
+
     private final Store store;
     private final Timers timers;
     private final Waiter waiter;
@@ -26,6 +31,12 @@ final class Picker {
     private boolean more;
 
     final Offer offer;
+
+    /** The waiting messages of a group, or of one dialog in it. */
+    private interface Line {
+        @Nullable
+        Entry next();
+    }
 
     Picker(Store store, Timers timers, Waiter waiter) {
         this.store = store;
@@ -46,18 +57,20 @@ final class Picker {
             Lane lane = waiter.views.get(0).groups.first();
             if (lane != null) {
                 grant(lane.group);
-                pickFrom(lane.group);
+                pickFrom(lane.group, lane.group::next);
             }
         } else {
             Group group = requireNonNull(waiter.group);
-            if (want instanceof Want.NamedGroup) {
+            if (!(want instanceof Want.GroupMessages of)) {
                 if (group.holder == null || group.holder == work) {
                     grant(group);
                 }
             } else if (group.onTrial) {
                 return new Event.Offer(items, false);
+            } else if (of.dialog() == null) {
+                pickFrom(group, group::next);
             } else {
-                pickFrom(group);
+                pickFrom(group, nextOf(store.dialogs.find(of.dialog()), group));
             }
         }
         return items.isEmpty() ? null : new Event.Offer(items, more);
@@ -77,13 +90,18 @@ final class Picker {
             if (wouldGoStale(entry)) {
                 return;
             }
-            take(entry, lane.rank(), consumer);
+            if (!withhold(entry)) {
+                take(entry, lane.rank(), consumer);
+            }
         }
     }
 
     /** Takes a group's messages in order. A suspect goes alone, so that a failure can be blamed on it. */
-    private void pickFrom(Group group) {
-        for (Entry entry = group.next(); entry != null; entry = group.next()) {
+    private void pickFrom(Group group, Line line) {
+        for (Entry entry = line.next(); entry != null; entry = line.next()) {
+            if (withhold(entry)) {
+                continue;
+            }
             if (entry.suspect && !offer.entries.isEmpty()) {
                 return;
             }
@@ -99,6 +117,43 @@ final class Picker {
         offer.drained = group;
     }
 
+    private static Line nextOf(@Nullable Endpoint endpoint, Group group) {
+        Entry[] at = {endpoint == null || group.retry != null ? null : endpoint.first};
+        return () -> {
+            while (at[0] != null && (at[0].place != Entry.Place.WAITING || at[0].group != group)) {
+                at[0] = at[0].part().next;
+            }
+            return at[0];
+        };
+    }
+
+    /** Sets the message aside if this transaction has ended its dialog, or set its timer again. */
+    private static boolean withhold(Entry entry) {
+        DialogPart part = entry.extras.part();
+        if (part == null || !part.isWithdrawn()) {
+            return false;
+        }
+        entry.group.dequeue(entry, Entry.Place.WITHHELD);
+        entry.group.reschedule();
+        return true;
+    }
+
+    private List<DialogInfo> dialogsOf(Group group, @Nullable Delivery delivery) {
+        List<DialogInfo> dialogs = new ArrayList<>(0);
+        if (delivery == null && waiter.demand.want() instanceof Want.DialogGroup wanted) {
+            dialogs.add(requireNonNull(store.dialogs.find(wanted.dialog())).info());
+        }
+        if (waiter.session.transacted && group.key != null && group.holder == null) {
+            Endpoint known = delivery == null ? null : offer.entries.get(offer.entries.size() - 1).endpoint();
+            for (Endpoint endpoint : store.dialogs.of(group.queue, group.key.id(), DIALOGS_WITH_LOCK)) {
+                if (endpoint != known) {
+                    dialogs.add(endpoint.info());
+                }
+            }
+        }
+        return dialogs;
+    }
+
     private void grant(Group group) {
         offer.grant = group;
         add(group, group.next() == null ? 0 : group.lane.rank(), null);
@@ -110,10 +165,8 @@ final class Picker {
         offer.demanded |= !isAhead();
         offer.entries.add(entry);
         entry.group.dequeue(entry, Entry.Place.OFFERED);
-        add(
-                entry.group,
-                rank,
-                new Delivery(consumer, entry.deliveries + 1, entry.durable, entry.extras.properties(), content));
+        Endpoint endpoint = entry.endpoint();
+        add(entry.group, rank, new Delivery(consumer, entry.deliveries + 1, entry.durable, endpoint == null ? null : endpoint.info(), entry.extras.properties(), content));
     }
 
     private void add(Group group, long rank, @Nullable Delivery delivery) {
@@ -121,6 +174,7 @@ final class Picker {
             offer.speculative |= group.holder == null;
             offer.lastRank = Math.max(offer.lastRank, rank);
         }
+        List<DialogInfo> dialogs = group.queue.endpoints == 0 ? List.of() : dialogsOf(group, delivery);
         byte[] state = null;
         if (group.key != null && group.holder == null) {
             group.holder = work;
@@ -134,7 +188,7 @@ final class Picker {
         if (offer.queues.isEmpty() || offer.queues.get(offer.queues.size() - 1) != group.queue) {
             offer.queues.add(group.queue);
         }
-        items.add(new Item(group.key, state, delivery));
+        items.add(new Item(group.key, state, dialogs, delivery));
     }
 
     /** Whether the next item would be one that no caller is known to be waiting for. */

@@ -22,6 +22,10 @@ final class Queue {
     final View view = new View(this, null);
     final Map<Selector, View> selections = new LinkedHashMap<>();
     final Map<String, Group> groups = new HashMap<>();
+
+    /** For each group id that sides of dialogs have chosen, the newest of them. */
+    final Map<String, Endpoint> chosenGroups = new HashMap<>();
+
     final Set<Group> parked = new LinkedHashSet<>();
     final Set<Offer> offers = new LinkedHashSet<>();
     private final @Nullable Group[] ungrouped = new Group[Limits.HIGHEST_PRIORITY + 1];
@@ -31,6 +35,7 @@ final class Queue {
     boolean deleted;
     long messages;
     int consumers;
+    int endpoints;
 
     /** No outstanding offer has a message that ranks behind this. */
     long lastOfferedRank;

@@ -1,5 +1,9 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.DialogError;
+import io.parley.broker.engine.record.Effect;
+import io.parley.protocol.Text;
+
 import io.parley.broker.engine.record.Change;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Address;
@@ -87,8 +91,13 @@ final class Retries {
         if (exhausted && action == QueuePolicy.Action.STOP) {
             LOG.warn("Queue {} is stopped: a message failed {} times", queue.address, entry.attempts);
             store.record(new Change.Stopped(queue.address, true), Store.Keep.SYNCED.when(queue.durable));
-        } else if (exhausted && canMove && (key == null || (alone && action == QueuePolicy.Action.DEAD_LETTER))) {
+        } else if (exhausted && canMove && (key == null || (alone && action != QueuePolicy.Action.PARK))) {
+ Endpoint endpoint = entry.endpoint();
             deadLetter(entry, "failed " + entry.attempts + " times");
+            if (endpoint != null && action == QueuePolicy.Action.END_DIALOG) {
+                DialogError error = new DialogError(DialogError.MESSAGE_KEPT_FAILING, "The service " + Text.quote(endpoint.service.name()) + " failed " + entry.attempts + " times on a message");
+                store.record(new Change.Happened(new Effect.Ended(endpoint.handle(), error, false, store.backlog.newId(), timers.wallMillis())), Store.Keep.SYNCED);
+            }
         } else if (key != null && exhausted && (action == QueuePolicy.Action.PARK || !canMove || pastLastChance)) {
             if (!entry.group.parked) {
                 LOG.warn("Parked {}: its first message failed {} times", key, entry.attempts);

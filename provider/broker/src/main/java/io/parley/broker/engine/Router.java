@@ -1,5 +1,13 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.Action;
+import io.parley.broker.engine.record.Effect;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.Handle;
+import java.util.HashMap;
+import java.util.Map;
+import io.parley.protocol.Wire;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.StoredMessage;
@@ -12,14 +20,18 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which queues a send reaches, and stores its content once for all of them. */
+/** Turns a commit's actions into its effects. A send's content is stored once for all the queues that it reaches. */
 final class Router {
     private final Store store;
     private final Destinations destinations;
+    private final DialogSteps steps;
     private final List<Queue> targets = new ArrayList<>();
+    private long memoryBytes;
+    private long recordBytes;
 
-    Router(Store store, Destinations destinations) {
+    Router(Store store, Destinations destinations, DialogSteps steps) {
         this.store = store;
+        this.steps = steps;
         this.destinations = destinations;
     }
 
@@ -29,52 +41,51 @@ final class Router {
         }
     }
 
-    /** Refuses all of the sends, or routes all of them. */
-    List<StoredMessage> route(Client sender, List<Outgoing> sends) {
-        long recordBytes = 0;
-        for (Outgoing send : sends) {
-            checkSize(send.content());
-            destinations.checkSendRight(sender, send.destination());
-            recordBytes += recordBytes(send);
+    /** A refusal leaves behind only payloads that no record names. */
+    List<Effect> route(Session session, List<Action> actions) {
+        List<Effect> effects = new ArrayList<>(actions.size());
+        Map<Handle, GroupKey> begun = new HashMap<>();
+        memoryBytes = 0;
+        recordBytes = 0;
+        for (Action action : actions) {
+            if (action instanceof Outgoing send) {
+                route(session.client, send, effects);
+            } else if (action instanceof Action.OnDialog step) {
+                grow(step instanceof Action.Tell ? Action.OnDialog.USUAL_BYTES : step.size());
+                Effect effect = steps.decide(session, step, begun);
+                if (effect != null) {
+                    effects.add(effect);
+                }
+            }
         }
+        return effects;
+    }
+
+    private void route(Client sender, Outgoing send, List<Effect> effects) {
+        checkSize(send.content());
+        destinations.checkSendRight(sender, send.destination());
+        findTargets(sender, send);
+        boolean durable = false;
+        for (Queue queue : targets) {
+            durable |= send.persistent() && queue.durable;
+            grow(Action.OnDialog.USUAL_BYTES + Wire.mostBytes(queue.address.name()) + Wire.mostBytes(send.group()));
+        }
+        long wanted = memoryBytes + (long) send.content().length * targets.size();
+        boolean inMemory = targets.isEmpty() || (!durable && store.contents.hasRoomFor(wanted));
+        memoryBytes = inMemory ? wanted : memoryBytes;
+        long position = inMemory ? 0 : store.contents.put(send.content());
+        for (Queue queue : targets) {
+            effects.add(new StoredMessage(store.backlog.newId(), queue.address, send.group(), send.priority(), send.expirationMillis(),
+                    send.dueMillis(), position, durable && queue.durable, inMemory ? send.content() : null));
+        }
+    }
+
+    /** The commit's record must fit the journal. */
+    private void grow(long bytes) {
+        recordBytes += bytes;
         if (recordBytes > Limits.TRANSACTION_BYTES / 2) {
             throw new Refusal(Fault.LIMIT, "The transaction has too many messages, counting each subscription's copy");
         }
-        List<StoredMessage> messages = new ArrayList<>(sends.size());
-        long memoryBytes = 0;
-        for (Outgoing send : sends) {
-            findTargets(sender, send);
-            boolean durable = send.persistent() && targets.stream().anyMatch(queue -> queue.durable);
-            long wanted = memoryBytes + (long) send.content().length * targets.size();
-            boolean inMemory = targets.isEmpty() || (!durable && store.contents.hasRoomFor(wanted));
-            memoryBytes = inMemory ? wanted : memoryBytes;
-            long position = inMemory ? 0 : store.contents.put(send.content());
-            for (Queue queue : targets) {
-                messages.add(new StoredMessage(
-                        store.backlog.newId(),
-                        queue.address,
-                        send.group(),
-                        send.priority(),
-                        send.expirationMillis(),
-                        send.dueMillis(),
-                        position,
-                        durable && queue.durable,
-                        inMemory ? send.content() : null));
-            }
-        }
-        return messages;
-    }
-
-    /** At most what the send adds to the commit's record, which must fit the journal. */
-    private long recordBytes(Outgoing send) {
-        long each = 48 + (send.group() == null ? 0 : 3L * send.group().length());
-        long bytes = each + 3L * send.destination().name().length();
-        if (send.destination().kind() == Address.Kind.TOPIC) {
-            for (Subscription subscription : store.topics.subscribers(send.destination())) {
-                bytes += each + 3L * subscription.queue.address.name().length();
-            }
-        }
-        return bytes;
     }
 
     /** A temporary destination that has gone gets nothing: its reader's leaving must not fail the sender for ever. */

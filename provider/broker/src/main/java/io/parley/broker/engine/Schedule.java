@@ -6,16 +6,19 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The messages that fall due or expire at a time on the wall clock. */
+/** What happens at a time on the wall clock: messages fall due or expire, and dialogs' alarms go off. */
 final class Schedule {
     /** The wall clock can jump, so it is looked at again at least this often. */
     private static final long LONGEST_SLEEP_MILLIS = 1000;
 
     private final NavigableSet<Entry> delayed = byTime(entry -> entry.extras.dueMillis());
     private final NavigableSet<Entry> expiring = byTime(entry -> entry.extras.expirationMillis());
+    private final NavigableSet<Dialog.Alarm> dialogAlarms = new TreeSet<>();
     private final Timers timers;
     private final Timers.Timer alarm = new Timers.Timer(this::setAlarm);
     private long alarmMillis = Long.MAX_VALUE;
+
+    private long lastAlarm;
 
     Schedule(Timers timers) {
         this.timers = timers;
@@ -41,6 +44,23 @@ final class Schedule {
         if (entry.extras.expirationMillis() != 0) {
             expiring.remove(entry);
         }
+    }
+
+    Dialog.Alarm set(long atMillis, Endpoint endpoint) {
+        Dialog.Alarm added = new Dialog.Alarm(atMillis, ++lastAlarm, endpoint);
+        dialogAlarms.add(added);
+        wakeBy(atMillis);
+        return added;
+    }
+
+    void cancel(Dialog.@Nullable Alarm cancelled) {
+        if (cancelled != null) {
+            dialogAlarms.remove(cancelled);
+        }
+    }
+
+    Dialog.@Nullable Alarm pollAlarm() {
+        return !dialogAlarms.isEmpty() && dialogAlarms.first().atMillis() <= timers.wallMillis() ? dialogAlarms.pollFirst() : null;
     }
 
     List<Entry> delayedIn(Queue queue) {
@@ -70,6 +90,9 @@ final class Schedule {
         alarmMillis = Math.min(
                 delayed.isEmpty() ? Long.MAX_VALUE : delayed.first().extras.dueMillis(),
                 expiring.isEmpty() ? Long.MAX_VALUE : expiring.first().extras.expirationMillis());
+        if (!dialogAlarms.isEmpty()) {
+            alarmMillis = Math.min(alarmMillis, dialogAlarms.first().atMillis());
+        }
         if (alarmMillis != Long.MAX_VALUE) {
             long now = timers.wallMillis();
             timers.set(alarm, Math.min(Math.max(alarmMillis, now) - now, LONGEST_SLEEP_MILLIS));

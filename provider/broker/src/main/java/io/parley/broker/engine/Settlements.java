@@ -1,5 +1,8 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.Action;
+import io.parley.broker.engine.record.Effect;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Change;
@@ -26,21 +29,23 @@ final class Settlements {
     private final Timers timers;
     private final Retries retries;
     private final Router router;
+    private final Previews previews;
     private final Destinations destinations;
 
-    Settlements(Store store, Timers timers, Retries retries, Router router, Destinations destinations) {
+    Settlements(Store store, Timers timers, Retries retries, Router router, Previews previews, Destinations destinations) {
         this.store = store;
         this.timers = timers;
         this.retries = retries;
         this.router = router;
+        this.previews = previews;
         this.destinations = destinations;
     }
 
-    void send(Session session, long request, Outgoing message) {
-        if (message.persistent()) {
+    void send(Session session, long request, Action action) {
+        if (action instanceof Outgoing message && message.persistent()) {
             destinations.checkSend(session.client, message.destination());
         }
-        record(session, request, List.of(), List.of(message), List.of());
+        record(session, request, List.of(), List.of(action), List.of());
     }
 
     /** Commits, or rolls back and throws. */
@@ -52,11 +57,8 @@ final class Settlements {
             if (work.doom != null) {
                 throw new Refusal(Fault.ROLLED_BACK, work.doom);
             }
-            for (StateWrite write : commit.states()) {
-                heldGroup(work, write.group());
-                Router.checkSize(write.value());
-            }
-            record(session, request, acknowledged, commit.sends(), commit.states());
+            previews.undo(work);
+            record(session, request, acknowledged, commit.actions(), commit.states());
         } catch (Refusal refusal) {
             rollback(session, Retries.Blame.NONE);
             throw new Refusal(Fault.ROLLED_BACK, refusal.reason);
@@ -74,6 +76,7 @@ final class Settlements {
 
     void undo(Session session, Retries.Blame blame) {
         Work work = session.work;
+        previews.undo(work);
         for (Entry entry : work.received) {
             store.backlog.enqueue(entry);
             entry.group.announce(entry.rank());
@@ -83,46 +86,27 @@ final class Settlements {
         carryOver(session, null);
     }
 
-    Group heldGroup(Work work, GroupKey key) {
-        Group group = store.backlog.findGroup(key);
-        if (group != null && group.holder == work) {
-            return group;
-        }
-        // A deleted queue's groups are known only to their holders.
-        for (Group held : work.locks) {
-            if (key.equals(held.key)) {
-                return held;
-            }
-        }
-        throw work.doom != null
-                ? new Refusal(Fault.ROLLED_BACK, work.doom)
-                : new Refusal(Fault.ILLEGAL_STATE, "This session no longer holds " + key);
-    }
-
-    private void record(
-            Session session, long request, List<Entry> acknowledged, List<Outgoing> sends, List<StateWrite> writes) {
-        if (acknowledged.isEmpty() && sends.isEmpty() && writes.isEmpty()) {
+    private void record(Session session, long request, List<Entry> acknowledged, List<Action> actions, List<StateWrite> writes) {
+        if (acknowledged.isEmpty() && actions.isEmpty() && writes.isEmpty()) {
             return;
         }
-        List<StoredMessage> messages = router.route(session.client, sends);
+        List<Effect> effects = router.route(session, actions);
         boolean durable = Entry.anyDurable(acknowledged);
-        for (Outgoing send : sends) {
+        for (Action action : actions) {
             // Even if no copy outlives the broker, its sender must not be told after a restart to send it again.
-            durable |= send.persistent() && !messages.isEmpty();
+            durable |= action.persistent() && !effects.isEmpty();
         }
         List<StoredState> states = new ArrayList<>(writes.size());
         for (StateWrite write : writes) {
-            Queue queue = heldGroup(session.work, write.group()).queue;
+            Queue queue = session.work.heldGroup(store.backlog, write.group()).queue;
             byte[] value = write.value();
+            Router.checkSize(value);
             if (!queue.deleted) {
-                states.add(new StoredState(
-                        write.group(), value == null ? StoredState.NONE : store.contents.put(value), queue.durable));
+                states.add(new StoredState(write.group(), value == null ? StoredState.NONE : store.contents.put(value), queue.durable));
                 durable |= queue.durable;
             }
         }
-        store.record(
-                new Change.Committed(session.origin(request), Entry.ids(acknowledged), messages, states),
-                Store.Keep.SYNCED.when(durable));
+        store.record(new Change.Committed(session.origin(request), Entry.ids(acknowledged), effects, states), Store.Keep.SYNCED.when(durable));
     }
 
     /** Releases every lock but those of messages still being handled, and the hold. */

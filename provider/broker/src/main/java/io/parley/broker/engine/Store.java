@@ -1,5 +1,13 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.Address;
+import io.parley.protocol.Catalog;
+import io.parley.catalog.Declaration;
+import io.parley.protocol.Declarations;
+import io.parley.broker.engine.record.Effect;
+import java.util.HashMap;
+import io.parley.protocol.Wire;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.parley.broker.engine.record.Change;
@@ -17,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The only way that lasting state changes: by applying a record, with the same code when live and on restart. */
 final class Store {
+    static final String SIDE_HAD_ENDED = "its side of the dialog had ended";
     private static final int SCRATCH_BYTES = 64 << 10;
 
     /** What a change is worth. */
@@ -35,14 +44,16 @@ final class Store {
 
     final Contents contents;
     final Backlog backlog;
+    final Schedule schedule;
+    final Dialogs dialogs;
     final Outcomes outcomes;
     final Topics topics = new Topics();
 
     private final Journal journal;
     private final Outbox outbox;
     private final Timers timers;
-    private final Schedule schedule;
     private final ByteBuf scratch = Unpooled.buffer(SCRATCH_BYTES);
+    private long catalogBytes;
 
     Store(Journal journal, Outbox outbox, Timers timers, Agenda agenda, Function<String, QueuePolicy> policies) {
         this.journal = journal;
@@ -51,6 +62,7 @@ final class Store {
         this.contents = new Contents(journal);
         this.schedule = new Schedule(timers);
         this.backlog = new Backlog(contents, schedule, agenda, policies);
+        this.dialogs = new Dialogs(backlog, schedule, agenda);
         this.outcomes = new Outcomes(timers, connection -> forget(connection, Request.CONNECTION));
     }
 
@@ -79,16 +91,14 @@ final class Store {
         }
     }
 
-    /** Lets in the messages that have fallen due, and drops the waiting ones that have expired. */
-    void catchUpWithClock() {
-        for (Entry entry; (entry = schedule.pollDue()) != null; ) {
-            record(new Change.Due(entry.id, backlog.newId()), Keep.WRITTEN.when(entry.durable));
-        }
-        for (Entry entry; (entry = schedule.pollExpired()) != null; ) {
-            if (entry.place == Entry.Place.WAITING) {
-                record(new Change.Expired(entry.id), Keep.WRITTEN.when(entry.durable));
-            }
-        }
+    long catalogBytes() {
+        return catalogBytes;
+    }
+
+    static int sizeOf(@Nullable Declaration declaration) {
+        ByteBuf out = Unpooled.buffer();
+        Wire.writeOptional(out, declaration, Declarations::write);
+        return out.readableBytes();
     }
 
     private void apply(Change change) {
@@ -109,8 +119,13 @@ final class Store {
             update(deadLetter.message(), entry -> applyDeadLetter(entry, deadLetter));
         } else if (change instanceof Change.Due due) {
             update(due.message(), entry -> applyDue(entry, due.newId()));
-        } else if (change instanceof Change.Expired expired) {
-            update(expired.message(), backlog::remove);
+        } else if (change instanceof Change.Dropped dropped) {
+            update(dropped.message(), backlog::remove);
+        } else if (change instanceof Change.Happened happened) {
+            applyEffect(happened.effect());
+        } else if (change instanceof Change.Declared declared) {
+            catalogBytes += sizeOf(declared.declaration()) - sizeOf(dialogs.catalog.find(declared.declaration()));
+            dialogs.catalog.put(declared.declaration());
         } else if (change instanceof Change.Stopped stopped) {
             applyStop(backlog.queue(stopped.queue()), stopped.stopped());
         } else if (change instanceof Change.PolicySet set) {
@@ -133,12 +148,7 @@ final class Store {
     private void applyCommit(Change.Committed committed) {
         outcomes.note(committed.origin());
         update(committed.acknowledged(), backlog::remove);
-        for (StoredMessage message : committed.messages()) {
-            Group group = backlog.queue(message.queue()).groupFor(message.group(), message.priority());
-            Entry.Extras extras = Entry.Extras.of(message.expirationMillis(), message.dueMillis(), message.content());
-            backlog.add(
-                    new Entry(message.id(), group, message.priority(), message.position(), message.durable(), extras));
-        }
+        committed.effects().forEach(this::applyEffect);
         for (StoredState state : committed.states()) {
             Group group =
                     backlog.queue(state.group().queue()).group(state.group().id());
@@ -176,31 +186,45 @@ final class Store {
         queue.selections.values().forEach(queue.agenda::offerWork);
     }
 
+    private void applyEffect(Effect effect) {
+        if (effect instanceof StoredMessage message) {
+            Group group = backlog.queue(message.queue()).groupFor(message.group(), message.priority());
+            Entry.Extras extras = Entry.Extras.of(message.expirationMillis(), message.dueMillis(), message.content());
+            backlog.add(new Entry(message.id(), group, message.priority(), message.position(), message.durable(), extras));
+        } else if (effect instanceof Effect.OnDialog step) {
+            dialogs.apply(step);
+        } else if (effect instanceof Effect.Undeliverable reply) {
+            Map<String, @Nullable Object> properties = deadLetterProperties(reply.group().queue(), SIDE_HAD_ENDED);
+            properties.put("JMSXGroupID", reply.group().id());
+            Group group = backlog.queue(reply.deadLetterQueue()).group(reply.group().id());
+            backlog.add(new Entry(reply.id(), group, Catalog.DEFAULT_PRIORITY, reply.position(), true, new Entry.Extras(0, 0, properties, null, null)));
+        }
+    }
+
     /** A dead letter is kept until someone looks at it, whatever its time to live was. */
     private void applyDeadLetter(Entry entry, Change.DeadLettered deadLetter) {
-        Map<String, @Nullable Object> properties = Map.of(
-                "JMS_ParleyOriginalQueue", entry.group.queue.address.name(),
-                "JMS_ParleyDeadLetterReason", deadLetter.reason());
-        move(
-                entry,
-                deadLetter.newId(),
-                backlog.queue(deadLetter.queue()),
-                new Entry.Extras(0, 0, properties, entry.extras.content()));
+        backlog.remove(entry);
+        DialogPart part = entry.extras.part();
+        if (part != null) {
+            part.detached = true;
+        }
+        Map<String, @Nullable Object> properties = deadLetterProperties(entry.group.queue.address, deadLetter.reason());
+        addAnew(entry, deadLetter.newId(), backlog.queue(deadLetter.queue()), new Entry.Extras(0, 0, properties, entry.extras.content(), part));
+    }
+
+    private static Map<String, @Nullable Object> deadLetterProperties(Address queue, String reason) {
+        return new HashMap<>(Map.of("JMS_ParleyOriginalQueue", queue.name(), "JMS_ParleyDeadLetterReason", reason));
     }
 
     private void applyDue(Entry entry, long newId) {
-        move(
-                entry,
-                newId,
-                entry.group.queue,
-                Entry.Extras.of(entry.extras.expirationMillis(), 0, entry.extras.content()));
+        backlog.remove(entry);
+        addAnew(entry, newId, entry.group.queue, Entry.Extras.of(entry.extras.expirationMillis(), 0, entry.extras.content()));
     }
 
-    private void move(Entry entry, long newId, Queue target, Entry.Extras extras) {
-        backlog.remove(entry);
-        GroupKey key = entry.group.key;
-        Group group = target.groupFor(key == null ? null : key.id(), entry.priority);
-        backlog.add(new Entry(newId, group, entry.priority, entry.position, entry.durable, extras));
+    private void addAnew(Entry removed, long newId, Queue target, Entry.Extras extras) {
+        GroupKey key = removed.group.key;
+        Group group = target.groupFor(key == null ? null : key.id(), removed.priority);
+        backlog.add(new Entry(newId, group, removed.priority, removed.position, removed.durable, extras));
     }
 
     private void update(long[] ids, Consumer<Entry> update) {

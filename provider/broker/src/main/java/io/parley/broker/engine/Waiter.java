@@ -34,7 +34,7 @@ final class Waiter {
     /** The group whose lock it waits for. */
     @Nullable
     Group wantedLock() {
-        return demand.want() instanceof Want.NamedGroup ? group : null;
+        return demand.want() instanceof Want.GroupMessages ? null : group;
     }
 
     boolean isAhead() {

@@ -1,5 +1,9 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.Fault;
+import io.parley.protocol.GroupKey;
+import java.util.LinkedHashMap;
+
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +18,9 @@ final class Work {
     final List<Entry> received = new ArrayList<>();
     final List<Group> locks = new ArrayList<>();
 
+    /** The sides whose steps it has been shown, each with the group that it really is in. */
+    final Map<Endpoint, String> previewed = new LinkedHashMap<>();
+
     /** Its own groups that have messages waiting. */
     private final Map<View, Heap<Lane>> ready = new HashMap<>();
 
@@ -23,6 +30,22 @@ final class Work {
 
     Work(Session session) {
         this.session = session;
+    }
+
+    Group heldGroup(Backlog backlog, GroupKey key) {
+        Group group = backlog.findGroup(key);
+        if (group != null && group.holder == this) {
+            return group;
+        }
+        // A deleted queue's groups are known only to their holders.
+        for (Group held : locks) {
+            if (key.equals(held.key)) {
+                return held;
+            }
+        }
+        throw doom != null
+                ? new Refusal(Fault.ROLLED_BACK, doom)
+                : new Refusal(Fault.ILLEGAL_STATE, "This session no longer holds " + key);
     }
 
     Heap<Lane> ready(View view) {

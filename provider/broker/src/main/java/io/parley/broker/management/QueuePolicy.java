@@ -16,6 +16,8 @@ import java.util.List;
  * @param parkedRetry how often a parked group is tried
  * @param whenExhausted what becomes of an exhausted message
  * @param deadLetterQueue where dead letters go
+ * @param discardUndeliverable whether a dialog's message that comes after its side has ended is dropped, instead of
+ *     being dead-lettered
  */
 public record QueuePolicy(
         int groupedAttempts,
@@ -25,7 +27,7 @@ public record QueuePolicy(
         Duration maximumBackoff,
         Duration parkedRetry,
         Action whenExhausted,
-        String deadLetterQueue) {
+        String deadLetterQueue, boolean discardUndeliverable) {
 
     /** What becomes of an exhausted message. The order is part of the journal format. */
     public enum Action {
@@ -34,7 +36,9 @@ public record QueuePolicy(
         /** The message is dead-lettered, and its group carries on without it. */
         DEAD_LETTER,
         /** The whole queue delivers nothing until an operator resumes it. */
-        STOP
+        STOP,
+        /** As {@link #DEAD_LETTER}, and if the message is part of a dialog, its side ends with an error. */
+        END_DIALOG
     }
 
     private static final Duration LONGEST = Duration.ofDays(365);
@@ -48,7 +52,7 @@ public record QueuePolicy(
             Duration.ofMinutes(1),
             Duration.ofMinutes(5),
             Action.PARK,
-            "DLQ");
+            "DLQ", false);
 
     public QueuePolicy {
         if (groupedAttempts < 1 || ungroupedAttempts < 1) {
@@ -77,8 +81,7 @@ public record QueuePolicy(
                 minimumBackoff,
                 maximumBackoff,
                 parkedRetry,
-                whenExhausted,
-                deadLetterQueue);
+                whenExhausted, deadLetterQueue, discardUndeliverable);
     }
 
     /** Sets how long a group waits after its first failure. */
@@ -90,8 +93,7 @@ public record QueuePolicy(
                 minimumBackoff,
                 maximumBackoff,
                 parkedRetry,
-                whenExhausted,
-                deadLetterQueue);
+                whenExhausted, deadLetterQueue, discardUndeliverable);
     }
 
     /** Sets the range of the waits after later failures. */
@@ -103,8 +105,7 @@ public record QueuePolicy(
                 minimum,
                 maximum,
                 parkedRetry,
-                whenExhausted,
-                deadLetterQueue);
+                whenExhausted, deadLetterQueue, discardUndeliverable);
     }
 
     /** Sets how often a parked group is tried. */
@@ -116,8 +117,7 @@ public record QueuePolicy(
                 minimumBackoff,
                 maximumBackoff,
                 interval,
-                whenExhausted,
-                deadLetterQueue);
+                whenExhausted, deadLetterQueue, discardUndeliverable);
     }
 
     /** Sets what becomes of an exhausted message. */
@@ -129,8 +129,7 @@ public record QueuePolicy(
                 minimumBackoff,
                 maximumBackoff,
                 parkedRetry,
-                action,
-                deadLetterQueue);
+                action, deadLetterQueue, discardUndeliverable);
     }
 
     /** Sets where dead letters go. */
@@ -142,7 +141,11 @@ public record QueuePolicy(
                 minimumBackoff,
                 maximumBackoff,
                 parkedRetry,
-                whenExhausted,
-                queue);
+                whenExhausted, queue, discardUndeliverable);
+    }
+
+    /** Sets whether a dialog's message that can no longer be received is dropped. */
+    public QueuePolicy withDiscardUndeliverable(boolean discard) {
+        return new QueuePolicy(groupedAttempts, ungroupedAttempts, firstDelay, minimumBackoff, maximumBackoff, parkedRetry, whenExhausted, deadLetterQueue, discard);
     }
 }

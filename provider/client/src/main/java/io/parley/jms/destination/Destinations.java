@@ -1,5 +1,7 @@
 package io.parley.jms.destination;
 
+import io.parley.protocol.Handle;
+
 import io.parley.protocol.Address;
 import io.parley.protocol.Text;
 import io.parley.protocol.Values;
@@ -27,9 +29,9 @@ public final class Destinations {
         } else if (destination instanceof NamedDestination named) {
             Address address = named.address();
             checked(address.name());
-            return address;
+            return address.kind() == Address.Kind.QUEUE ? queueOrDialog(address.name()) : address;
         } else if (destination instanceof Queue queue) {
-            return Address.queue(checked(queue.getQueueName()));
+            return queueOrDialog(checked(queue.getQueueName()));
         } else if (destination instanceof Topic topic) {
             return new Address(Address.Kind.TOPIC, checked(topic.getTopicName()));
         }
@@ -58,13 +60,18 @@ public final class Destinations {
     /** The destination at an address. The owner is what a temporary one is deleted through. */
     public static Destination of(Address address, @Nullable TemporaryOwner owner) {
         return switch (address.kind()) {
-            case QUEUE -> new ParleyQueue(address.name());
+            case QUEUE, DIALOG -> new ParleyQueue(address.name());
             case TOPIC -> new ParleyTopic(address.name());
             case TEMPORARY_QUEUE -> new ParleyTemporaryQueue(address.name(), owner);
             case TEMPORARY_TOPIC -> new ParleyTemporaryTopic(address.name(), owner);
             case SUBSCRIPTION ->
                 throw new IllegalArgumentException("The subscription " + address + " is not a destination");
         };
+    }
+
+    /** A dialog is a queue named by its handle, so that code which keeps a reply-to by name can still reply. */
+    private static Address queueOrDialog(String name) {
+        return new Address(Handle.parse(name) == null ? Address.Kind.QUEUE : Address.Kind.DIALOG, name);
     }
 
     private static String checked(@Nullable String name) throws InvalidDestinationException {

@@ -10,4 +10,7 @@ public interface MessageSession {
     AllowList allowList();
 
     TemporaryOwner temporaryOwner();
+
+    /** What else the session offers those who have only a message of it. */
+    <T> T unwrap(Class<T> type);
 }

@@ -141,6 +141,14 @@ public final class Messages {
         return message instanceof ParleyMessage own ? own.session() : null;
     }
 
+    /** As {@link #sessionOf}, for a caller that cannot do without. */
+    public static MessageSession requireSession(Message message) throws JMSException {
+        if (message instanceof ParleyMessage own) {
+            return own.session();
+        }
+        throw new jakarta.jms.IllegalStateException("A Parley session is needed, but this one makes " + message.getClass().getName());
+    }
+
     /** What was given to {@link #decode}, or null if the message did not come from there. */
     public static @Nullable Object receiptOf(Message message) {
         return message instanceof ParleyMessage own ? own.receipt() : null;

@@ -1,5 +1,8 @@
 package io.parley.broker.engine.record;
 
+import io.parley.catalog.Declaration;
+import io.parley.protocol.Declarations;
+
 import io.netty.buffer.ByteBuf;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Address;
@@ -26,19 +29,21 @@ public sealed interface Change extends Encodable {
             .with(8, Stopped.class, in -> new Stopped(Address.read(in), in.readBoolean()))
             .with(9, PolicySet.class, PolicySet::read)
             .with(10, Due.class, in -> new Due(Wire.readNumber(in), Wire.readNumber(in)))
-            .with(11, Expired.class, in -> new Expired(Wire.readNumber(in)))
+            .with(11, Dropped.class, in -> new Dropped(Wire.readNumber(in)))
             .with(12, Subscribed.class, Subscribed::read)
             .with(13, Deleted.class, in -> new Deleted(Address.read(in), Wire.readOptional(in, Origin::read)))
-            .with(14, Forgotten.class, in -> new Forgotten(Wire.readId(in), Wire.readCount(in)));
+            .with(14, Forgotten.class, in -> new Forgotten(Wire.readId(in), Wire.readCount(in)))
+            .with(15, Declared.class, in -> new Declared(Declarations.read(in)))
+            .with(16, Happened.class, in -> new Happened(Effect.CODEC.read(in)));
 
     /** All that a unit of work did. */
-    record Committed(Origin origin, long[] acknowledged, List<StoredMessage> messages, List<StoredState> states)
+    record Committed(Origin origin, long[] acknowledged, List<Effect> effects, List<StoredState> states)
             implements Change {
         static Committed read(ByteBuf in) {
             return new Committed(
                     Origin.read(in),
                     Ids.read(in),
-                    Wire.readList(in, StoredMessage::read),
+                    Wire.readList(in, Effect.CODEC::read),
                     Wire.readList(in, StoredState::read));
         }
 
@@ -46,7 +51,7 @@ public sealed interface Change extends Encodable {
         public void write(ByteBuf out) {
             origin.write(out);
             Ids.write(out, acknowledged);
-            Wire.writeList(out, only(messages, StoredMessage::durable), StoredMessage::write);
+            Wire.writeList(out, only(effects, Effect::durable), Effect.CODEC::write);
             Wire.writeList(out, only(states, StoredState::durable), StoredState::write);
         }
 
@@ -139,8 +144,7 @@ public sealed interface Change extends Encodable {
                             Duration.ofMillis(Wire.readNumber(in)),
                             Duration.ofMillis(Wire.readNumber(in)),
                             Duration.ofMillis(Wire.readNumber(in)),
-                            Wire.readEnum(in, QueuePolicy.Action.values()),
-                            Wire.readString(in)));
+                            Wire.readEnum(in, QueuePolicy.Action.values()), Wire.readString(in), in.readBoolean()));
         }
 
         @Override
@@ -154,6 +158,7 @@ public sealed interface Change extends Encodable {
             Wire.writeNumber(out, policy.parkedRetry().toMillis());
             Wire.writeEnum(out, policy.whenExhausted());
             Wire.writeString(out, policy.deadLetterQueue());
+out.writeBoolean(policy.discardUndeliverable());
         }
     }
 
@@ -166,8 +171,8 @@ public sealed interface Change extends Encodable {
         }
     }
 
-    /** A waiting message's time to live has run out. */
-    record Expired(long message) implements Change {
+    /** A waiting message has expired, or has no use now that its dialog has moved on. */
+    record Dropped(long message) implements Change {
         @Override
         public void write(ByteBuf out) {
             Wire.writeNumber(out, message);
@@ -220,4 +225,16 @@ public sealed interface Change extends Encodable {
             out.writeBoolean(shared);
         }
     }
+
+    /** Adds or replaces a service, a contract, a message type or a priority rule. */
+    record Declared(Declaration declaration) implements Change {
+        @Override
+        public void write(ByteBuf out) {Declarations.write(out, declaration);}
+    }
+    /** The broker itself, or an operator, has taken a step in a dialog. */
+    record Happened(Effect effect) implements Change {
+        @Override
+        public void write(ByteBuf out) {Effect.CODEC.write(out, effect);}
+    }
+
 }

@@ -20,7 +20,7 @@ public record StoredMessage(
         long dueMillis,
         long position,
         boolean durable,
-        byte @Nullable [] content) {
+        byte @Nullable [] content) implements Effect {
 
     static StoredMessage read(ByteBuf in) {
         return new StoredMessage(
@@ -35,13 +35,14 @@ public record StoredMessage(
                 null);
     }
 
-    static void write(ByteBuf out, StoredMessage message) {
-        Wire.writeNumber(out, message.id);
-        message.queue.write(out);
-        Wire.writeOptional(out, message.group, Wire::writeString);
-        out.writeByte(message.priority);
-        Wire.writeNumber(out, message.expirationMillis);
-        Wire.writeNumber(out, message.dueMillis);
-        Wire.writeNumber(out, message.position);
+    @Override
+    public void write(ByteBuf out) {
+        Wire.writeNumber(out, id);
+        queue.write(out);
+        Wire.writeOptional(out, group, Wire::writeString);
+        out.writeByte(priority);
+        Wire.writeNumber(out, expirationMillis);
+        Wire.writeNumber(out, dueMillis);
+        Wire.writeNumber(out, position);
     }
 }

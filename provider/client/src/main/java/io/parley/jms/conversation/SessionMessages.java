@@ -1,45 +1,42 @@
-package io.parley.client;
+package io.parley.jms.conversation;
 
 import static java.util.Objects.requireNonNull;
-
-import io.parley.jms.destination.TemporaryOwner;
 import io.parley.jms.message.AllowList;
-import io.parley.jms.message.MessageSession;
-import io.parley.jms.message.Messages;
+import io.parley.client.ClientSession;
+import io.parley.conversation.Conversations;
 import io.parley.protocol.Delivery;
+import io.parley.protocol.DialogInfo;
+import io.parley.jms.simplified.Exceptions;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Item;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import jakarta.jms.Session;
+import io.parley.jms.message.MessageSession;
+import io.parley.jms.message.Messages;
 import org.jspecify.annotations.Nullable;
+import jakarta.jms.Session;
+import io.parley.jms.destination.TemporaryOwner;
 
 /** Makes a session's messages, and is how each of them finds its way back to that session. */
 public final class SessionMessages implements MessageSession {
-    private static final Object UNGROUPED = new Object();
+    /** Where a received message came from. */
+    record Receipt(@Nullable GroupKey group, @Nullable DialogInfo dialog) {}
 
     private final ClientSession session;
     private final AllowList allowList;
     private final TemporaryOwner temporaryOwner;
+    private final Conversations conversations;
 
     public SessionMessages(ClientSession session, AllowList allowList, TemporaryOwner temporaryOwner) {
         this.session = session;
         this.allowList = allowList;
         this.temporaryOwner = temporaryOwner;
+        this.conversations = new SessionConversations(this);
     }
 
     /** The session that made or received a message, whatever wrappers it was reached through. */
     public static SessionMessages of(Message message) throws JMSException {
-        if (Messages.sessionOf(message) instanceof SessionMessages messages) {
-            return messages;
-        }
-        throw Failures.illegalState("A Parley session is needed, but this one makes "
-                + message.getClass().getName());
-    }
-
-    /** The group that a received message came from. */
-    public static @Nullable GroupKey groupOf(Message message) {
-        return Messages.receiptOf(message) instanceof GroupKey key ? key : null;
+        return Messages.requireSession(message).unwrap(SessionMessages.class);
     }
 
     public ClientSession session() {
@@ -48,8 +45,12 @@ public final class SessionMessages implements MessageSession {
 
     public Message decode(Item item) {
         Delivery delivery = requireNonNull(item.delivery());
-        Object receipt = item.group() == null ? UNGROUPED : item.group();
-        return Messages.decode(delivery.content(), delivery.count(), delivery.properties(), this, receipt);
+        DialogInfo dialog = delivery.dialog();
+        Message message = Messages.decode(delivery.content(), delivery.count(), delivery.properties(), this, new Receipt(item.group(), dialog));
+        if (dialog != null) {
+            Exceptions.run(() -> message.setJMSReplyTo(new SessionDialog(this, dialog)));
+        }
+        return message;
     }
 
     public Message decodeBrowsed(Delivery delivery) {
@@ -72,5 +73,10 @@ public final class SessionMessages implements MessageSession {
     @Override
     public TemporaryOwner temporaryOwner() {
         return temporaryOwner;
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) {
+        return type.cast(type.isInstance(conversations) ? conversations : this);
     }
 }

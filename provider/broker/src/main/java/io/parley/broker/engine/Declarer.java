@@ -1,0 +1,39 @@
+package io.parley.broker.engine;
+
+import io.parley.protocol.Address;
+import io.parley.broker.engine.record.Change;
+import io.parley.catalog.Declaration;
+import io.parley.protocol.Event;
+import io.parley.protocol.Fault;
+import io.parley.catalog.Service;
+
+/** Stores declarations, and tells every client that its copy of them is out of date. */
+final class Declarer {
+    /** All of them travel to a client in one piece. */
+    private static final int CATALOG_BYTES = 16 << 20;
+
+    private final Store store;
+    private final Connections connections;
+
+    Declarer(Store store, Connections connections) {
+        this.store = store;
+        this.connections = connections;
+    }
+
+    /** Saying again what is already so needs no right, so that every program can declare what it uses. */
+    void declare(Rights rights, Declaration declaration, boolean replace) {
+        Declaration existing = store.dialogs.catalog.find(declaration);
+        if (existing != null && (!replace || existing.equals(declaration))) {
+            return;
+        }
+        Destinations.checkRight(rights, Rights.Right.MANAGE, Address.queue(declaration.name()));
+        if (declaration instanceof Service service) {
+            Destinations.checkRight(rights, Rights.Right.MANAGE, Address.queue(service.queue()));
+        }
+        if (store.catalogBytes() + Store.sizeOf(declaration) > CATALOG_BYTES) {
+            throw new Refusal(Fault.LIMIT, "Declarations are limited to " + (CATALOG_BYTES >> 20) + " MiB in all");
+        }
+        store.record(new Change.Declared(declaration), Store.Keep.SYNCED);
+        connections.tellAll(new Event.CatalogChanged());
+    }
+}

@@ -1,0 +1,144 @@
+package io.parley.broker.engine;
+
+import io.parley.broker.management.QueuePolicy;
+
+import static java.util.Objects.requireNonNull;
+import io.parley.protocol.Action;
+import io.parley.protocol.Address;
+import io.parley.protocol.Catalog;
+import io.parley.broker.engine.record.Effect;
+import io.parley.protocol.Fault;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.Handle;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.parley.protocol.Text;
+
+/** Decides whether a session may take a step in a dialog, and what the step's effect is. */
+final class DialogSteps {
+    private final Store store;
+    private final Timers timers;
+    private final Destinations destinations;
+    private final Housekeeping housekeeping;
+
+    DialogSteps(Store store, Timers timers, Destinations destinations, Housekeeping housekeeping) {
+        this.store = store;
+        this.timers = timers;
+        this.destinations = destinations;
+        this.housekeeping = housekeeping;
+    }
+
+    static Refusal ended(Handle handle) {
+        return new Refusal(Fault.INVALID_DESTINATION, "This side of " + handle + " has ended, or never began");
+    }
+
+    /** A side is used with the right to receive from its queue. */
+    @Nullable
+    Endpoint find(Client client, Handle handle) {
+        Endpoint endpoint = store.dialogs.find(handle);
+        if (endpoint != null) {
+            destinations.checkReceive(client, endpoint.queue().address);
+        }
+        return endpoint;
+    }
+
+    void checkBegin(Client client, Action.Begin begin) {
+        Catalog catalog = store.dialogs.catalog;
+        String objection = catalog.whyNotBegin(begin.service(), begin.farService(), begin.contract());
+        if (objection != null) {
+            throw new Refusal(Fault.INVALID_DESTINATION, objection);
+        }
+        Address own = Address.queue(requireNonNull(catalog.service(begin.service())).queue());
+        if (!own.equals(begin.group().queue())) {
+            throw new Refusal(Fault.INVALID_DESTINATION, "The service " + Text.quote(begin.service()) + " has moved to the queue " + own);
+        }
+        destinations.checkReceive(client, own);
+        destinations.checkSendRight(client, Address.queue(requireNonNull(catalog.service(begin.farService())).queue()));
+    }
+
+    /**
+     * The effect of a step, or null if it has none.
+     *
+     * @param begun the dialogs that earlier steps of the same commit begin, with their groups
+     */
+    @Nullable
+    Effect decide(Session session, Action.OnDialog step, Map<Handle, GroupKey> begun) {
+        Handle handle = step.handle();
+        if (step instanceof Action.Begin begin) {
+            return begin(session, begin, begun);
+        }
+        Endpoint endpoint = find(session.client, handle);
+        if (endpoint == null && !begun.containsKey(handle)) {
+            return afterEnd(session, step);
+        }
+        if (session.transacted && endpoint != null && endpoint.holder() != session.work) {
+            throw new Refusal(Fault.ILLEGAL_STATE, "This session does not hold the group of " + handle);
+        }
+        long now = timers.wallMillis();
+        if (step instanceof Action.Tell tell) {
+            return new Effect.Told(handle, store.backlog.newId(), put(tell));
+        } else if (step instanceof Action.End end) {
+            return new Effect.Ended(handle, end.error(), false, store.backlog.newId(), now);
+        } else if (step instanceof Action.SetTimer timer) {
+            return new Effect.TimerSet(handle, timer.delayMillis() < 0 ? 0 : after(now, timer.delayMillis()));
+        }
+        Address queue = endpoint != null ? endpoint.queue().address : requireNonNull(begun.get(handle)).queue();
+        String group = ((Action.Move) step).group();
+        session.work.heldGroup(store.backlog, new GroupKey(queue, group));
+        return new Effect.Moved(handle, group);
+    }
+
+    private Effect begin(Session session, Action.Begin begin, Map<Handle, GroupKey> begun) {
+        Handle handle = begin.handle();
+        checkBegin(session.client, begin);
+        if (!handle.initiator() || store.dialogs.exists(handle.dialog()) || begun.put(handle, begin.group()) != null) {
+            throw new Refusal(Fault.ILLEGAL_STATE, handle + " has already begun");
+        }
+        if (session.transacted) {
+            lockIfNew(session, begin);
+            session.work.heldGroup(store.backlog, begin.group());
+        }
+        long expiry = begin.lifetimeMillis() <= 0 ? 0 : after(timers.wallMillis(), begin.lifetimeMillis());
+        return new Effect.Begun(handle, begin.service(), begin.farService(), begin.contract(), begin.group(), expiry);
+    }
+
+    /** Nobody else can know the group that is named after a new dialog, so its client did not ask for the lock. */
+    void lockIfNew(Session session, Action.Begin begin) {
+        if (begin.group().id().equals(begin.handle().toString())) {
+            Group group = destinations.queueToRead(session.client, begin.group().queue()).group(begin.group().id());
+            if (group.holder == null) {
+                group.holder = session.work;
+                Locks.confirm(group, session.work);
+                group.reschedule();
+            }
+        }
+    }
+
+    private @Nullable Effect afterEnd(Session session, Action.OnDialog step) {
+        if (step instanceof Action.Tell tell) {
+            GroupKey group = housekeeping.farGroupOfSelfEnded(step.handle());
+            if (group == null) {
+                throw ended(step.handle());
+            }
+            QueuePolicy policy = store.backlog.queue(group.queue()).policy;
+            return policy.discardUndeliverable()
+                    ? null
+                    : new Effect.Undeliverable(group, Address.queue(policy.deadLetterQueue()), store.backlog.newId(), put(tell));
+        }
+        // Ending twice is harmless, and so is a step that was in order when a transaction took it.
+        if (step instanceof Action.End || session.transacted) {
+            return null;
+        }
+        throw ended(step.handle());
+    }
+
+    private long put(Action.Tell tell) {
+        Router.checkSize(tell.content());
+        return store.contents.put(tell.content());
+    }
+
+    /** One more, because the clock is cut to whole milliseconds and an alarm is never early. */
+    private static long after(long now, long millis) {
+        return now + 1 + Math.min(millis, Long.MAX_VALUE / 2);
+    }
+}

@@ -1,0 +1,235 @@
+package io.parley.broker.engine;
+
+import static java.util.Objects.requireNonNull;
+import io.parley.protocol.Address;
+import java.util.ArrayList;
+import io.parley.protocol.Catalog;
+import java.util.Collections;
+import io.parley.protocol.DialogError;
+import io.parley.broker.engine.record.Effect;
+import io.parley.protocol.Handle;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.UUID;
+
+import static io.parley.protocol.DialogInfo.State.CONVERSING;
+import static io.parley.protocol.DialogInfo.State.ENDED;
+import static io.parley.protocol.DialogInfo.State.ERROR;
+import static io.parley.protocol.DialogInfo.State.FAR_SIDE_ENDED;
+import static io.parley.protocol.DialogInfo.State.STARTED;
+
+/** The open dialogs, and what each recorded effect does to them. */
+final class Dialogs {
+    private static final DialogError TOO_OLD = new DialogError(DialogError.LIFETIME_EXCEEDED, "The dialog's lifetime has run out");
+
+    final Catalog catalog = new Catalog();
+
+    private final Map<UUID, Dialog> dialogs = new HashMap<>();
+
+    /** One copy of each contract's name serves all its dialogs. */
+    private final Map<String, String> contractNames = new HashMap<>();
+
+    private final Backlog backlog;
+    private final Schedule schedule;
+    private final Agenda agenda;
+
+    Dialogs(Backlog backlog, Schedule schedule, Agenda agenda) {
+        this.backlog = backlog;
+        this.schedule = schedule;
+        this.agenda = agenda;
+    }
+
+    boolean exists(UUID id) {
+        return dialogs.containsKey(id);
+    }
+
+    /** That side, if it is open. */
+    @Nullable
+    Endpoint find(Handle handle) {
+        Dialog dialog = dialogs.get(handle.dialog());
+        Endpoint endpoint = dialog == null ? null : handle.initiator() ? dialog.initiator : dialog.target;
+        return endpoint != null && endpoint.isOpen() ? endpoint : null;
+    }
+
+    /** The open sides in a group, oldest first unless there are more than the limit. */
+    List<Endpoint> of(Queue queue, String group, int limit) {
+        if (queue.endpoints == 0) {
+            return List.of();
+        }
+        List<Endpoint> endpoints = new ArrayList<>();
+        for (Endpoint at = queue.chosenGroups.get(group); at != null && endpoints.size() < limit; at = at.next) {
+            endpoints.add(at);
+        }
+        Handle handle = Handle.parse(group);
+        Endpoint namesake = handle == null ? null : find(handle);
+        if (namesake != null && namesake.queue == queue && namesake.chosenGroup == null) {
+            endpoints.add(namesake);
+        }
+        Collections.reverse(endpoints);
+        return endpoints;
+    }
+
+    /** An effect on a side that has ended in the meantime does nothing. */
+    void apply(Effect.OnDialog effect) {
+        Endpoint endpoint = find(effect.handle());
+        if (effect instanceof Effect.Begun begun) {
+            begin(begun);
+        } else if (effect instanceof Effect.Alarmed alarmed && alarmed.lifetime()) {
+            expire(requireNonNull(dialogs.get(alarmed.handle().dialog())), alarmed);
+        } else if (endpoint == null) {
+            return;
+        } else if (effect instanceof Effect.Told told) {
+            tell(endpoint, told);
+        } else if (effect instanceof Effect.Ended ended) {
+            end(endpoint, ended);
+        } else if (effect instanceof Effect.Moved moved) {
+            endpoint.entries().forEach(Backlog::absolve);
+            regroup(endpoint, moved.group());
+        } else if (effect instanceof Effect.TimerSet set) {
+            cancelTimer(endpoint);
+            endpoint.timer = set.atMillis() == 0 ? null : schedule.set(set.atMillis(), endpoint);
+        } else if (effect instanceof Effect.Alarmed alarmed) {
+            cancelTimer(endpoint);
+            deliver(new DialogPart(endpoint, DialogPart.Kind.TIMER, alarmed.atMillis(), null), alarmed.id(), 0);
+        }
+    }
+
+    /** Puts a side and its messages, in their order, in another group of its queue. */
+    void regroup(Endpoint endpoint, String group) {
+        leaveGroup(endpoint);
+        joinGroup(endpoint, group);
+        for (Entry entry : endpoint.entries()) {
+            backlog.regroup(entry, endpoint.queue().group(group));
+        }
+    }
+
+    private void begin(Effect.Begun begun) {
+        Dialog dialog = new Dialog(
+                begun.handle().dialog(),
+                contractNames.computeIfAbsent(begun.contract(), name -> name),
+                requireNonNull(catalog.service(begun.service())),
+                requireNonNull(catalog.service(begun.farService())));
+        dialogs.put(dialog.id, dialog);
+        open(dialog.initiator, begun.group().queue());
+        joinGroup(dialog.initiator, begun.group().id());
+        if (begun.expiryMillis() != 0) {
+            dialog.lifetime = schedule.set(begun.expiryMillis(), dialog.initiator);
+        }
+    }
+
+    private void open(Endpoint endpoint, Address queue) {
+        endpoint.queue = backlog.queue(queue);
+        endpoint.queue.endpoints++;
+        endpoint.priority = (byte) catalog.priorityOf(endpoint.dialog.contract, endpoint.service.name(), endpoint.far().service.name());
+    }
+
+    private void tell(Endpoint sender, Effect.Told told) {
+        Endpoint receiver = sender.far();
+        if (receiver.queue == null) {
+            open(receiver, Address.queue(receiver.service.queue()));
+            receiver.state = CONVERSING;
+            if (sender.dialog.expired) {
+                close(receiver);
+            }
+        }
+        if (sender.state == STARTED) {
+            sender.state = CONVERSING;
+        }
+        DialogPart part = new DialogPart(receiver, DialogPart.Kind.APPLICATION, 0, null);
+        part.late = sender.dialog.expired;
+        deliver(part, told.id(), told.position());
+    }
+
+    private void end(Endpoint endpoint, Effect.Ended ended) {
+        Endpoint far = endpoint.far();
+        Dialog dialog = endpoint.dialog;
+        close(endpoint);
+        // After a lifetime's Error, there is nothing more to say.
+        boolean listening = far.isOpen() && !dialog.expired;
+        if (!ended.silent() && listening) {
+            far.state = ended.error() == null ? FAR_SIDE_ENDED : ERROR;
+        }
+        if (ended.error() != null && far.queue != null) {
+            DialogPart part = new DialogPart(far, DialogPart.Kind.ERROR, ended.atMillis(), ended.error());
+            part.late = dialog.expired;
+            deliver(part, ended.id(), 0);
+        } else if (!ended.silent() && listening && !far.service.selfEnding()) {
+            deliver(new DialogPart(far, DialogPart.Kind.END, ended.atMillis(), null), ended.id(), 0);
+        }
+        agenda.considerEnding(far);
+        if (!far.isOpen()) {
+            schedule.cancel(dialog.lifetime);
+            dialogs.remove(dialog.id);
+        }
+    }
+
+    private void close(Endpoint endpoint) {
+        cancelTimer(endpoint);
+        leaveGroup(endpoint);
+        endpoint.state = ENDED;
+        endpoint.queue().endpoints--;
+        endpoint.entries().forEach(agenda::orphan);
+    }
+
+    /** A side that has already been told of the other's end or error has had its last message. */
+    private void expire(Dialog dialog, Effect.Alarmed alarmed) {
+        schedule.cancel(dialog.lifetime);
+        dialog.lifetime = null;
+        dialog.expired = true;
+        long id = alarmed.id();
+        for (Endpoint endpoint : List.of(dialog.initiator, dialog.target)) {
+            if (endpoint.isOpen() && (endpoint.state == STARTED || endpoint.state == CONVERSING)) {
+                endpoint.state = ERROR;
+                deliver(new DialogPart(endpoint, DialogPart.Kind.ERROR, alarmed.atMillis(), TOO_OLD), id++, 0);
+            }
+        }
+    }
+
+    private void cancelTimer(Endpoint endpoint) {
+        schedule.cancel(endpoint.timer);
+        endpoint.timer = null;
+        for (Entry entry = endpoint.first; entry != null; entry = entry.part().next) {
+            if (entry.part().kind == DialogPart.Kind.TIMER) {
+                entry.part().late = true;
+                agenda.orphan(entry);
+            }
+        }
+    }
+
+    private void deliver(DialogPart part, long id, long position) {
+        Endpoint receiver = part.endpoint;
+        backlog.add(new Entry(id, receiver.group(), receiver.priority, position, true, Entry.Extras.of(part)));
+    }
+
+    private static void joinGroup(Endpoint endpoint, String group) {
+        endpoint.chosenGroup = group.equals(endpoint.handle().toString()) ? null : group;
+        if (endpoint.chosenGroup != null) {
+            endpoint.next = endpoint.queue().chosenGroups.put(group, endpoint);
+            if (endpoint.next != null) {
+                endpoint.next.previous = endpoint;
+                endpoint.chosenGroup = endpoint.next.chosenGroup;
+            }
+        }
+    }
+
+    /** The side still knows its group's id, which what is sent to it after its end is filed under. */
+    private static void leaveGroup(Endpoint endpoint) {
+        if (endpoint.chosenGroup == null) {
+            return;
+        }
+        if (endpoint.next != null) {
+            endpoint.next.previous = endpoint.previous;
+        }
+        if (endpoint.previous != null) {
+            endpoint.previous.next = endpoint.next;
+        } else if (endpoint.next != null) {
+            endpoint.queue().chosenGroups.put(endpoint.chosenGroup, endpoint.next);
+        } else {
+            endpoint.queue().chosenGroups.remove(endpoint.chosenGroup);
+        }
+        endpoint.previous = null;
+        endpoint.next = null;
+    }
+}

@@ -1,0 +1,16 @@
+package io.parley.catalog;
+
+import org.jspecify.annotations.Nullable;
+
+/** The rule for the names in declarations. */
+final class Names {
+    private static final int LONGEST = 256;
+
+    private Names() {}
+
+    static void check(String what, @Nullable String name) {
+        if (name == null || name.isEmpty() || name.length() > LONGEST || !java.nio.charset.StandardCharsets.UTF_8.newEncoder().canEncode(name)) {
+            throw new IllegalArgumentException("The name of a " + what + " must be 1 to " + LONGEST + " characters of well-formed text");
+        }
+    }
+}
