@@ -1,7 +1,5 @@
 package io.parley.client;
 
-import io.parley.protocol.Outgoing;
-
 import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;

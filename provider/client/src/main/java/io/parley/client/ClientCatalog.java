@@ -1,27 +1,28 @@
 package io.parley.client;
 
 import static java.util.Objects.requireNonNull;
+
+import io.parley.catalog.Declaration;
+import io.parley.catalog.MessageType;
 import io.parley.protocol.Action;
 import io.parley.protocol.Address;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.parley.protocol.validation.BodyCheck;
 import io.parley.protocol.Catalog;
 import io.parley.protocol.Command;
-import java.util.concurrent.ConcurrentHashMap;
-import io.parley.protocol.message.Content;
-import io.parley.catalog.Declaration;
 import io.parley.protocol.DialogInfo;
 import io.parley.protocol.Event;
-import java.util.function.Function;
+import io.parley.protocol.Text;
+import io.parley.protocol.message.Content;
+import io.parley.protocol.validation.BodyCheck;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
+import jakarta.jms.MessageFormatException;
 import java.util.List;
 import java.util.Map;
-import jakarta.jms.MessageFormatException;
-import io.parley.catalog.MessageType;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.parley.protocol.Text;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A connection's copy of the declarations, so that a dialog's calls are checked without a round trip. */
 final class ClientCatalog {
@@ -51,7 +52,8 @@ final class ClientCatalog {
 
     /** The queue of the service that begins such a dialog. */
     Address checkBegin(String from, String to, String contract) throws JMSException {
-        Catalog catalog = check(known -> known.whyNotBegin(from, to, contract), InvalidDestinationException::new).catalog;
+        Catalog catalog =
+                check(known -> known.whyNotBegin(from, to, contract), InvalidDestinationException::new).catalog;
         return Address.queue(requireNonNull(catalog.service(from)).queue());
     }
 
@@ -66,12 +68,17 @@ final class ClientCatalog {
     }
 
     void checkMessage(DialogInfo dialog, String type, byte[] content) throws JMSException {
-        Copy known = check(catalog -> catalog.whyNotSend(dialog.contract(), dialog.handle().initiator(), type), MessageFormatException::new);
+        Copy known = check(
+                catalog -> catalog.whyNotSend(dialog.contract(), dialog.handle().initiator(), type),
+                MessageFormatException::new);
         MessageType declared = known.catalog.type(type);
         if (declared != null) {
-            String fault = known.checks.computeIfAbsent(type, unused -> new BodyCheck(declared)).faultOf(Content.decode(content).body());
+            String fault = known.checks
+                    .computeIfAbsent(type, unused -> new BodyCheck(declared))
+                    .faultOf(Content.decode(content).body());
             if (fault != null) {
-                throw new MessageFormatException("The body is not valid for the message type " + Text.quote(type) + ": " + fault);
+                throw new MessageFormatException(
+                        "The body is not valid for the message type " + Text.quote(type) + ": " + fault);
             }
         }
     }

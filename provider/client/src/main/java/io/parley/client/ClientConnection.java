@@ -149,8 +149,8 @@ public final class ClientConnection {
     }
 
     ClientCatalog catalog() {
- return catalog;
- }
+        return catalog;
+    }
 
     Flow flow() {
         return flow;

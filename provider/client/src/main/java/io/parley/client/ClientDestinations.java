@@ -52,8 +52,8 @@ public final class ClientDestinations implements TemporaryOwner {
     }
 
     boolean isRestricted() {
- return restricted;
- }
+        return restricted;
+    }
 
     void reset(boolean nowRestricted) {
         restricted = nowRestricted;

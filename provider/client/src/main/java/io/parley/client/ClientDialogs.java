@@ -1,28 +1,28 @@
 package io.parley.client;
 
+import static io.parley.protocol.DialogInfo.State.CONVERSING;
+import static io.parley.protocol.DialogInfo.State.ENDED;
+import static io.parley.protocol.DialogInfo.State.STARTED;
 import static java.util.Objects.requireNonNull;
+
+import io.parley.catalog.Declaration;
 import io.parley.protocol.Action;
 import io.parley.protocol.Address;
 import io.parley.protocol.Command;
-import io.parley.catalog.Declaration;
 import io.parley.protocol.DialogError;
 import io.parley.protocol.DialogInfo;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
+import io.parley.protocol.Want;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.UUID;
-import io.parley.protocol.Want;
-
-import static io.parley.protocol.DialogInfo.State.CONVERSING;
-import static io.parley.protocol.DialogInfo.State.ENDED;
-import static io.parley.protocol.DialogInfo.State.STARTED;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A session's steps in dialogs. In a transaction each locks its side's group and then waits for the commit; with the
@@ -42,13 +42,24 @@ public final class ClientDialogs {
         connection.catalog().declare(declaration, replace);
     }
 
-    public DialogInfo begin(String from, String to, String contract, @Nullable String group, @Nullable Handle related, long lifetimeMillis) throws JMSException {
+    public DialogInfo begin(
+            String from,
+            String to,
+            String contract,
+            @Nullable String group,
+            @Nullable Handle related,
+            long lifetimeMillis)
+            throws JMSException {
         session.checkOpen();
         Address queue = connection.catalog().checkBegin(from, to, contract);
         Handle handle = new Handle(UUID.randomUUID(), true);
-        GroupKey key = related != null ? open(related).group() : new GroupKey(queue, group != null ? group : handle.toString());
+        GroupKey key = related != null
+                ? open(related).group()
+                : new GroupKey(queue, group != null ? group : handle.toString());
         if (!key.queue().equals(queue)) {
-            throw Failures.of(Fault.INVALID_DESTINATION, "The related dialog is on the queue " + key.queue() + ", and this one would be on " + queue);
+            throw Failures.of(
+                    Fault.INVALID_DESTINATION,
+                    "The related dialog is on the queue " + key.queue() + ", and this one would be on " + queue);
         }
         Action.Begin begin = new Action.Begin(handle, from, to, contract, key, lifetimeMillis);
         DialogInfo info = new DialogInfo(handle, contract, from, to, key, STARTED);
@@ -63,7 +74,8 @@ public final class ClientDialogs {
     }
 
     /** Checks a message and, in a transaction, locks the group. The terms may be unknown to a caller that has only a name. */
-    public Action prepareSend(Handle handle, @Nullable DialogInfo terms, String type, byte[] content) throws JMSException {
+    public Action prepareSend(Handle handle, @Nullable DialogInfo terms, String type, byte[] content)
+            throws JMSException {
         DialogInfo info = session.isTransacted() ? open(handle) : terms != null ? terms : find(handle);
         // Of a side that is not there, the broker has the last word.
         if (info != null) {
@@ -84,7 +96,8 @@ public final class ClientDialogs {
 
     public void move(Handle handle, String group) throws JMSException {
         if (!session.isTransacted()) {
-            throw Failures.illegalState("A dialog can be moved only in a transaction, and this session is not transacted");
+            throw Failures.illegalState(
+                    "A dialog can be moved only in a transaction, and this session is not transacted");
         }
         DialogInfo info = open(handle);
         GroupKey target = session.groups().lock(new GroupKey(info.group().queue(), group)).key;
@@ -96,7 +109,9 @@ public final class ClientDialogs {
     }
 
     public HeldGroup lockGroupOf(Handle handle) throws JMSException {
-        return session.isTransacted() ? session.groups().of(open(handle).group()) : session.groups().lock(new Want.DialogGroup(handle));
+        return session.isTransacted()
+                ? session.groups().of(open(handle).group())
+                : session.groups().lock(new Want.DialogGroup(handle));
     }
 
     /** That side, unless it has ended. */
@@ -118,9 +133,13 @@ public final class ClientDialogs {
     public List<DialogInfo> list(HeldGroup group) throws JMSException {
         session.groups().checkHeld(group);
         Map<Handle, DialogInfo> all = new LinkedHashMap<>();
-        ((Event.Dialogs) session.call(new Command.ListDialogs(group.key))).dialogs().forEach(info -> all.put(info.handle(), info));
+        ((Event.Dialogs) session.call(new Command.ListDialogs(group.key)))
+                .dialogs()
+                .forEach(info -> all.put(info.handle(), info));
         session.locked(() -> all.putAll(session.work.dialogs));
-        return all.values().stream().filter(info -> info.group().equals(group.key) && info.state() != ENDED).toList();
+        return all.values().stream()
+                .filter(info -> info.group().equals(group.key) && info.state() != ENDED)
+                .toList();
     }
 
     /** Takes a step, after which the side is as given. */

@@ -1,12 +1,11 @@
 package io.parley.client;
 
-import io.parley.protocol.Demand;
-import io.parley.protocol.Handle;
-
 import io.parley.protocol.Address;
 import io.parley.protocol.Delivery;
+import io.parley.protocol.Demand;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
+import io.parley.protocol.Handle;
 import io.parley.protocol.Item;
 import io.parley.protocol.Want;
 import jakarta.jms.JMSException;
@@ -72,7 +71,8 @@ public final class ClientGroups {
     }
 
     /** Takes what is waiting in a held group or one dialog of it, and waits only if that is nothing. */
-    public List<Item> receive(HeldGroup group, @Nullable Handle dialog, int maximum, long waitMillis) throws JMSException {
+    public List<Item> receive(HeldGroup group, @Nullable Handle dialog, int maximum, long waitMillis)
+            throws JMSException {
         return session.guarded(() -> {
             checkHeld(group.key, group);
             session.appetite.askedOfGroup(maximum);

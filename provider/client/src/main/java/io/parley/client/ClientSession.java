@@ -1,10 +1,8 @@
 package io.parley.client;
 
-import io.parley.protocol.Action;
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.protocol.Action;
 import io.parley.protocol.Address;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
@@ -20,6 +18,7 @@ import io.parley.protocol.link.Link;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -105,8 +104,8 @@ public final class ClientSession {
     }
 
     public ClientDialogs dialogs() {
- return dialogs;
- }
+        return dialogs;
+    }
 
     public Sender sender() {
         return sender;

@@ -1,10 +1,9 @@
 package io.parley.client;
 
 import io.parley.protocol.Delivery;
-import io.parley.protocol.Handle;
-
 import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
+import io.parley.protocol.Handle;
 import io.parley.protocol.Item;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -81,7 +80,9 @@ final class Inbox {
     boolean mayHaveMessageOf(Handle dialog) {
         for (Item item : items.subList(taken, items.size())) {
             Delivery delivery = item.delivery();
-            if (delivery != null && delivery.dialog() != null && delivery.dialog().handle().equals(dialog)) {
+            if (delivery != null
+                    && delivery.dialog() != null
+                    && delivery.dialog().handle().equals(dialog)) {
                 return true;
             }
         }

@@ -73,7 +73,10 @@ final class Intake {
             fits = messages.consumers().contains(delivery.consumer());
         } else {
             fits = want.equals(demand.want())
-                    || (demand.want() instanceof Want.NextGroup && want instanceof Want.GroupMessages of && of.dialog() == null && of.group().equals(item.group()));
+                    || (demand.want() instanceof Want.NextGroup
+                            && want instanceof Want.GroupMessages of
+                            && of.dialog() == null
+                            && of.group().equals(item.group()));
         }
         return fits ? item : null;
     }

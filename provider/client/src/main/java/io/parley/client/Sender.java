@@ -1,7 +1,6 @@
 package io.parley.client;
 
 import io.parley.protocol.Action;
-
 import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Outgoing;

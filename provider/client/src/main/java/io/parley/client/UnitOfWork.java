@@ -1,22 +1,19 @@
 package io.parley.client;
 
 import io.parley.protocol.Action;
-import io.parley.protocol.DialogInfo;
-import io.parley.protocol.Handle;
-import java.util.LinkedHashMap;
-
-import io.parley.protocol.Address;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
+import io.parley.protocol.DialogInfo;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
+import io.parley.protocol.Handle;
 import io.parley.protocol.Item;
 import io.parley.protocol.Limits;
-import io.parley.protocol.Outgoing;
 import io.parley.protocol.StateWrite;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,15 +1,15 @@
 package io.parley.conversation;
 
 import io.parley.catalog.Declaration;
-import java.time.Duration;
+import io.parley.jms.message.Messages;
 import io.parley.jms.simplified.Exceptions;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Message;
-import io.parley.jms.message.Messages;
-import java.util.Optional;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
+import java.time.Duration;
+import java.util.Optional;
 
 /**
  * The conversation calls of one JMS session. They take part in that session's transaction, and like it they are for

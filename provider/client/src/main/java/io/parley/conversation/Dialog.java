@@ -1,9 +1,9 @@
 package io.parley.conversation;
 
-import java.time.Duration;
-import java.util.List;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
+import java.time.Duration;
+import java.util.List;
 
 /**
  * One side of a durable, two-way conversation between two services. To send to the other side, use it as the

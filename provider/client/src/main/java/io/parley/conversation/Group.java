@@ -1,9 +1,9 @@
 package io.parley.conversation;
 
-import java.time.Duration;
 import jakarta.jms.IllegalStateRuntimeException;
-import java.util.List;
 import jakarta.jms.Message;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /**

@@ -1,11 +1,11 @@
 package io.parley.conversation;
 
-import io.parley.protocol.DialogError;
+import io.parley.catalog.MessageType;
 import io.parley.jms.simplified.Exceptions;
+import io.parley.protocol.DialogError;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
-import io.parley.catalog.MessageType;
 
 /** The messages that the broker adds to dialogs. They have no body, and are told apart by {@code JMSType}. */
 public final class SystemMessages {

@@ -1,16 +1,14 @@
 package io.parley.jms;
 
-import io.parley.protocol.Action;
-import io.parley.protocol.Handle;
 import io.parley.catalog.MessageType;
-import java.util.Objects;
-import io.parley.jms.conversation.SessionDialog;
-
 import io.parley.client.ClientSession;
 import io.parley.client.Failures;
+import io.parley.jms.conversation.SessionDialog;
 import io.parley.jms.destination.Destinations;
 import io.parley.jms.message.Messages;
+import io.parley.protocol.Action;
 import io.parley.protocol.Address;
+import io.parley.protocol.Handle;
 import io.parley.protocol.Limits;
 import io.parley.protocol.Outgoing;
 import jakarta.jms.CompletionListener;
@@ -23,6 +21,7 @@ import jakarta.jms.Queue;
 import jakarta.jms.QueueSender;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicPublisher;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A JMS producer, of any of the three APIs. It lives only in the client. */
@@ -254,7 +253,8 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
         }
         Handle dialog = address.kind() == Address.Kind.DIALOG ? Handle.parse(address.name()) : null;
         if (dialog != null && (timeToLive > 0 || deliveryDelay > 0)) {
-            throw new JMSException("A dialog's messages are delivered once and in order, so they cannot have a " + (timeToLive > 0 ? "time to live" : "delivery delay"));
+            throw new JMSException("A dialog's messages are delivered once and in order, so they cannot have a "
+                    + (timeToLive > 0 ? "time to live" : "delivery delay"));
         }
         long now = System.currentTimeMillis();
         long expiration = timeToLive > 0 ? after(now, timeToLive) : 0;
@@ -269,7 +269,12 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
         byte[] content = Messages.encode(message);
         ClientSession.checkSize("message", content);
         if (dialog != null) {
-            return session.dialogs().prepareSend(dialog, SessionDialog.termsOf(to), Objects.toString(message.getJMSType(), MessageType.DEFAULT), content);
+            return session.dialogs()
+                    .prepareSend(
+                            dialog,
+                            SessionDialog.termsOf(to),
+                            Objects.toString(message.getJMSType(), MessageType.DEFAULT),
+                            content);
         }
         return new Outgoing(
                 address,
@@ -277,7 +282,8 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
                 priority,
                 mode == DeliveryMode.PERSISTENT,
                 expiration,
-                due, content);
+                due,
+                content);
     }
 
     private static long after(long now, long millis) {

@@ -1,6 +1,7 @@
 package io.parley.catalog;
 
 import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schema the text of an XML Schema, for {@link Validation#XML_SCHEMA} and no other
  */
-public record MessageType(String name, Validation validation, @Nullable String schema) implements Declaration {
+public record MessageType(
+        String name, Validation validation, @Nullable String schema) implements Declaration {
     /** The type of a dialog message that has no {@code JMSType}. */
     public static final String DEFAULT = "DEFAULT";
 
@@ -34,7 +36,8 @@ public record MessageType(String name, Validation validation, @Nullable String s
     public MessageType {
         checkName(name);
         if ((requireNonNull(validation) == Validation.XML_SCHEMA) != (schema != null)) {
-            throw new IllegalArgumentException("A message type has a schema if, and only if, its validation is XML_SCHEMA");
+            throw new IllegalArgumentException(
+                    "A message type has a schema if, and only if, its validation is XML_SCHEMA");
         }
     }
 

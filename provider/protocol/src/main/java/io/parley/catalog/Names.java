@@ -9,8 +9,12 @@ final class Names {
     private Names() {}
 
     static void check(String what, @Nullable String name) {
-        if (name == null || name.isEmpty() || name.length() > LONGEST || !java.nio.charset.StandardCharsets.UTF_8.newEncoder().canEncode(name)) {
-            throw new IllegalArgumentException("The name of a " + what + " must be 1 to " + LONGEST + " characters of well-formed text");
+        if (name == null
+                || name.isEmpty()
+                || name.length() > LONGEST
+                || !java.nio.charset.StandardCharsets.UTF_8.newEncoder().canEncode(name)) {
+            throw new IllegalArgumentException(
+                    "The name of a " + what + " must be 1 to " + LONGEST + " characters of well-formed text");
         }
     }
 }

@@ -7,7 +7,13 @@ import org.jspecify.annotations.Nullable;
  * match, one that names the contract comes first, then one that names the local service, then the remote one. Start
  * from {@link #named}.
  */
-public record PriorityRule(String name, int priority, @Nullable String contract, @Nullable String localService, @Nullable String remoteService) implements Declaration {
+public record PriorityRule(
+        String name,
+        int priority,
+        @Nullable String contract,
+        @Nullable String localService,
+        @Nullable String remoteService)
+        implements Declaration {
 
     public PriorityRule {
         Names.check("priority rule", name);

@@ -25,10 +25,10 @@ public sealed interface Action extends Encodable permits Outgoing, Action.OnDial
 
         Handle handle();
 
-@Override
-default boolean persistent() {
-return true;
-}
+        @Override
+        default boolean persistent() {
+            return true;
+        }
 
         @Override
         default long size() {
@@ -42,9 +42,16 @@ return true;
      * @param group the initiator's; the handle's own text names a new one, which needs no lock first
      * @param lifetimeMillis 0 for no limit
      */
-    record Begin(Handle handle, String service, String farService, String contract, GroupKey group, long lifetimeMillis) implements OnDialog {
+    record Begin(Handle handle, String service, String farService, String contract, GroupKey group, long lifetimeMillis)
+            implements OnDialog {
         static Begin read(ByteBuf in) {
-            return new Begin(Handle.read(in), Wire.readString(in), Wire.readString(in), Wire.readString(in), GroupKey.read(in), Wire.readNumber(in));
+            return new Begin(
+                    Handle.read(in),
+                    Wire.readString(in),
+                    Wire.readString(in),
+                    Wire.readString(in),
+                    GroupKey.read(in),
+                    Wire.readNumber(in));
         }
 
         @Override
@@ -59,7 +66,11 @@ return true;
 
         @Override
         public long size() {
-            return USUAL_BYTES + group.size() + Wire.mostBytes(service) + Wire.mostBytes(farService) + Wire.mostBytes(contract);
+            return USUAL_BYTES
+                    + group.size()
+                    + Wire.mostBytes(service)
+                    + Wire.mostBytes(farService)
+                    + Wire.mostBytes(contract);
         }
     }
 

@@ -1,16 +1,16 @@
 package io.parley.protocol;
 
-import java.util.ArrayList;
 import io.parley.catalog.Contract;
 import io.parley.catalog.Declaration;
+import io.parley.catalog.MessageType;
+import io.parley.catalog.PriorityRule;
+import io.parley.catalog.Service;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.parley.catalog.MessageType;
-import org.jspecify.annotations.Nullable;
-import io.parley.catalog.PriorityRule;
-import io.parley.catalog.Service;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A set of declarations: the broker's own, or a client's copy of it. */
 public final class Catalog {
@@ -89,7 +89,9 @@ public final class Catalog {
         int priority = DEFAULT_PRIORITY;
         int best = -1;
         for (PriorityRule rule : rules.values()) {
-            int score = score(rule.contract(), contract, 4) + score(rule.localService(), local, 2) + score(rule.remoteService(), remote, 1);
+            int score = score(rule.contract(), contract, 4)
+                    + score(rule.localService(), local, 2)
+                    + score(rule.remoteService(), remote, 1);
             if (score > best) {
                 best = score;
                 priority = rule.priority();

@@ -1,8 +1,7 @@
 package io.parley.protocol;
 
-import io.parley.catalog.Declaration;
-
 import io.netty.buffer.ByteBuf;
+import io.parley.catalog.Declaration;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -251,14 +250,18 @@ public sealed interface Command extends Encodable {
     /** Steps that the commit will carry, and that the next offer must already allow for. Has no answer. */
     record Preview(List<Action> steps) implements Command {
         @Override
-        public void write(ByteBuf out) {Wire.writeList(out, steps, Action.CODEC::write);}
+        public void write(ByteBuf out) {
+            Wire.writeList(out, steps, Action.CODEC::write);
+        }
     }
 
     /** Without {@code replace}, one of that kind and name that is already there is left alone. */
     record Declare(Declaration declaration, boolean replace) implements Command {
         @Override
-        public void write(ByteBuf out) {Declarations.write(out, declaration);
-out.writeBoolean(replace);}
+        public void write(ByteBuf out) {
+            Declarations.write(out, declaration);
+            out.writeBoolean(replace);
+        }
     }
 
     /** Answered by {@link Event.Declared}. */
@@ -270,19 +273,24 @@ out.writeBoolean(replace);}
     /** Answered by {@link Event.Dialogs}, with none unless that side is open. */
     record FindDialog(Handle handle) implements Command {
         @Override
-        public void write(ByteBuf out) {Handle.write(out, handle);}
+        public void write(ByteBuf out) {
+            Handle.write(out, handle);
+        }
     }
 
     /** Answered by {@link Event.Dialogs}. */
     record ListDialogs(GroupKey group) implements Command {
         @Override
-        public void write(ByteBuf out) {GroupKey.write(out, group);}
+        public void write(ByteBuf out) {
+            GroupKey.write(out, group);
+        }
     }
 
     /** Fails if the begin would, so that one which is buffered can still fail at the call. */
     record CheckBegin(Action.Begin begin) implements Command {
         @Override
-        public void write(ByteBuf out) {begin.write(out);}
+        public void write(ByteBuf out) {
+            begin.write(out);
+        }
     }
-
 }

@@ -3,14 +3,14 @@ package io.parley.protocol;
 import io.netty.buffer.ByteBuf;
 import io.parley.catalog.Contract;
 import io.parley.catalog.Declaration;
+import io.parley.catalog.MessageType;
+import io.parley.catalog.PriorityRule;
+import io.parley.catalog.Service;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.parley.catalog.MessageType;
-import org.jspecify.annotations.Nullable;
-import io.parley.catalog.PriorityRule;
-import io.parley.catalog.Service;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Encodes declarations, which as public API know nothing of formats. */
 public final class Declarations {
@@ -47,9 +47,15 @@ public final class Declarations {
         String name = Wire.readString(in);
         try {
             return switch (in.readByte()) {
-                case SERVICE -> new Service(name, Wire.readString(in), Set.copyOf(Wire.readList(in, Wire::readString)), in.readBoolean());
+                case SERVICE ->
+                    new Service(
+                            name,
+                            Wire.readString(in),
+                            Set.copyOf(Wire.readList(in, Wire::readString)),
+                            in.readBoolean());
                 case CONTRACT -> new Contract(name, readTypes(in));
-                case MESSAGE_TYPE -> new MessageType(name, Wire.readEnum(in, MessageType.Validation.values()), readName(in));
+                case MESSAGE_TYPE ->
+                    new MessageType(name, Wire.readEnum(in, MessageType.Validation.values()), readName(in));
                 case PRIORITY_RULE -> new PriorityRule(name, in.readByte(), readName(in), readName(in), readName(in));
                 default -> throw new MalformedException("a declaration is of no known kind");
             };

@@ -14,19 +14,29 @@ import org.jspecify.annotations.Nullable;
  * @param properties what the broker adds to the sender's properties
  */
 public record Delivery(
-        int consumer, int count, boolean durable, @Nullable DialogInfo dialog, Map<String, @Nullable Object> properties, byte[] content) {
+        int consumer,
+        int count,
+        boolean durable,
+        @Nullable DialogInfo dialog,
+        Map<String, @Nullable Object> properties,
+        byte[] content) {
     public static final int NO_CONSUMER = 0;
 
     static Delivery read(ByteBuf in) {
         return new Delivery(
-                Wire.readCount(in), Wire.readCount(in), in.readBoolean(), Wire.readOptional(in, DialogInfo::read), Values.readMap(in), Wire.readBytes(in));
+                Wire.readCount(in),
+                Wire.readCount(in),
+                in.readBoolean(),
+                Wire.readOptional(in, DialogInfo::read),
+                Values.readMap(in),
+                Wire.readBytes(in));
     }
 
     static void write(ByteBuf out, Delivery delivery) {
         Wire.writeNumber(out, delivery.consumer);
         Wire.writeNumber(out, delivery.count);
         out.writeBoolean(delivery.durable);
-Wire.writeOptional(out, delivery.dialog, DialogInfo::write);
+        Wire.writeOptional(out, delivery.dialog, DialogInfo::write);
         Values.writeMap(out, delivery.properties);
         Wire.writeBytes(out, delivery.content);
     }

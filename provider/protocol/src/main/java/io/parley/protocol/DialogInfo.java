@@ -3,7 +3,8 @@ package io.parley.protocol;
 import io.netty.buffer.ByteBuf;
 
 /** One side of a dialog, at one moment. */
-public record DialogInfo(Handle handle, String contract, String service, String farService, GroupKey group, State state) {
+public record DialogInfo(
+        Handle handle, String contract, String service, String farService, GroupKey group, State state) {
 
     /** The order is part of the wire format. */
     public enum State {
@@ -21,7 +22,13 @@ public record DialogInfo(Handle handle, String contract, String service, String 
     }
 
     static DialogInfo read(ByteBuf in) {
-        return new DialogInfo(Handle.read(in), Wire.readString(in), Wire.readString(in), Wire.readString(in), GroupKey.read(in), Wire.readEnum(in, STATES));
+        return new DialogInfo(
+                Handle.read(in),
+                Wire.readString(in),
+                Wire.readString(in),
+                Wire.readString(in),
+                GroupKey.read(in),
+                Wire.readEnum(in, STATES));
     }
 
     static void write(ByteBuf out, DialogInfo info) {

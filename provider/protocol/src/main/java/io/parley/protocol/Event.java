@@ -1,8 +1,7 @@
 package io.parley.protocol;
 
-import io.parley.catalog.Declaration;
-
 import io.netty.buffer.ByteBuf;
+import io.parley.catalog.Declaration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -115,7 +114,9 @@ public sealed interface Event extends Encodable {
     /** Everything that has been declared. */
     record Declared(List<Declaration> declarations) implements Answer {
         @Override
-        public void write(ByteBuf out) {Wire.writeList(out, declarations, Declarations::write);}
+        public void write(ByteBuf out) {
+            Wire.writeList(out, declarations, Declarations::write);
+        }
     }
 
     /** Comes unasked, to the connection itself. */
@@ -127,7 +128,8 @@ public sealed interface Event extends Encodable {
     /** The open sides that were asked about. */
     record Dialogs(List<DialogInfo> dialogs) implements Answer {
         @Override
-        public void write(ByteBuf out) {Wire.writeList(out, dialogs, DialogInfo::write);}
+        public void write(ByteBuf out) {
+            Wire.writeList(out, dialogs, DialogInfo::write);
+        }
     }
-
 }

@@ -2,10 +2,9 @@ package io.parley.protocol;
 
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
-import java.util.UUID;
-
 import java.util.Base64;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names one side of a dialog. The initiator's client chooses the id, so beginning needs no round trip. As text, it is
@@ -22,7 +21,8 @@ public record Handle(UUID dialog, boolean initiator) {
             return null;
         }
         try {
-            ByteBuffer id = ByteBuffer.wrap(Base64.getUrlDecoder().decode(text.substring(PREFIX.length(), TEXT_LENGTH - 2)));
+            ByteBuffer id =
+                    ByteBuffer.wrap(Base64.getUrlDecoder().decode(text.substring(PREFIX.length(), TEXT_LENGTH - 2)));
             if (id.remaining() != ID_BYTES) {
                 return null;
             }
@@ -44,7 +44,10 @@ public record Handle(UUID dialog, boolean initiator) {
 
     @Override
     public String toString() {
-        byte[] id = ByteBuffer.allocate(ID_BYTES).putLong(dialog.getMostSignificantBits()).putLong(dialog.getLeastSignificantBits()).array();
+        byte[] id = ByteBuffer.allocate(ID_BYTES)
+                .putLong(dialog.getMostSignificantBits())
+                .putLong(dialog.getLeastSignificantBits())
+                .array();
         return PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(id) + (initiator ? ".i" : ".t");
     }
 }

@@ -1,8 +1,7 @@
 package io.parley.protocol;
 
-import java.util.List;
-
 import io.netty.buffer.ByteBuf;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,19 +12,22 @@ import org.jspecify.annotations.Nullable;
  */
 public record Item(
         @Nullable GroupKey group,
-        byte @Nullable [] state, List<DialogInfo> dialogs, @Nullable Delivery delivery) {
+        byte @Nullable [] state,
+        List<DialogInfo> dialogs,
+        @Nullable Delivery delivery) {
 
     static Item read(ByteBuf in) {
         return new Item(
                 Wire.readOptional(in, GroupKey::read),
                 Wire.readOptional(in, Wire::readBytes),
-                Wire.readList(in, DialogInfo::read), Wire.readOptional(in, Delivery::read));
+                Wire.readList(in, DialogInfo::read),
+                Wire.readOptional(in, Delivery::read));
     }
 
     static void write(ByteBuf out, Item item) {
         Wire.writeOptional(out, item.group, GroupKey::write);
         Wire.writeOptional(out, item.state, Wire::writeBytes);
         Wire.writeList(out, item.dialogs, DialogInfo::write);
-Wire.writeOptional(out, item.delivery, Delivery::write);
+        Wire.writeOptional(out, item.delivery, Delivery::write);
     }
 }

@@ -16,7 +16,8 @@ public record Outgoing(
         boolean persistent,
         long expirationMillis,
         long dueMillis,
-        byte[] content) implements Action {
+        byte[] content)
+        implements Action {
 
     public Outgoing {
         if (priority < 0 || priority > Limits.HIGHEST_PRIORITY) {

@@ -1,9 +1,8 @@
 package io.parley.protocol;
 
-import org.jspecify.annotations.Nullable;
-
 import io.netty.buffer.ByteBuf;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a session asks to be offered. */
 public sealed interface Want extends Encodable {
@@ -11,8 +10,11 @@ public sealed interface Want extends Encodable {
             .with(1, Messages.class, in -> new Messages(Wire.readList(in, Wire::readCount)))
             .with(2, NextGroup.class, in -> new NextGroup(Address.read(in)))
             .with(3, NamedGroup.class, in -> new NamedGroup(GroupKey.read(in)))
-            .with(4, GroupMessages.class, in -> new GroupMessages(GroupKey.read(in), Wire.readOptional(in, Handle::read)))
-.with(5, DialogGroup.class, in -> new DialogGroup(Handle.read(in)));
+            .with(
+                    4,
+                    GroupMessages.class,
+                    in -> new GroupMessages(GroupKey.read(in), Wire.readOptional(in, Handle::read)))
+            .with(5, DialogGroup.class, in -> new DialogGroup(Handle.read(in)));
 
     /** Messages for any of these consumers, the first of them first. */
     record Messages(List<Integer> consumers) implements Want {
@@ -50,7 +52,8 @@ public sealed interface Want extends Encodable {
     /** The lock of whichever group one side of a dialog is in. */
     record DialogGroup(Handle dialog) implements Want {
         @Override
-        public void write(ByteBuf out) {Handle.write(out, dialog);}
+        public void write(ByteBuf out) {
+            Handle.write(out, dialog);
+        }
     }
-
 }

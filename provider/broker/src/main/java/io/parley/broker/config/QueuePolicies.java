@@ -13,9 +13,9 @@ final class QueuePolicies implements Function<String, QueuePolicy> {
     private static final QueuePolicy DEFAULT = QueuePolicy.DEFAULT;
 
     private enum Undeliverable {
-DEAD_LETTER,
-DISCARD
-}
+        DEAD_LETTER,
+        DISCARD
+    }
 
     private record Rule(DestinationPattern pattern, QueuePolicy policy) {}
 
@@ -47,7 +47,8 @@ DISCARD
                 "maximum-backoff",
                 "parked-retry",
                 "when-exhausted",
-                "dead-letter-queue", "undeliverable");
+                "dead-letter-queue",
+                "undeliverable");
         Function<String, Integer> count = Values.number(1, Integer.MAX_VALUE);
         Optional<Integer> attempts = table.value("attempts", count);
         return new QueuePolicy(
@@ -61,7 +62,9 @@ DISCARD
                         .orElse(DEFAULT.whenExhausted()),
                 table.value("dead-letter-queue", DEFAULT::withDeadLetterQueue)
                         .orElse(DEFAULT)
-                        .deadLetterQueue(), table.value("undeliverable", Values.choice(Undeliverable.values())).equals(Optional.of(Undeliverable.DISCARD)));
+                        .deadLetterQueue(),
+                table.value("undeliverable", Values.choice(Undeliverable.values()))
+                        .equals(Optional.of(Undeliverable.DISCARD)));
     }
 
     /** Has a policy check the delay now, so that an error names the delay's own line. */

@@ -58,7 +58,8 @@ final class Browser {
                 byte[] content = store.contents.of(entry);
                 bytes += content.length;
                 int count = offered ? entry.deliveries : entry.deliveries + 1;
-                page.add(new Delivery(Delivery.NO_CONSUMER, count, entry.durable, null, entry.extras.properties(), content));
+                page.add(new Delivery(
+                        Delivery.NO_CONSUMER, count, entry.durable, null, entry.extras.properties(), content));
             }
         }
         pageMessages = Math.min(4 * pageMessages, Limits.OFFER_MESSAGES);

@@ -30,7 +30,8 @@ final class Commands {
             Reservations reservations,
             Settlements settlements,
             Consumers consumers,
-            Destinations destinations, DialogCommands dialogs) {
+            Destinations destinations,
+            DialogCommands dialogs) {
         this.store = store;
         this.dialogs = dialogs;
         this.connections = connections;

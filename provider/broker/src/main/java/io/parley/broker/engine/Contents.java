@@ -1,9 +1,8 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.message.Content;
-
 import io.parley.broker.journal.Journal;
 import io.parley.protocol.MalformedException;
+import io.parley.protocol.message.Content;
 import io.parley.protocol.message.Headers;
 import java.util.HashMap;
 
@@ -44,7 +43,8 @@ final class Contents {
             return content != null ? content : get(entry.position);
         }
         try {
-            return part.present(entry, part.kind == DialogPart.Kind.APPLICATION ? Content.decode(get(entry.position)) : null);
+            return part.present(
+                    entry, part.kind == DialogPart.Kind.APPLICATION ? Content.decode(get(entry.position)) : null);
         } catch (MalformedException garbledBySender) {
             return part.present(entry, null);
         }

@@ -1,11 +1,11 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.Address;
 import io.parley.broker.engine.record.Change;
 import io.parley.catalog.Declaration;
+import io.parley.catalog.Service;
+import io.parley.protocol.Address;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
-import io.parley.catalog.Service;
 
 /** Stores declarations, and tells every client that its copy of them is out of date. */
 final class Declarer {

@@ -1,8 +1,8 @@
 package io.parley.broker.engine;
 
-import org.jspecify.annotations.Nullable;
 import io.parley.catalog.Service;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A conversation between two services. It is forgotten when no side of it is left open. */
 final class Dialog {
@@ -29,7 +29,9 @@ final class Dialog {
     record Alarm(long atMillis, long order, Endpoint endpoint) implements Comparable<Alarm> {
         @Override
         public int compareTo(Alarm other) {
-            return atMillis != other.atMillis ? Long.compare(atMillis, other.atMillis) : Long.compare(order, other.order);
+            return atMillis != other.atMillis
+                    ? Long.compare(atMillis, other.atMillis)
+                    : Long.compare(order, other.order);
         }
     }
 }

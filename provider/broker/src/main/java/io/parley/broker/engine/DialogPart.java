@@ -1,15 +1,15 @@
 package io.parley.broker.engine;
 
+import io.parley.catalog.MessageType;
 import io.parley.protocol.Address;
+import io.parley.protocol.DialogError;
 import io.parley.protocol.message.Body;
 import io.parley.protocol.message.Content;
-import io.parley.protocol.DialogError;
 import io.parley.protocol.message.Headers;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.parley.catalog.MessageType;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** What makes a message part of a dialog. */
 final class DialogPart {
@@ -55,7 +55,9 @@ final class DialogPart {
 
     /** Whether the holder of its group has, in its open transaction, made it an orphan. */
     boolean isWithdrawn() {
-        return !detached && (endpoint.withdrawn == Endpoint.Withdrawn.EVERYTHING || (endpoint.withdrawn == Endpoint.Withdrawn.TIMER && kind == Kind.TIMER));
+        return !detached
+                && (endpoint.withdrawn == Endpoint.Withdrawn.EVERYTHING
+                        || (endpoint.withdrawn == Endpoint.Withdrawn.TIMER && kind == Kind.TIMER));
     }
 
     /** The message as its receiver sees it: the sender's side, group and numbering never travel. */
@@ -63,7 +65,18 @@ final class DialogPart {
         String handle = endpoint.handle().toString();
         Headers original = sent != null
                 ? sent.headers()
-                : new Headers("ID:" + handle + ":" + entry.id, atMillis, null, systemType(), null, null, 0, true, 0, atMillis, new LinkedHashMap<>());
+                : new Headers(
+                        "ID:" + handle + ":" + entry.id,
+                        atMillis,
+                        null,
+                        systemType(),
+                        null,
+                        null,
+                        0,
+                        true,
+                        0,
+                        atMillis,
+                        new LinkedHashMap<>());
         Map<String, @Nullable Object> properties = original.properties();
         properties.put("JMSXGroupID", entry.group.key().id());
         properties.put("JMSXGroupSeq", sequence);

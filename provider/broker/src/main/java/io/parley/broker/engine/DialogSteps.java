@@ -1,18 +1,18 @@
 package io.parley.broker.engine;
 
-import io.parley.broker.management.QueuePolicy;
-
 import static java.util.Objects.requireNonNull;
+
+import io.parley.broker.engine.record.Effect;
+import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Action;
 import io.parley.protocol.Address;
 import io.parley.protocol.Catalog;
-import io.parley.broker.engine.record.Effect;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
+import io.parley.protocol.Text;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Text;
 
 /** Decides whether a session may take a step in a dialog, and what the step's effect is. */
 final class DialogSteps {
@@ -48,12 +48,18 @@ final class DialogSteps {
         if (objection != null) {
             throw new Refusal(Fault.INVALID_DESTINATION, objection);
         }
-        Address own = Address.queue(requireNonNull(catalog.service(begin.service())).queue());
+        Address own =
+                Address.queue(requireNonNull(catalog.service(begin.service())).queue());
         if (!own.equals(begin.group().queue())) {
-            throw new Refusal(Fault.INVALID_DESTINATION, "The service " + Text.quote(begin.service()) + " has moved to the queue " + own);
+            throw new Refusal(
+                    Fault.INVALID_DESTINATION,
+                    "The service " + Text.quote(begin.service()) + " has moved to the queue " + own);
         }
         destinations.checkReceive(client, own);
-        destinations.checkSendRight(client, Address.queue(requireNonNull(catalog.service(begin.farService())).queue()));
+        destinations.checkSendRight(
+                client,
+                Address.queue(
+                        requireNonNull(catalog.service(begin.farService())).queue()));
     }
 
     /**
@@ -82,7 +88,9 @@ final class DialogSteps {
         } else if (step instanceof Action.SetTimer timer) {
             return new Effect.TimerSet(handle, timer.delayMillis() < 0 ? 0 : after(now, timer.delayMillis()));
         }
-        Address queue = endpoint != null ? endpoint.queue().address : requireNonNull(begun.get(handle)).queue();
+        Address queue = endpoint != null
+                ? endpoint.queue().address
+                : requireNonNull(begun.get(handle)).queue();
         String group = ((Action.Move) step).group();
         session.work.heldGroup(store.backlog, new GroupKey(queue, group));
         return new Effect.Moved(handle, group);
@@ -105,7 +113,9 @@ final class DialogSteps {
     /** Nobody else can know the group that is named after a new dialog, so its client did not ask for the lock. */
     void lockIfNew(Session session, Action.Begin begin) {
         if (begin.group().id().equals(begin.handle().toString())) {
-            Group group = destinations.queueToRead(session.client, begin.group().queue()).group(begin.group().id());
+            Group group = destinations
+                    .queueToRead(session.client, begin.group().queue())
+                    .group(begin.group().id());
             if (group.holder == null) {
                 group.holder = session.work;
                 Locks.confirm(group, session.work);
@@ -123,7 +133,8 @@ final class DialogSteps {
             QueuePolicy policy = store.backlog.queue(group.queue()).policy;
             return policy.discardUndeliverable()
                     ? null
-                    : new Effect.Undeliverable(group, Address.queue(policy.deadLetterQueue()), store.backlog.newId(), put(tell));
+                    : new Effect.Undeliverable(
+                            group, Address.queue(policy.deadLetterQueue()), store.backlog.newId(), put(tell));
         }
         // Ending twice is harmless, and so is a step that was in order when a transaction took it.
         if (step instanceof Action.End || session.transacted) {

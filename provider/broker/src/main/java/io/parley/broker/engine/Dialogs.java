@@ -1,28 +1,29 @@
 package io.parley.broker.engine;
 
-import static java.util.Objects.requireNonNull;
-import io.parley.protocol.Address;
-import java.util.ArrayList;
-import io.parley.protocol.Catalog;
-import java.util.Collections;
-import io.parley.protocol.DialogError;
-import io.parley.broker.engine.record.Effect;
-import io.parley.protocol.Handle;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.UUID;
-
 import static io.parley.protocol.DialogInfo.State.CONVERSING;
 import static io.parley.protocol.DialogInfo.State.ENDED;
 import static io.parley.protocol.DialogInfo.State.ERROR;
 import static io.parley.protocol.DialogInfo.State.FAR_SIDE_ENDED;
 import static io.parley.protocol.DialogInfo.State.STARTED;
+import static java.util.Objects.requireNonNull;
+
+import io.parley.broker.engine.record.Effect;
+import io.parley.protocol.Address;
+import io.parley.protocol.Catalog;
+import io.parley.protocol.DialogError;
+import io.parley.protocol.Handle;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The open dialogs, and what each recorded effect does to them. */
 final class Dialogs {
-    private static final DialogError TOO_OLD = new DialogError(DialogError.LIFETIME_EXCEEDED, "The dialog's lifetime has run out");
+    private static final DialogError TOO_OLD =
+            new DialogError(DialogError.LIFETIME_EXCEEDED, "The dialog's lifetime has run out");
 
     final Catalog catalog = new Catalog();
 
@@ -122,7 +123,10 @@ final class Dialogs {
     private void open(Endpoint endpoint, Address queue) {
         endpoint.queue = backlog.queue(queue);
         endpoint.queue.endpoints++;
-        endpoint.priority = (byte) catalog.priorityOf(endpoint.dialog.contract, endpoint.service.name(), endpoint.far().service.name());
+        endpoint.priority = (byte) catalog.priorityOf(
+                endpoint.dialog.contract,
+                endpoint.service.name(),
+                endpoint.far().service.name());
     }
 
     private void tell(Endpoint sender, Effect.Told told) {

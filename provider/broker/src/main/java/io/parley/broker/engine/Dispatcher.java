@@ -33,7 +33,9 @@ final class Dispatcher {
             Agenda agenda,
             Reservations reservations,
             Settlements settlements,
-            Destinations destinations, DialogSteps steps, Housekeeping housekeeping) {
+            Destinations destinations,
+            DialogSteps steps,
+            Housekeeping housekeeping) {
         this.store = store;
         this.steps = steps;
         this.housekeeping = housekeeping;
@@ -122,7 +124,9 @@ final class Dispatcher {
     private void serveLock(Waiter waiter) {
         if (waiter.demand.want() instanceof Want.DialogGroup wanted) {
             Endpoint endpoint = store.dialogs.find(wanted.dialog());
-            if (endpoint == null || !endpoint.groupId().equals(requireNonNull(waiter.group).key().id())) {
+            if (endpoint == null
+                    || !endpoint.groupId()
+                            .equals(requireNonNull(waiter.group).key().id())) {
                 withdraw(waiter.session);
                 start(waiter.session, waiter.request, waiter.demand);
                 return;

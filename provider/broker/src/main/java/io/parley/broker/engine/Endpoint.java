@@ -1,13 +1,14 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
+import io.parley.catalog.Service;
 import io.parley.protocol.DialogInfo;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.parley.catalog.Service;
 
 /** One side of a dialog. It is kept small: an idle one has no {@link Group} object, and usually no string. */
 final class Endpoint {
@@ -70,7 +71,9 @@ final class Endpoint {
 
     /** Whether the broker is to end it now. */
     boolean endsItself() {
-        return service.selfEnding() && first == null && (state == DialogInfo.State.FAR_SIDE_ENDED || state == DialogInfo.State.ERROR);
+        return service.selfEnding()
+                && first == null
+                && (state == DialogInfo.State.FAR_SIDE_ENDED || state == DialogInfo.State.ERROR);
     }
 
     Queue queue() {
@@ -95,7 +98,8 @@ final class Endpoint {
 
     DialogInfo info() {
         GroupKey key = first != null ? first.group.key() : new GroupKey(queue().address, groupId());
-        return new DialogInfo(handle(), dialog.contract, service.name(), far().service.name(), key, state);
+        return new DialogInfo(
+                handle(), dialog.contract, service.name(), far().service.name(), key, state);
     }
 
     List<Entry> entries() {

@@ -44,12 +44,16 @@ public final class Engine {
         Housekeeping housekeeping = new Housekeeping(store, timers, agenda);
         DialogSteps steps = new DialogSteps(store, timers, destinations, housekeeping);
         Previews previews = new Previews(store, steps);
-        Settlements settlements = new Settlements(store, timers, retries, new Router(store, destinations, steps), previews, destinations);
-        dispatcher = new Dispatcher(store, outbox, timers, agenda, reservations, settlements, destinations, steps, housekeeping);
-        connections = new Connections(store, outbox, dispatcher, reservations, settlements, consumers, destinations, random.nextLong());
+        Settlements settlements =
+                new Settlements(store, timers, retries, new Router(store, destinations, steps), previews, destinations);
+        dispatcher = new Dispatcher(
+                store, outbox, timers, agenda, reservations, settlements, destinations, steps, housekeeping);
+        connections = new Connections(
+                store, outbox, dispatcher, reservations, settlements, consumers, destinations, random.nextLong());
         Declarer declarer = new Declarer(store, connections);
         DialogCommands dialogs = new DialogCommands(store, destinations, steps, previews, declarer);
-        commands = new Commands(store, connections, dispatcher, reservations, settlements, consumers, destinations, dialogs);
+        commands = new Commands(
+                store, connections, dispatcher, reservations, settlements, consumers, destinations, dialogs);
         operations = new Operations(store, timers, retries, dispatcher, reservations, connections, declarer);
         store.recover();
         dispatcher.serveWaiters();

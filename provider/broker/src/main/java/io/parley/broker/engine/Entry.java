@@ -32,12 +32,13 @@ final class Entry extends Node {
             long expirationMillis,
             long dueMillis,
             Map<String, @Nullable Object> properties,
-            byte @Nullable [] content, @Nullable DialogPart part) {
+            byte @Nullable [] content,
+            @Nullable DialogPart part) {
         static final Extras NONE = new Extras(0, 0, Map.of(), null, null);
 
- static Extras of(DialogPart part) {
- return new Extras(0, 0, Map.of(), null, part);
-}
+        static Extras of(DialogPart part) {
+            return new Extras(0, 0, Map.of(), null, part);
+        }
 
         static Extras of(long expirationMillis, long dueMillis, byte @Nullable [] content) {
             return expirationMillis == 0 && dueMillis == 0 && content == null

@@ -1,14 +1,14 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.Address;
 import io.parley.broker.engine.record.Change;
 import io.parley.broker.engine.record.Effect;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.protocol.Address;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.parley.broker.management.QueuePolicy;
 
 /**
  * Records what follows by itself from the clock or from other records. None of it needs a sync of its own: if it is

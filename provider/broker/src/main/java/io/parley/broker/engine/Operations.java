@@ -1,19 +1,18 @@
 package io.parley.broker.engine;
 
-import io.parley.catalog.Declaration;
-import io.parley.broker.engine.record.Effect;
-import io.parley.protocol.Handle;
-
 import static java.util.Objects.requireNonNull;
-import io.parley.protocol.Fault;
 
 import io.parley.broker.engine.record.Change;
+import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.StoredState;
 import io.parley.broker.management.GroupStatus;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.management.QueueStatus;
+import io.parley.catalog.Declaration;
 import io.parley.protocol.Address;
+import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
+import io.parley.protocol.Handle;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +31,14 @@ public final class Operations {
     private final Connections connections;
     private final Declarer declarer;
 
-    Operations(Store store, Timers timers, Retries retries, Dispatcher dispatcher, Reservations reservations, Connections connections, Declarer declarer) {
+    Operations(
+            Store store,
+            Timers timers,
+            Retries retries,
+            Dispatcher dispatcher,
+            Reservations reservations,
+            Connections connections,
+            Declarer declarer) {
         this.store = store;
         this.declarer = declarer;
         this.timers = timers;
@@ -121,7 +127,8 @@ public final class Operations {
 
     public Optional<QueueStatus> queue(Address address) {
         return Optional.ofNullable(store.backlog.findQueue(address))
-                .map(queue -> new QueueStatus(address.name(), queue.messages, queue.groups.size(), queue.endpoints, queue.stopped));
+                .map(queue -> new QueueStatus(
+                        address.name(), queue.messages, queue.groups.size(), queue.endpoints, queue.stopped));
     }
 
     public Optional<GroupStatus> group(GroupKey key) {

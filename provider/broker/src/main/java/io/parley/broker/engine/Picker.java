@@ -1,11 +1,10 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.DialogInfo;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.StoredState;
 import io.parley.protocol.Delivery;
+import io.parley.protocol.DialogInfo;
 import io.parley.protocol.Event;
 import io.parley.protocol.Item;
 import io.parley.protocol.Limits;
@@ -144,7 +143,9 @@ final class Picker {
             dialogs.add(requireNonNull(store.dialogs.find(wanted.dialog())).info());
         }
         if (waiter.session.transacted && group.key != null && group.holder == null) {
-            Endpoint known = delivery == null ? null : offer.entries.get(offer.entries.size() - 1).endpoint();
+            Endpoint known = delivery == null
+                    ? null
+                    : offer.entries.get(offer.entries.size() - 1).endpoint();
             for (Endpoint endpoint : store.dialogs.of(group.queue, group.key.id(), DIALOGS_WITH_LOCK)) {
                 if (endpoint != known) {
                     dialogs.add(endpoint.info());
@@ -166,7 +167,16 @@ final class Picker {
         offer.entries.add(entry);
         entry.group.dequeue(entry, Entry.Place.OFFERED);
         Endpoint endpoint = entry.endpoint();
-        add(entry.group, rank, new Delivery(consumer, entry.deliveries + 1, entry.durable, endpoint == null ? null : endpoint.info(), entry.extras.properties(), content));
+        add(
+                entry.group,
+                rank,
+                new Delivery(
+                        consumer,
+                        entry.deliveries + 1,
+                        entry.durable,
+                        endpoint == null ? null : endpoint.info(),
+                        entry.extras.properties(),
+                        content));
     }
 
     private void add(Group group, long rank, @Nullable Delivery delivery) {

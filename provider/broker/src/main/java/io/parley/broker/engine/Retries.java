@@ -1,13 +1,12 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.DialogError;
-import io.parley.broker.engine.record.Effect;
-import io.parley.protocol.Text;
-
 import io.parley.broker.engine.record.Change;
+import io.parley.broker.engine.record.Effect;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Address;
+import io.parley.protocol.DialogError;
 import io.parley.protocol.GroupKey;
+import io.parley.protocol.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -92,11 +91,17 @@ final class Retries {
             LOG.warn("Queue {} is stopped: a message failed {} times", queue.address, entry.attempts);
             store.record(new Change.Stopped(queue.address, true), Store.Keep.SYNCED.when(queue.durable));
         } else if (exhausted && canMove && (key == null || (alone && action != QueuePolicy.Action.PARK))) {
- Endpoint endpoint = entry.endpoint();
+            Endpoint endpoint = entry.endpoint();
             deadLetter(entry, "failed " + entry.attempts + " times");
             if (endpoint != null && action == QueuePolicy.Action.END_DIALOG) {
-                DialogError error = new DialogError(DialogError.MESSAGE_KEPT_FAILING, "The service " + Text.quote(endpoint.service.name()) + " failed " + entry.attempts + " times on a message");
-                store.record(new Change.Happened(new Effect.Ended(endpoint.handle(), error, false, store.backlog.newId(), timers.wallMillis())), Store.Keep.SYNCED);
+                DialogError error = new DialogError(
+                        DialogError.MESSAGE_KEPT_FAILING,
+                        "The service " + Text.quote(endpoint.service.name()) + " failed " + entry.attempts
+                                + " times on a message");
+                store.record(
+                        new Change.Happened(new Effect.Ended(
+                                endpoint.handle(), error, false, store.backlog.newId(), timers.wallMillis())),
+                        Store.Keep.SYNCED);
             }
         } else if (key != null && exhausted && (action == QueuePolicy.Action.PARK || !canMove || pastLastChance)) {
             if (!entry.group.parked) {

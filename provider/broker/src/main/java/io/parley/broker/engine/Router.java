@@ -1,23 +1,22 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.Action;
-import io.parley.broker.engine.record.Effect;
-import io.parley.protocol.GroupKey;
-import io.parley.protocol.Handle;
-import java.util.HashMap;
-import java.util.Map;
-import io.parley.protocol.Wire;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.StoredMessage;
+import io.parley.protocol.Action;
 import io.parley.protocol.Address;
 import io.parley.protocol.Fault;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.Handle;
 import io.parley.protocol.Limits;
 import io.parley.protocol.Outgoing;
+import io.parley.protocol.Wire;
 import io.parley.protocol.message.Headers;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a commit's actions into its effects. A send's content is stored once for all the queues that it reaches. */
@@ -75,8 +74,16 @@ final class Router {
         memoryBytes = inMemory ? wanted : memoryBytes;
         long position = inMemory ? 0 : store.contents.put(send.content());
         for (Queue queue : targets) {
-            effects.add(new StoredMessage(store.backlog.newId(), queue.address, send.group(), send.priority(), send.expirationMillis(),
-                    send.dueMillis(), position, durable && queue.durable, inMemory ? send.content() : null));
+            effects.add(new StoredMessage(
+                    store.backlog.newId(),
+                    queue.address,
+                    send.group(),
+                    send.priority(),
+                    send.expirationMillis(),
+                    send.dueMillis(),
+                    position,
+                    durable && queue.durable,
+                    inMemory ? send.content() : null));
         }
     }
 

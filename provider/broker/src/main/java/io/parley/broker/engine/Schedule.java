@@ -60,7 +60,9 @@ final class Schedule {
     }
 
     Dialog.@Nullable Alarm pollAlarm() {
-        return !dialogAlarms.isEmpty() && dialogAlarms.first().atMillis() <= timers.wallMillis() ? dialogAlarms.pollFirst() : null;
+        return !dialogAlarms.isEmpty() && dialogAlarms.first().atMillis() <= timers.wallMillis()
+                ? dialogAlarms.pollFirst()
+                : null;
     }
 
     List<Entry> delayedIn(Queue queue) {

@@ -1,16 +1,13 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.Action;
-import io.parley.broker.engine.record.Effect;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Change;
-import io.parley.broker.engine.record.StoredMessage;
+import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.StoredState;
+import io.parley.protocol.Action;
 import io.parley.protocol.Command;
 import io.parley.protocol.Fault;
-import io.parley.protocol.GroupKey;
 import io.parley.protocol.Outgoing;
 import io.parley.protocol.StateWrite;
 import java.util.ArrayList;
@@ -32,7 +29,8 @@ final class Settlements {
     private final Previews previews;
     private final Destinations destinations;
 
-    Settlements(Store store, Timers timers, Retries retries, Router router, Previews previews, Destinations destinations) {
+    Settlements(
+            Store store, Timers timers, Retries retries, Router router, Previews previews, Destinations destinations) {
         this.store = store;
         this.timers = timers;
         this.retries = retries;
@@ -86,7 +84,8 @@ final class Settlements {
         carryOver(session, null);
     }
 
-    private void record(Session session, long request, List<Entry> acknowledged, List<Action> actions, List<StateWrite> writes) {
+    private void record(
+            Session session, long request, List<Entry> acknowledged, List<Action> actions, List<StateWrite> writes) {
         if (acknowledged.isEmpty() && actions.isEmpty() && writes.isEmpty()) {
             return;
         }
@@ -102,11 +101,14 @@ final class Settlements {
             byte[] value = write.value();
             Router.checkSize(value);
             if (!queue.deleted) {
-                states.add(new StoredState(write.group(), value == null ? StoredState.NONE : store.contents.put(value), queue.durable));
+                states.add(new StoredState(
+                        write.group(), value == null ? StoredState.NONE : store.contents.put(value), queue.durable));
                 durable |= queue.durable;
             }
         }
-        store.record(new Change.Committed(session.origin(request), Entry.ids(acknowledged), effects, states), Store.Keep.SYNCED.when(durable));
+        store.record(
+                new Change.Committed(session.origin(request), Entry.ids(acknowledged), effects, states),
+                Store.Keep.SYNCED.when(durable));
     }
 
     /** Releases every lock but those of messages still being handled, and the hold. */

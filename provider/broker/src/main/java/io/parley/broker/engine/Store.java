@@ -1,22 +1,21 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.Address;
-import io.parley.protocol.Catalog;
-import io.parley.catalog.Declaration;
-import io.parley.protocol.Declarations;
-import io.parley.broker.engine.record.Effect;
-import java.util.HashMap;
-import io.parley.protocol.Wire;
-
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.parley.broker.engine.record.Change;
+import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.StoredMessage;
 import io.parley.broker.engine.record.StoredState;
 import io.parley.broker.journal.Journal;
 import io.parley.broker.management.QueuePolicy;
+import io.parley.catalog.Declaration;
+import io.parley.protocol.Address;
+import io.parley.protocol.Catalog;
+import io.parley.protocol.Declarations;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Request;
+import io.parley.protocol.Wire;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -190,14 +189,23 @@ final class Store {
         if (effect instanceof StoredMessage message) {
             Group group = backlog.queue(message.queue()).groupFor(message.group(), message.priority());
             Entry.Extras extras = Entry.Extras.of(message.expirationMillis(), message.dueMillis(), message.content());
-            backlog.add(new Entry(message.id(), group, message.priority(), message.position(), message.durable(), extras));
+            backlog.add(
+                    new Entry(message.id(), group, message.priority(), message.position(), message.durable(), extras));
         } else if (effect instanceof Effect.OnDialog step) {
             dialogs.apply(step);
         } else if (effect instanceof Effect.Undeliverable reply) {
-            Map<String, @Nullable Object> properties = deadLetterProperties(reply.group().queue(), SIDE_HAD_ENDED);
+            Map<String, @Nullable Object> properties =
+                    deadLetterProperties(reply.group().queue(), SIDE_HAD_ENDED);
             properties.put("JMSXGroupID", reply.group().id());
-            Group group = backlog.queue(reply.deadLetterQueue()).group(reply.group().id());
-            backlog.add(new Entry(reply.id(), group, Catalog.DEFAULT_PRIORITY, reply.position(), true, new Entry.Extras(0, 0, properties, null, null)));
+            Group group =
+                    backlog.queue(reply.deadLetterQueue()).group(reply.group().id());
+            backlog.add(new Entry(
+                    reply.id(),
+                    group,
+                    Catalog.DEFAULT_PRIORITY,
+                    reply.position(),
+                    true,
+                    new Entry.Extras(0, 0, properties, null, null)));
         }
     }
 
@@ -209,7 +217,11 @@ final class Store {
             part.detached = true;
         }
         Map<String, @Nullable Object> properties = deadLetterProperties(entry.group.queue.address, deadLetter.reason());
-        addAnew(entry, deadLetter.newId(), backlog.queue(deadLetter.queue()), new Entry.Extras(0, 0, properties, entry.extras.content(), part));
+        addAnew(
+                entry,
+                deadLetter.newId(),
+                backlog.queue(deadLetter.queue()),
+                new Entry.Extras(0, 0, properties, entry.extras.content(), part));
     }
 
     private static Map<String, @Nullable Object> deadLetterProperties(Address queue, String reason) {
@@ -218,7 +230,11 @@ final class Store {
 
     private void applyDue(Entry entry, long newId) {
         backlog.remove(entry);
-        addAnew(entry, newId, entry.group.queue, Entry.Extras.of(entry.extras.expirationMillis(), 0, entry.extras.content()));
+        addAnew(
+                entry,
+                newId,
+                entry.group.queue,
+                Entry.Extras.of(entry.extras.expirationMillis(), 0, entry.extras.content()));
     }
 
     private void addAnew(Entry removed, long newId, Queue target, Entry.Extras extras) {

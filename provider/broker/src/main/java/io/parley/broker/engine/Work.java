@@ -2,10 +2,9 @@ package io.parley.broker.engine;
 
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
-import java.util.LinkedHashMap;
-
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -27,7 +27,8 @@ public record QueuePolicy(
         Duration maximumBackoff,
         Duration parkedRetry,
         Action whenExhausted,
-        String deadLetterQueue, boolean discardUndeliverable) {
+        String deadLetterQueue,
+        boolean discardUndeliverable) {
 
     /** What becomes of an exhausted message. The order is part of the journal format. */
     public enum Action {
@@ -52,7 +53,8 @@ public record QueuePolicy(
             Duration.ofMinutes(1),
             Duration.ofMinutes(5),
             Action.PARK,
-            "DLQ", false);
+            "DLQ",
+            false);
 
     public QueuePolicy {
         if (groupedAttempts < 1 || ungroupedAttempts < 1) {
@@ -81,7 +83,9 @@ public record QueuePolicy(
                 minimumBackoff,
                 maximumBackoff,
                 parkedRetry,
-                whenExhausted, deadLetterQueue, discardUndeliverable);
+                whenExhausted,
+                deadLetterQueue,
+                discardUndeliverable);
     }
 
     /** Sets how long a group waits after its first failure. */
@@ -93,7 +97,9 @@ public record QueuePolicy(
                 minimumBackoff,
                 maximumBackoff,
                 parkedRetry,
-                whenExhausted, deadLetterQueue, discardUndeliverable);
+                whenExhausted,
+                deadLetterQueue,
+                discardUndeliverable);
     }
 
     /** Sets the range of the waits after later failures. */
@@ -105,7 +111,9 @@ public record QueuePolicy(
                 minimum,
                 maximum,
                 parkedRetry,
-                whenExhausted, deadLetterQueue, discardUndeliverable);
+                whenExhausted,
+                deadLetterQueue,
+                discardUndeliverable);
     }
 
     /** Sets how often a parked group is tried. */
@@ -117,7 +125,9 @@ public record QueuePolicy(
                 minimumBackoff,
                 maximumBackoff,
                 interval,
-                whenExhausted, deadLetterQueue, discardUndeliverable);
+                whenExhausted,
+                deadLetterQueue,
+                discardUndeliverable);
     }
 
     /** Sets what becomes of an exhausted message. */
@@ -129,7 +139,9 @@ public record QueuePolicy(
                 minimumBackoff,
                 maximumBackoff,
                 parkedRetry,
-                action, deadLetterQueue, discardUndeliverable);
+                action,
+                deadLetterQueue,
+                discardUndeliverable);
     }
 
     /** Sets where dead letters go. */
@@ -141,11 +153,22 @@ public record QueuePolicy(
                 minimumBackoff,
                 maximumBackoff,
                 parkedRetry,
-                whenExhausted, queue, discardUndeliverable);
+                whenExhausted,
+                queue,
+                discardUndeliverable);
     }
 
     /** Sets whether a dialog's message that can no longer be received is dropped. */
     public QueuePolicy withDiscardUndeliverable(boolean discard) {
-        return new QueuePolicy(groupedAttempts, ungroupedAttempts, firstDelay, minimumBackoff, maximumBackoff, parkedRetry, whenExhausted, deadLetterQueue, discard);
+        return new QueuePolicy(
+                groupedAttempts,
+                ungroupedAttempts,
+                firstDelay,
+                minimumBackoff,
+                maximumBackoff,
+                parkedRetry,
+                whenExhausted,
+                deadLetterQueue,
+                discard);
     }
 }

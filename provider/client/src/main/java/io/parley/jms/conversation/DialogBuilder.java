@@ -1,13 +1,14 @@
 package io.parley.jms.conversation;
 
 import static java.util.Objects.requireNonNull;
-import io.parley.client.ClientDialogs;
+
 import io.parley.catalog.Contract;
+import io.parley.client.ClientDialogs;
 import io.parley.conversation.Dialog;
-import java.time.Duration;
+import io.parley.jms.message.Messages;
 import io.parley.jms.simplified.Exceptions;
 import io.parley.protocol.Handle;
-import io.parley.jms.message.Messages;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the terms of a dialog. */
@@ -59,6 +60,7 @@ final class DialogBuilder implements Dialog.Builder {
             throw new IllegalArgumentException("A dialog is in a chosen group or in a related dialog's, not both");
         }
         ClientDialogs dialogs = messages.session().dialogs();
-        return new SessionDialog(messages, Exceptions.call(() -> dialogs.begin(from, to, contract, group, related, lifetimeMillis)));
+        return new SessionDialog(
+                messages, Exceptions.call(() -> dialogs.begin(from, to, contract, group, related, lifetimeMillis)));
     }
 }

@@ -1,31 +1,31 @@
 package io.parley.jms.conversation;
 
-import static java.util.Objects.requireNonNull;
-import java.util.Arrays;
-import io.parley.protocol.validation.BodyCheck;
-import io.parley.client.ClientDialogs;
-import io.parley.client.ClientGroups;
-import io.parley.conversation.Conversations;
-import io.parley.catalog.Declaration;
-import io.parley.jms.destination.Destinations;
-import io.parley.conversation.Dialog;
-import java.time.Duration;
-import io.parley.conversation.Group;
-import io.parley.protocol.GroupKey;
-import io.parley.protocol.Handle;
-import io.parley.client.HeldGroup;
-import jakarta.jms.IllegalStateRuntimeException;
-import jakarta.jms.JMSException;
-import jakarta.jms.Message;
-import io.parley.jms.message.Messages;
-import java.util.Optional;
-import jakarta.jms.Queue;
-import io.parley.catalog.Service;
-import io.parley.protocol.Text;
-
 import static io.parley.jms.simplified.Exceptions.call;
 import static io.parley.jms.simplified.Exceptions.query;
 import static io.parley.jms.simplified.Exceptions.run;
+import static java.util.Objects.requireNonNull;
+
+import io.parley.catalog.Declaration;
+import io.parley.catalog.Service;
+import io.parley.client.ClientDialogs;
+import io.parley.client.ClientGroups;
+import io.parley.client.HeldGroup;
+import io.parley.conversation.Conversations;
+import io.parley.conversation.Dialog;
+import io.parley.conversation.Group;
+import io.parley.jms.destination.Destinations;
+import io.parley.jms.message.Messages;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.Handle;
+import io.parley.protocol.Text;
+import io.parley.protocol.validation.BodyCheck;
+import jakarta.jms.IllegalStateRuntimeException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.Queue;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Optional;
 
 /** {@link Conversations} on a client session. */
 final class SessionConversations implements Conversations {
@@ -41,7 +41,8 @@ final class SessionConversations implements Conversations {
 
     @Override
     public Optional<Group> nextGroup(Queue queue, Duration wait) {
-        return query(() -> groups.next(Destinations.addressOf(queue), Arguments.millis("wait", wait))).map(this::group);
+        return query(() -> groups.next(Destinations.addressOf(queue), Arguments.millis("wait", wait)))
+                .map(this::group);
     }
 
     @Override
@@ -51,7 +52,8 @@ final class SessionConversations implements Conversations {
 
     @Override
     public Optional<Group> lockGroup(Queue queue, String id, Duration wait) {
-        return query(() -> groups.lock(key(queue, id), Arguments.millis("wait", wait))).map(this::group);
+        return query(() -> groups.lock(key(queue, id), Arguments.millis("wait", wait)))
+                .map(this::group);
     }
 
     @Override
@@ -59,7 +61,8 @@ final class SessionConversations implements Conversations {
         if (Messages.receiptOf(received) instanceof SessionMessages.Receipt receipt && receipt.group() != null) {
             return group(call(() -> groups.of(requireNonNull(receipt.group()))));
         }
-        throw new IllegalStateRuntimeException("The message is in no group: it has no JMSXGroupID, or was not received");
+        throw new IllegalStateRuntimeException(
+                "The message is in no group: it has no JMSXGroupID, or was not received");
     }
 
     @Override

@@ -1,20 +1,20 @@
 package io.parley.jms.conversation;
 
-import io.parley.protocol.Action;
-import io.parley.client.ClientDialogs;
-import jakarta.jms.Destination;
-import io.parley.conversation.Dialog;
-import io.parley.protocol.DialogError;
-import io.parley.protocol.DialogInfo;
-import java.time.Duration;
-import io.parley.conversation.Group;
-import java.util.List;
-import jakarta.jms.Message;
-import io.parley.jms.message.Messages;
-import org.jspecify.annotations.Nullable;
-
 import static io.parley.jms.simplified.Exceptions.call;
 import static io.parley.jms.simplified.Exceptions.run;
+
+import io.parley.client.ClientDialogs;
+import io.parley.conversation.Dialog;
+import io.parley.conversation.Group;
+import io.parley.jms.message.Messages;
+import io.parley.protocol.Action;
+import io.parley.protocol.DialogError;
+import io.parley.protocol.DialogInfo;
+import jakarta.jms.Destination;
+import jakarta.jms.Message;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Dialog} on a client session. Of what it was made from, it uses only what never changes. */
 public final class SessionDialog implements Dialog {
@@ -89,7 +89,8 @@ public final class SessionDialog implements Dialog {
             throw new IllegalArgumentException("An application's error code must be greater than 0, but is " + code);
         }
         if (description.length() > DialogError.DESCRIPTION_CHARACTERS) {
-            throw new IllegalArgumentException("An error's description is limited to " + DialogError.DESCRIPTION_CHARACTERS + " characters, but has " + description.length());
+            throw new IllegalArgumentException("An error's description is limited to "
+                    + DialogError.DESCRIPTION_CHARACTERS + " characters, but has " + description.length());
         }
         run(() -> dialogs.end(info.handle(), new DialogError(code, description)));
     }

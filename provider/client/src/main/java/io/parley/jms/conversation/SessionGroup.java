@@ -1,20 +1,20 @@
 package io.parley.jms.conversation;
 
-import static java.util.Objects.requireNonNull;
-import io.parley.client.ClientGroups;
-import io.parley.conversation.Dialog;
-import java.time.Duration;
-import io.parley.conversation.Group;
-import io.parley.protocol.Handle;
-import io.parley.client.HeldGroup;
-import java.util.List;
-import jakarta.jms.Message;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-
 import static io.parley.jms.simplified.Exceptions.call;
 import static io.parley.jms.simplified.Exceptions.query;
 import static io.parley.jms.simplified.Exceptions.run;
+import static java.util.Objects.requireNonNull;
+
+import io.parley.client.ClientGroups;
+import io.parley.client.HeldGroup;
+import io.parley.conversation.Dialog;
+import io.parley.conversation.Group;
+import io.parley.protocol.Handle;
+import jakarta.jms.Message;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Group} on a client session. */
 final class SessionGroup implements Group {
@@ -67,7 +67,8 @@ final class SessionGroup implements Group {
     }
 
     List<Message> receive(@Nullable Handle dialog, int maximum, Duration wait) {
-        return call(() -> groups.receive(held, dialog, Arguments.maximum(maximum), Arguments.millis("wait", wait))).stream()
+        return call(() -> groups.receive(held, dialog, Arguments.maximum(maximum), Arguments.millis("wait", wait)))
+                .stream()
                 .map(messages::decode)
                 .toList();
     }

@@ -1,21 +1,22 @@
 package io.parley.jms.conversation;
 
 import static java.util.Objects.requireNonNull;
-import io.parley.jms.message.AllowList;
+
 import io.parley.client.ClientSession;
 import io.parley.conversation.Conversations;
+import io.parley.jms.destination.TemporaryOwner;
+import io.parley.jms.message.AllowList;
+import io.parley.jms.message.MessageSession;
+import io.parley.jms.message.Messages;
+import io.parley.jms.simplified.Exceptions;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.DialogInfo;
-import io.parley.jms.simplified.Exceptions;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Item;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
-import io.parley.jms.message.MessageSession;
-import io.parley.jms.message.Messages;
-import org.jspecify.annotations.Nullable;
 import jakarta.jms.Session;
-import io.parley.jms.destination.TemporaryOwner;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a session's messages, and is how each of them finds its way back to that session. */
 public final class SessionMessages implements MessageSession {
@@ -46,7 +47,8 @@ public final class SessionMessages implements MessageSession {
     public Message decode(Item item) {
         Delivery delivery = requireNonNull(item.delivery());
         DialogInfo dialog = delivery.dialog();
-        Message message = Messages.decode(delivery.content(), delivery.count(), delivery.properties(), this, new Receipt(item.group(), dialog));
+        Message message = Messages.decode(
+                delivery.content(), delivery.count(), delivery.properties(), this, new Receipt(item.group(), dialog));
         if (dialog != null) {
             Exceptions.run(() -> message.setJMSReplyTo(new SessionDialog(this, dialog)));
         }

@@ -1,8 +1,7 @@
 package io.parley.jms.destination;
 
-import io.parley.protocol.Handle;
-
 import io.parley.protocol.Address;
+import io.parley.protocol.Handle;
 import io.parley.protocol.Text;
 import io.parley.protocol.Values;
 import jakarta.jms.Destination;

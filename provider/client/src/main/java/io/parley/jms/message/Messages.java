@@ -146,7 +146,8 @@ public final class Messages {
         if (message instanceof ParleyMessage own) {
             return own.session();
         }
-        throw new jakarta.jms.IllegalStateException("A Parley session is needed, but this one makes " + message.getClass().getName());
+        throw new jakarta.jms.IllegalStateException("A Parley session is needed, but this one makes "
+                + message.getClass().getName());
     }
 
     /** What was given to {@link #decode}, or null if the message did not come from there. */

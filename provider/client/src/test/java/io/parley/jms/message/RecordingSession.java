@@ -33,4 +33,9 @@ final class RecordingSession implements MessageSession {
     public TemporaryOwner temporaryOwner() {
         return deleted::add;
     }
+
+    @Override
+    public <T> T unwrap(Class<T> type) {
+        return type.cast(this);
+    }
 }

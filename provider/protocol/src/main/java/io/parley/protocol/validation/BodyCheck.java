@@ -1,27 +1,25 @@
 package io.parley.protocol.validation;
 
-import io.parley.catalog.Declaration;
-
-import io.parley.protocol.message.Body;
-import java.io.IOException;
-import io.parley.protocol.Limits;
-import io.parley.catalog.MessageType;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.parley.protocol.Text;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import io.netty.buffer.ByteBufInputStream;
+import io.parley.catalog.Declaration;
+import io.parley.catalog.MessageType;
+import io.parley.protocol.Limits;
+import io.parley.protocol.Text;
+import io.parley.protocol.message.Body;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
+import java.util.Objects;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParserFactory;
 import javax.xml.transform.stream.StreamSource;
 import javax.xml.validation.SchemaFactory;
+import org.jspecify.annotations.Nullable;
 import org.xml.sax.InputSource;
 import org.xml.sax.SAXException;
 import org.xml.sax.SAXParseException;
@@ -31,7 +29,9 @@ import org.xml.sax.helpers.DefaultHandler;
 public final class BodyCheck {
     private static final String NO_DOCTYPE = "http://apache.org/xml/features/disallow-doctype-decl";
     private static final JsonFactory JSON = JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Limits.MESSAGE_BYTES).build())
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Limits.MESSAGE_BYTES)
+                    .build())
             .build();
 
     private static final DefaultHandler STRICT = new DefaultHandler() {
@@ -48,10 +48,12 @@ public final class BodyCheck {
     public BodyCheck(MessageType type) {
         validation = type.validation();
         try {
-            boolean isXml = validation == MessageType.Validation.WELL_FORMED_XML || validation == MessageType.Validation.XML_SCHEMA;
+            boolean isXml = validation == MessageType.Validation.WELL_FORMED_XML
+                    || validation == MessageType.Validation.XML_SCHEMA;
             xml = isXml ? xmlParsers(type.schema()) : null;
         } catch (SAXException | ParserConfigurationException e) {
-            throw new IllegalArgumentException("The schema of the message type " + Text.quote(type.name()) + " is not valid: " + describe(e), e);
+            throw new IllegalArgumentException(
+                    "The schema of the message type " + Text.quote(type.name()) + " is not valid: " + describe(e), e);
         }
     }
 
@@ -69,7 +71,10 @@ public final class BodyCheck {
         }
         String text = body.kind() == Body.Kind.TEXT ? Objects.toString(body.text(), "") : null;
         if (validation == MessageType.Validation.EMPTY) {
-            boolean empty = text != null ? text.isEmpty() : body.length() == 0 || (body.kind() == Body.Kind.MAP && body.map().isEmpty());
+            boolean empty = text != null
+                    ? text.isEmpty()
+                    : body.length() == 0
+                            || (body.kind() == Body.Kind.MAP && body.map().isEmpty());
             return empty ? null : "it must be empty";
         }
         if (text == null && body.kind() != Body.Kind.BYTES) {
@@ -81,14 +86,16 @@ public final class BodyCheck {
             if (xml == null) {
                 return jsonFault(plain == null ? JSON.createParser(bytes) : JSON.createParser(plain));
             }
-            newParser(xml).parse(plain == null ? new InputSource(bytes) : new InputSource(new StringReader(plain)), STRICT);
+            newParser(xml)
+                    .parse(plain == null ? new InputSource(bytes) : new InputSource(new StringReader(plain)), STRICT);
             return null;
         } catch (IOException | SAXException | ParserConfigurationException e) {
             return describe(e);
         }
     }
 
-    private synchronized javax.xml.parsers.SAXParser newParser(SAXParserFactory factory) throws SAXException, ParserConfigurationException {
+    private synchronized javax.xml.parsers.SAXParser newParser(SAXParserFactory factory)
+            throws SAXException, ParserConfigurationException {
         return factory.newSAXParser();
     }
 
@@ -102,7 +109,8 @@ public final class BodyCheck {
         }
     }
 
-    private static SAXParserFactory xmlParsers(@Nullable String schema) throws SAXException, ParserConfigurationException {
+    private static SAXParserFactory xmlParsers(@Nullable String schema)
+            throws SAXException, ParserConfigurationException {
         SAXParserFactory parsers = SAXParserFactory.newDefaultNSInstance();
         parsers.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
         parsers.setFeature(NO_DOCTYPE, true);
@@ -112,7 +120,8 @@ public final class BodyCheck {
             schemas.setFeature(NO_DOCTYPE, true);
             schemas.setProperty(XMLConstants.ACCESS_EXTERNAL_SCHEMA, "");
             schemas.setProperty(XMLConstants.ACCESS_EXTERNAL_DTD, "");
-            parsers.setSchema(schemas.newSchema(new StreamSource(new StringReader(schema.replaceFirst("^\uFEFF", "")))));
+            parsers.setSchema(
+                    schemas.newSchema(new StreamSource(new StringReader(schema.replaceFirst("^\uFEFF", "")))));
         }
         return parsers;
     }

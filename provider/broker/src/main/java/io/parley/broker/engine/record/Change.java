@@ -1,11 +1,10 @@
 package io.parley.broker.engine.record;
 
-import io.parley.catalog.Declaration;
-import io.parley.protocol.Declarations;
-
 import io.netty.buffer.ByteBuf;
 import io.parley.broker.management.QueuePolicy;
+import io.parley.catalog.Declaration;
 import io.parley.protocol.Address;
+import io.parley.protocol.Declarations;
 import io.parley.protocol.Encodable;
 import io.parley.protocol.Union;
 import io.parley.protocol.Wire;
@@ -144,7 +143,9 @@ public sealed interface Change extends Encodable {
                             Duration.ofMillis(Wire.readNumber(in)),
                             Duration.ofMillis(Wire.readNumber(in)),
                             Duration.ofMillis(Wire.readNumber(in)),
-                            Wire.readEnum(in, QueuePolicy.Action.values()), Wire.readString(in), in.readBoolean()));
+                            Wire.readEnum(in, QueuePolicy.Action.values()),
+                            Wire.readString(in),
+                            in.readBoolean()));
         }
 
         @Override
@@ -158,7 +159,7 @@ public sealed interface Change extends Encodable {
             Wire.writeNumber(out, policy.parkedRetry().toMillis());
             Wire.writeEnum(out, policy.whenExhausted());
             Wire.writeString(out, policy.deadLetterQueue());
-out.writeBoolean(policy.discardUndeliverable());
+            out.writeBoolean(policy.discardUndeliverable());
         }
     }
 
@@ -229,12 +230,15 @@ out.writeBoolean(policy.discardUndeliverable());
     /** Adds or replaces a service, a contract, a message type or a priority rule. */
     record Declared(Declaration declaration) implements Change {
         @Override
-        public void write(ByteBuf out) {Declarations.write(out, declaration);}
+        public void write(ByteBuf out) {
+            Declarations.write(out, declaration);
+        }
     }
     /** The broker itself, or an operator, has taken a step in a dialog. */
     record Happened(Effect effect) implements Change {
         @Override
-        public void write(ByteBuf out) {Effect.CODEC.write(out, effect);}
+        public void write(ByteBuf out) {
+            Effect.CODEC.write(out, effect);
+        }
     }
-
 }

@@ -1,15 +1,14 @@
 package io.parley.broker.engine.record;
 
-import io.parley.protocol.Address;
-
 import io.netty.buffer.ByteBuf;
+import io.parley.protocol.Address;
 import io.parley.protocol.DialogError;
 import io.parley.protocol.Encodable;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
-import org.jspecify.annotations.Nullable;
 import io.parley.protocol.Union;
 import io.parley.protocol.Wire;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One step of a commit. Whatever depends on the moment (ids, times, positions) is decided before it is recorded, and
@@ -23,8 +22,15 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
             .with(4, Ended.class, Ended::read)
             .with(5, Moved.class, in -> new Moved(Handle.read(in), Wire.readString(in)))
             .with(6, TimerSet.class, in -> new TimerSet(Handle.read(in), Wire.readNumber(in)))
-            .with(7, Alarmed.class, in -> new Alarmed(Handle.read(in), in.readBoolean(), Wire.readNumber(in), Wire.readNumber(in)))
-            .with(8, Undeliverable.class, in -> new Undeliverable(GroupKey.read(in), Address.read(in), Wire.readNumber(in), Wire.readNumber(in)));
+            .with(
+                    7,
+                    Alarmed.class,
+                    in -> new Alarmed(Handle.read(in), in.readBoolean(), Wire.readNumber(in), Wire.readNumber(in)))
+            .with(
+                    8,
+                    Undeliverable.class,
+                    in -> new Undeliverable(
+                            GroupKey.read(in), Address.read(in), Wire.readNumber(in), Wire.readNumber(in)));
 
     default boolean durable() {
         return true;
@@ -36,9 +42,16 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
     }
 
     /** No expiry is 0. */
-    record Begun(Handle handle, String service, String farService, String contract, GroupKey group, long expiryMillis) implements OnDialog {
+    record Begun(Handle handle, String service, String farService, String contract, GroupKey group, long expiryMillis)
+            implements OnDialog {
         static Begun read(ByteBuf in) {
-            return new Begun(Handle.read(in), Wire.readString(in), Wire.readString(in), Wire.readString(in), GroupKey.read(in), Wire.readNumber(in));
+            return new Begun(
+                    Handle.read(in),
+                    Wire.readString(in),
+                    Wire.readString(in),
+                    Wire.readString(in),
+                    GroupKey.read(in),
+                    Wire.readNumber(in));
         }
 
         @Override
@@ -62,9 +75,15 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
     }
 
     /** The id and the time are for the message that tells the other side, which a silent end does not. */
-    record Ended(Handle handle, @Nullable DialogError error, boolean silent, long id, long atMillis) implements OnDialog {
+    record Ended(Handle handle, @Nullable DialogError error, boolean silent, long id, long atMillis)
+            implements OnDialog {
         static Ended read(ByteBuf in) {
-            return new Ended(Handle.read(in), Wire.readOptional(in, DialogError::read), in.readBoolean(), Wire.readNumber(in), Wire.readNumber(in));
+            return new Ended(
+                    Handle.read(in),
+                    Wire.readOptional(in, DialogError::read),
+                    in.readBoolean(),
+                    Wire.readNumber(in),
+                    Wire.readNumber(in));
         }
 
         @Override

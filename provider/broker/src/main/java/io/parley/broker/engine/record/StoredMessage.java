@@ -20,7 +20,8 @@ public record StoredMessage(
         long dueMillis,
         long position,
         boolean durable,
-        byte @Nullable [] content) implements Effect {
+        byte @Nullable [] content)
+        implements Effect {
 
     static StoredMessage read(ByteBuf in) {
         return new StoredMessage(
