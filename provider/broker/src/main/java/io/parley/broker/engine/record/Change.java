@@ -50,7 +50,7 @@ public sealed interface Change extends Encodable {
         public void write(ByteBuf out) {
             origin.write(out);
             Ids.write(out, acknowledged);
-            Wire.writeList(out, only(effects, Effect::durable), Effect.CODEC::write);
+            Wire.writeList(out, only(effects, effect -> !(effect instanceof StoredMessage message) || message.durable()), Effect.CODEC::write);
             Wire.writeList(out, only(states, StoredState::durable), StoredState::write);
         }
 

@@ -32,10 +32,6 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
                     in -> new Undeliverable(
                             GroupKey.read(in), Address.read(in), Wire.readNumber(in), Wire.readNumber(in)));
 
-    default boolean durable() {
-        return true;
-    }
-
     /** What happens to one side of a dialog. */
     sealed interface OnDialog extends Effect {
         Handle handle();
