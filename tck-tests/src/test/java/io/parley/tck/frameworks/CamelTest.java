@@ -82,7 +82,7 @@ class CamelTest extends OverBothLinks {
         broker.restart();
         // A reply that comes before its temporary queue is back has nowhere to go.
         eventually(() -> assertThatNoException()
-                .isThrownBy(() -> template.requestBodyAndHeader(uri, "probe", JmsConstants.JMS_REQUEST_TIMEOUT, 1000)));
+                .isThrownBy(() -> template.requestBodyAndHeader(uri, "probe", JmsConstants.JMS_REQUEST_TIMEOUT, 500L)));
         request(template, uri, "A5", "B5");
     }
 
