@@ -120,6 +120,10 @@ public final class Messages {
 
     /** The message's {@code JMSXGroupID} as text, whatever its type, or null if it is absent or empty. */
     public static @Nullable String groupOf(Message message) throws JMSException {
+        // Another provider's message may throw when it is asked for a property that it lacks.
+        if (!message.propertyExists(GROUP_ID)) {
+            return null;
+        }
         String group = Objects.toString(message.getObjectProperty(GROUP_ID), "");
         return group.isEmpty() ? null : checkGroupId(group);
     }
