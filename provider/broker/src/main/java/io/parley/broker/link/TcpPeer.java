@@ -48,7 +48,7 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
         this.broker = broker;
         this.channel = channel;
         this.origin = "from " + NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
-        this.greetingDeadline = channel.eventLoop().schedule(this::close, GREETING_SECONDS, TimeUnit.SECONDS);
+        this.greetingDeadline = channel.eventLoop().schedule(this::dropAsSilent, GREETING_SECONDS, TimeUnit.SECONDS);
         this.client = broker.connect(this);
         this.needsTls = tls != null;
         if (tls != null) {
@@ -65,20 +65,22 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
         }
         if (!greeted && request.command() instanceof Command.Hello hello) {
             greeted = true;
+            // The rest of the wait is the broker's own, and ends in a verdict: only so many logins can be waiting.
+            greetingDeadline.cancel(false);
             int timeout = Math.max(
                     SHORTEST_HEARTBEAT_TIMEOUT_MILLIS,
                     Math.min(hello.heartbeatTimeoutMillis(), LONGEST_HEARTBEAT_TIMEOUT_MILLIS));
             // Already now, or the client would give up on a login that has to wait its turn.
             channel.pipeline().addBefore(DECODER, null, new Heartbeat(timeout));
-            broker.greet(client, hello, this::trust);
+            broker.greet(client, hello, decoder::trustPeer);
         } else {
             broker.handle(client, request);
         }
     }
 
-    private void trust() {
-        greetingDeadline.cancel(false);
-        decoder.trustPeer();
+    private void dropAsSilent() {
+        LOG.info("Closing {}: no greeting within {} seconds", client, GREETING_SECONDS);
+        close();
     }
 
     @Override
