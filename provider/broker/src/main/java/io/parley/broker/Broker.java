@@ -45,7 +45,7 @@ public final class Broker implements AutoCloseable {
     }
 
     /**
-     * Starts a broker, as {@link #open(Path)} does, with the listeners of its configuration file.
+     * Starts a broker, as {@link #open(Path)} does, with the declarations and listeners of its configuration file.
      *
      * @throws ConfigurationException if that file cannot be used
      * @throws UncheckedIOException if a listener's address cannot be bound
@@ -61,6 +61,7 @@ public final class Broker implements AutoCloseable {
         thread.start();
         Broker broker = new Broker(thread, settings);
         try {
+            configuration.declarations().forEach(broker.management::declare);
             configuration.listeners().forEach(broker::bind);
         } catch (RuntimeException e) {
             thread.stop();

@@ -2,6 +2,7 @@ package io.parley.broker.config;
 
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.security.Users;
+import io.parley.catalog.Declaration;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
@@ -9,33 +10,36 @@ import java.util.function.Function;
 /** What a parley.toml says. Each of its tables has a reader of its own, which is called from {@link #read}. */
 public final class Configuration {
     /** What an empty file says. */
-    public static final Configuration DEFAULT = new Configuration(name -> QueuePolicy.DEFAULT, Users.NONE, List.of());
+    public static final Configuration DEFAULT = new Configuration(name -> QueuePolicy.DEFAULT, Users.NONE, List.of(), List.of());
 
     private final Function<String, QueuePolicy> policies;
     private final Users users;
     private final List<Listener> listeners;
+    private final List<Declaration> declarations;
 
-    private Configuration(Function<String, QueuePolicy> policies, Users users, List<Listener> listeners) {
+    private Configuration(Function<String, QueuePolicy> policies, Users users, List<Listener> listeners, List<Declaration> declarations) {
         this.policies = policies;
         this.users = users;
         this.listeners = listeners;
+        this.declarations = declarations;
     }
 
     /**
-     * Reads and checks a file, and the secrets and certificates that it refers to.
+     * Reads and checks a file, and the secrets, certificates and schemas that it refers to.
      *
      * @throws ConfigurationException if any of them cannot be used
      */
     public static Configuration read(Path file) {
         Table root = Table.read(file);
-        root.allowOnly("anonymous", "users", "queues", "listeners");
+        root.allowOnly("anonymous", "users", "queues", "listeners", "services", "contracts", "message-types", "priority-rules");
         Users users = UserTables.read(root);
         return new Configuration(
                 new QueuePolicies(root.table("queues")),
                 users,
                 root.tables("listeners").stream()
                         .map(table -> Listener.read(table, users))
-                        .toList());
+                        .toList(),
+ DeclarationTables.read(root));
     }
 
     /** The policy for the queue or topic of that name. */
@@ -46,6 +50,11 @@ public final class Configuration {
     /** Who may connect. */
     public Users users() {
         return users;
+    }
+
+    /** What the broker stores for dialogs when it starts. */
+    public List<Declaration> declarations() {
+        return declarations;
     }
 
     /** Where to accept connections. */

@@ -72,6 +72,14 @@ final class Table {
                 .toList();
     }
 
+    /** A switch, which is off if the key is absent. */
+    boolean flag(String key) {
+        if (keys().contains(key) && !values.isBoolean(List.of(key))) {
+            throw error(key, "It must be true or false, without quotes");
+        }
+        return values.getBoolean(List.of(key), () -> false);
+    }
+
     /** A path, which is relative to the file's own directory. */
     Optional<Path> path(String key) {
         return value(key, file::resolveSibling);
