@@ -73,6 +73,22 @@ class DialogLockTest extends TwoServices {
         assertThat(shop.canLock("G")).isTrue();
     }
 
+    @Test
+    void aMoveThatIsRolledBackMisleadsNobody() throws Exception {
+        converse();
+        depot.send(far, "m1").commit();
+        near.moveTo("H");
+        assertThat(near.receive(1)).hasSize(1);
+        depot.send(far, "m2").commit();
+        Receiver rival = new Receiver(transacted(), shop.queue);
+        Dialog same = rival.conversations.findDialog(near.handle()).orElseThrow();
+        Future<String> waiting = rival.blockedIn(() -> same.group().id());
+        shop.rollback();
+        assertThat(waiting).succeedsWithin(PATIENCE).isEqualTo("G");
+        assertThat(shop.canLock("H")).isTrue();
+        rival.gets("m1#2", "m2");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"send", "end", "move", "timer", "begin"})
     void aCycleOfWaitsRollsOneCallerBack(String call) throws Exception {

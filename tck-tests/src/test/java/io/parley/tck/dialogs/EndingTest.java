@@ -173,6 +173,31 @@ class EndingTest extends TwoServices {
         assertThat(deadLetters()).isEmpty();
     }
 
+    @AlsoAcrossARestart
+    void endingADialogFreesTheGroupThatItsMessageParked(boolean restart) {
+        broker.management().setPolicy("shop", QueuePolicy.DEFAULT.withAttempts(1));
+        converse();
+        Dialog healthy = far;
+        converse();
+        depot.send(far, "poison").send(healthy, "fine").commit();
+        shop.gets("poison");
+        shop.rollback().getsNothing();
+        near.end();
+        shop.commit();
+        restartIf(restart);
+        shop.gets("fine");
+    }
+
+    @Test
+    void whatComesBackAfterAnEndOutsideTheTransactionIsDeadLettered() {
+        converse();
+        shop.send(near, "held").commit();
+        depot.gets("held");
+        new Party(context(AUTO_ACKNOWLEDGE), "depot").find(far).end();
+        depot.rollback().getsNothing();
+        assertThat(Party.names(deadLetters())).containsExactly("held");
+    }
+
     @Test
     void aPlainReplyAfterTheBrokerEndedItsSideIsDeadLettered() {
         shop.conversations.declare(Service.named("depot").endingItself());
