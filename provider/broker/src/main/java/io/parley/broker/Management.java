@@ -1,5 +1,10 @@
 package io.parley.broker;
 
+import io.parley.protocol.BranchId;
+import io.parley.broker.management.BranchStatus;
+import io.parley.broker.engine.Operations;
+import javax.transaction.xa.Xid;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.management.GroupStatus;
@@ -53,7 +58,8 @@ public final class Management {
     }
 
     /**
-     * Rolls back the unit of work that has a group locked, which can then commit nothing. Returns false if none has; a
+     * Rolls back the unit of work that has a group locked, which can then commit nothing. Returns false if none has,
+     * or if it is a prepared XA branch; a
      * session that had only fetched the group ahead gives it back unharmed.
      */
     public boolean rollBackHolder(String queue, String group) {
@@ -83,6 +89,20 @@ public final class Management {
     public boolean cleanUpDialog(String handle) {
         Handle parsed = Handle.parse(handle);
         return parsed != null && broker.operate(operations -> operations.cleanUp(parsed));
+    }
+
+    /** The XA branches that are in doubt, and those that an operator has decided and their manager not yet forgotten. */
+    public List<BranchStatus> branches() {
+        return broker.operate(Operations::branches);
+    }
+
+    /**
+     * Commits or rolls back an XA branch that is in doubt, without its transaction manager, which may have decided
+     * otherwise for the transaction's other resources. Returns false if the branch is not in doubt.
+     */
+    public boolean decideHeuristically(Xid xid, boolean commit) {
+        BranchId id = BranchId.of(xid);
+        return broker.operate(operations -> operations.decide(id, commit));
     }
 
     /** The queue as it is now, or nothing if it has not been used. */

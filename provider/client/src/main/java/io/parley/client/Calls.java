@@ -1,5 +1,7 @@
 package io.parley.client;
 
+import io.parley.protocol.XaCommand;
+
 import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
@@ -85,6 +87,20 @@ final class Calls {
         send(++lastId, command);
     }
 
+    /** With more to follow, the command may wait briefly so that they travel together. */
+    void post(Command command, boolean moreFollows) {
+        if (moreFollows && link != null) {
+            link.sendSoon(new Request(session, ++lastId, command));
+        } else {
+            post(command);
+        }
+    }
+
+    /** Makes a call that another command follows at once. */
+    CompletableFuture<Event> callSoon(Command command) {
+        return start(new Call(command), true);
+    }
+
     CompletableFuture<Event> call(Command command) {
         return call(
                 command, command instanceof Command.Send send && !send.action().persistent());
@@ -93,19 +109,19 @@ final class Calls {
     CompletableFuture<Event> call(Command command, boolean fleeting) {
         Call call = new Call(command);
         call.fleeting = fleeting;
-        return start(call);
+        return start(call, false);
     }
 
     /** Makes a call that is never answered if the link is lost first. */
     CompletableFuture<Event> callOnThisLink(Command command) {
         Call call = new Call(command);
         call.forThisLink = true;
-        return start(call);
+        return start(call, false);
     }
 
-    private CompletableFuture<Event> start(Call call) {
+    private CompletableFuture<Event> start(Call call, boolean moreFollows) {
         Command command = call.command;
-        post(command);
+        post(command, moreFollows);
         call.sent = link != null;
         String unavailable = closing ? CLOSED : connection.unavailable();
         if (link == null && isDoneByLoss(command)) {
@@ -221,7 +237,8 @@ final class Calls {
     private static boolean isRecorded(Command command) {
         return command instanceof Command.Commit
                 || command instanceof Command.Send
-                || command instanceof Command.Unsubscribe;
+                || command instanceof Command.Unsubscribe
+|| (command instanceof XaCommand.Settle settle && settle.step() != XaCommand.Step.RELEASE);
     }
 
     /** Whether the broker does the same by itself when the link goes. */

@@ -1,5 +1,7 @@
 package io.parley.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.client.link.BrokerUrl;
 import io.parley.client.link.SharedEndpoint;
 import io.parley.protocol.Command;
@@ -38,12 +40,13 @@ public final class ClientConnection {
     /** In the order of their numbers, so that the connection's own session comes back first. */
     private final Map<Integer, ClientSession> sessions = new java.util.concurrent.ConcurrentSkipListMap<>();
 
-    private final ClientSession control = new ClientSession(this, Request.CONNECTION, Session.AUTO_ACKNOWLEDGE);
+    private final ClientSession control = new ClientSession(this, Request.CONNECTION, Session.AUTO_ACKNOWLEDGE, false);
     private final ClientDestinations destinations = new ClientDestinations(control);
     private final ClientCatalog catalog = new ClientCatalog(control);
     private int lastSession;
     private @Nullable Visit visit;
     private @Nullable Reconnector reconnector;
+    private volatile @Nullable UUID brokerId;
     private long incarnation;
     private long attempts;
     private volatile @Nullable String clientId;
@@ -77,9 +80,17 @@ public final class ClientConnection {
         }
     }
 
-    public synchronized ClientSession openSession(int mode) throws JMSException {
+    public ClientSession openSession(int mode) throws JMSException {
+        return openSession(mode, false);
+    }
+
+    public ClientSession openXaSession() throws JMSException {
+        return openSession(Session.SESSION_TRANSACTED, true);
+    }
+
+    private synchronized ClientSession openSession(int mode, boolean xa) throws JMSException {
         checkOpen();
-        ClientSession session = new ClientSession(this, ++lastSession, mode);
+        ClientSession session = new ClientSession(this, ++lastSession, mode, xa);
         sessions.put(session.number, session);
         if (visit != null) {
             session.attach(visit.link(), 0, true);
@@ -146,6 +157,28 @@ public final class ClientConnection {
             }
         }
         endpoint.release();
+    }
+
+    UUID brokerId() {
+        return requireNonNull(brokerId);
+    }
+
+    /** An XA branch can be finished after its connection has been closed, over one that is made for the purpose. */
+    Event callEvenIfClosed(Command command) {
+        try {
+            try {
+                return control.guarded(() -> control.calls.call(command)).join();
+            } catch (jakarta.jms.IllegalStateException closedOrDead) {
+                ClientConnection temporary = new ClientConnection(endpoint, credentials, null, failure -> {});
+                try {
+                    return temporary.control.guarded(() -> temporary.control.calls.call(command)).join();
+                } finally {
+                    temporary.close();
+                }
+            }
+        } catch (JMSException e) {
+            return new Event.Failed(Fault.UNAVAILABLE, String.valueOf(e.getMessage()));
+        }
     }
 
     ClientCatalog catalog() {
@@ -220,6 +253,7 @@ public final class ClientConnection {
             reconnector = null;
             unavailable = null;
             incarnation = welcome.incarnation();
+            brokerId = welcome.broker();
             catalog.invalidate();
             destinations.reset(welcome.restricted());
             for (ClientSession session : sessions.values()) {

@@ -74,8 +74,19 @@ public final class ClientConsumer {
 
     /** Receives a message, if one is there, for {@link ClientSession#runLoaded}. */
     public void load() throws JMSException {
+        Taker loader = new Taker(0) {
+            @Override
+            Want want() {
+                return want;
+            }
+
+            @Override
+            boolean needsBranch() {
+                return false;
+            }
+        };
         session.guarded(() -> {
-            if (session.intake.await(Taker.of(want, 0, 1)) != null) {
+            if (session.intake.await(loader) != null) {
                 session.listeners.load(want);
             }
             return this;

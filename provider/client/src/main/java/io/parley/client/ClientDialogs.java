@@ -144,7 +144,7 @@ public final class ClientDialogs {
 
     /** Takes a step, after which the side is as given. */
     private void take(Action.OnDialog step, @Nullable DialogInfo after) throws JMSException {
-        session.guarded(() -> {
+        session.change(() -> {
             if (session.isTransacted()) {
                 session.work.step(step, requireNonNull(after));
             }

@@ -57,7 +57,7 @@ public final class ClientGroups {
         try {
             return session.guardedOrNull(() -> acquire(want, waitMillis));
         } catch (TransactionRolledBackException e) {
-            if (Fault.DEADLOCK.name().equals(e.getErrorCode())) {
+            if (Fault.DEADLOCK.name().equals(e.getErrorCode()) && !session.isXa()) {
                 // The caller is told now, so its next unit of work starts clean.
                 session.rollback();
             }
@@ -97,6 +97,9 @@ public final class ClientGroups {
     public byte @Nullable [] state(HeldGroup group) throws JMSException {
         return session.guardedOrNull(() -> {
             checkState(group);
+            if (session.work.sharing) {
+                acquire(new Want.NamedGroup(group.key), Demand.NO_LIMIT);
+            }
             return group.state == null ? null : group.state.clone();
         });
     }
@@ -106,7 +109,7 @@ public final class ClientGroups {
         if (state != null) {
             ClientSession.checkSize("state", state);
         }
-        session.guarded(() -> {
+        session.change(() -> {
             checkState(group);
             session.work.write(group, state == null ? null : state.clone());
             return group;

@@ -1,5 +1,8 @@
 package io.parley.client;
 
+import io.parley.jms.xa.ParleyXAResource;
+import io.parley.protocol.XaCommand;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.protocol.Action;
@@ -47,6 +50,10 @@ public final class ClientSession {
 
     private final ClientConnection connection;
     private final int mode;
+
+    /** Set if its transactions are XA branches. */
+    private final @Nullable SessionBranches branches;
+
     private final ClientGroups groups = new ClientGroups(this);
     private final ClientDialogs dialogs;
     private final Sender sender;
@@ -65,10 +72,11 @@ public final class ClientSession {
         T run() throws JMSException;
     }
 
-    ClientSession(ClientConnection connection, int number, int mode) {
+    ClientSession(ClientConnection connection, int number, int mode, boolean xa) {
         this.connection = connection;
         this.number = number;
         this.mode = mode;
+        this.branches = xa ? new SessionBranches(this) : null;
         this.work = new UnitOfWork(isTransacted());
         this.dialogs = new ClientDialogs(this, connection);
         this.calls = new Calls(connection, number);
@@ -92,6 +100,14 @@ public final class ClientSession {
             throw Failures.illegalState("The session is closed");
         }
         connection.checkOpen();
+        if (branches != null) {
+            branches.onCall();
+        }
+    }
+
+    /** For an XA session. */
+    public ParleyXAResource xaResource() {
+        return new SessionXAResource(this, requireNonNull(branches), connection);
     }
 
     public boolean isCalledFromListener() {
@@ -174,6 +190,9 @@ public final class ClientSession {
             if (closed) {
                 return;
             }
+            if (branches != null) {
+                branches.leaveForClose();
+            }
             closed = true;
             acknowledgeHandled();
             answer = calls.call(new Command.CloseSession(inbox.claim()));
@@ -208,6 +227,52 @@ public final class ClientSession {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Fails if it is an XA session that cannot work now. */
+    void checkEnlisted() throws JMSException {
+        if (branches != null) {
+            branches.checkEnlisted();
+        }
+    }
+
+    /** Adds to the transaction. Sessions that share an XA branch hand each step over, which keeps the steps in order. */
+    void change(Step<?> step) throws JMSException {
+        CompletableFuture<Event> handedOver = guardedOrNull(() -> {
+            checkEnlisted();
+            step.run();
+            return branches != null && work.sharing ? branches.handOverNow() : null;
+        });
+        if (handedOver != null && Failures.await(handedOver) instanceof Event.Verdict verdict) {
+            throw Failures.of(Fault.ROLLED_BACK, verdict.message());
+        }
+    }
+
+    Command handOver(XaCommand.Then then, boolean quiet) {
+        if (then != XaCommand.Then.GO_ON) {
+            lastSettlement = calls.lastId() + 1;
+        }
+        changed.signalAll();
+        return work.handOver(inbox.claim(), then, quiet);
+    }
+
+    /** A listener's message belongs to the branch that starts while it is handled. With no branch, it has failed. */
+    void afterListener() {
+        if (branches != null && branches.current() == null && !work.isEmpty()) {
+            undoWithoutWaiting();
+        }
+    }
+
+    boolean isXa() {
+        return branches != null;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    boolean canFetchAhead() {
+        return !closing && calls.isLinked() && flow() != ClientConnection.Flow.STOPPED;
     }
 
     void locked(Runnable step) {
@@ -359,7 +424,7 @@ public final class ClientSession {
 
     private CompletableFuture<Event> settle() {
         Demand ahead = appetite.settled(work.received);
-        Demand demand = closing || !calls.isLinked() || flow() == ClientConnection.Flow.STOPPED ? null : ahead;
+        Demand demand = canFetchAhead() ? ahead : null;
         boolean fleeting = work.isFleeting();
         CompletableFuture<Event> answer = calls.call(commitOf(inbox.claim(), demand), fleeting);
         inbox.expect(calls.lastId(), demand);
@@ -434,6 +499,9 @@ public final class ClientSession {
             calls.detach();
             inbox.claim();
             work.lose(reason, isAutomatic());
+            if (branches != null) {
+ branches.lose(reason);
+ }
             changed.signalAll();
         });
     }

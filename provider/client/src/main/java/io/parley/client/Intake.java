@@ -84,6 +84,9 @@ final class Intake {
     private @Nullable Item awaitTurn(Taker taker) throws JMSException, InterruptedException {
         while (!taker.isCancelled() && !session.isClosing()) {
             session.checkOpen();
+            if (taker.needsBranch()) {
+ session.checkEnlisted();
+ }
             if (!isActive(taker)) {
                 long remaining = taker.remainingNanos();
                 // A consumer that will wait for ever sits out any outage. Everyone else is told of a long one.

@@ -44,6 +44,11 @@ final class Listeners {
         }
 
         @Override
+        boolean needsBranch() {
+            return false;
+        }
+
+        @Override
         boolean isCancelled() {
             return handlers.isEmpty();
         }
@@ -169,6 +174,8 @@ final class Listeners {
         session.changed.signalAll();
         if (session.isAutomatic()) {
             finish(succeeded);
+        } else {
+            session.afterListener();
         }
     }
 

@@ -78,11 +78,14 @@ public final class Sender {
         if (!waits && message instanceof Outgoing plain) {
             connection.destinations().checkSend(plain.destination());
         }
-        return session.guarded(() -> {
-            if (session.isTransacted()) {
+        if (session.isTransacted()) {
+            session.change(() -> {
                 session.work.add(message);
-                return BUFFERED;
-            }
+                return message;
+            });
+            return BUFFERED;
+        }
+        return session.guarded(() -> {
             while (session.calls.unansweredBytes() > WINDOW_BYTES) {
                 session.changed.awaitUninterruptibly();
                 session.checkOpen();

@@ -25,6 +25,11 @@ abstract class Taker {
         return -1;
     }
 
+    /** Whether an XA session must be in a branch. A listener's message joins the one that starts afterwards. */
+    boolean needsBranch() {
+        return true;
+    }
+
     /** Whether it has been told to stop waiting. */
     boolean isCancelled() {
         return false;

@@ -1,5 +1,7 @@
 package io.parley.client;
 
+import io.parley.protocol.XaCommand;
+
 import io.parley.protocol.Action;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
@@ -30,6 +32,10 @@ final class UnitOfWork {
     private List<Action> previews = List.of();
 
     private final boolean transacted;
+
+    /** Another session is in the same XA transaction, so each step is handed over at once and state is read afresh. */
+    boolean sharing;
+
     private long bytes;
     private boolean persistent;
 
@@ -69,8 +75,11 @@ final class UnitOfWork {
             persistent |= item.delivery().durable();
         }
         GroupKey key = item.group();
-        if (key != null && !locks.containsKey(key)) {
+        HeldGroup held = key == null ? null : locks.get(key);
+        if (key != null && held == null) {
             locks.put(key, new HeldGroup(key, item.state()));
+        } else if (held != null && item.delivery() == null && !held.changed && sharing) {
+            held.state = item.state();
         }
         if (transacted) {
             item.dialogs().forEach(this::learn);
@@ -118,18 +127,44 @@ final class UnitOfWork {
 
     /** Turns the work into its commit, and starts the next with what is still being handled or held. */
     Command.Commit commit(int taken, @Nullable Demand demand) {
-        List<StateWrite> states = new ArrayList<>(0);
-        for (HeldGroup group : locks.values()) {
-            if (group.changed) {
-                states.add(new StateWrite(group.key, group.state));
-            }
-        }
-        Command.Commit commit = new Command.Commit(taken, handling, hold, actions, states, demand);
+        Command.Commit commit = new Command.Commit(taken, handling, hold, actions, takeStates(), demand);
         if (handling == 0) {
             locks.keySet().removeIf(key -> !key.equals(hold));
         }
         restart();
         return commit;
+    }
+
+    /** Gives an XA branch what is buffered, and keeps the locks. */
+    XaCommand.HandOver handOver(int taken, XaCommand.Then then, boolean quiet) {
+        XaCommand.HandOver handOver = then == XaCommand.Then.FAIL
+                ? new XaCommand.HandOver(taken, List.of(), List.of(), then, quiet)
+                : new XaCommand.HandOver(taken, actions, takeStates(), then, quiet);
+        actions = new ArrayList<>();
+        previews = List.of();
+        return handOver;
+    }
+
+    /** What a suspended XA branch gets back when it resumes. */
+    record Holdings(List<HeldGroup> groups) {}
+
+    Holdings holdings() {
+        return new Holdings(List.copyOf(locks.values()));
+    }
+
+    void restore(Holdings holdings) {
+        holdings.groups.forEach(group -> locks.put(group.key, group));
+    }
+
+    private List<StateWrite> takeStates() {
+        List<StateWrite> states = new ArrayList<>(0);
+        for (HeldGroup group : locks.values()) {
+            if (group.changed) {
+                states.add(new StateWrite(group.key, group.state));
+                group.changed = false;
+            }
+        }
+        return states;
     }
 
     void rollBack() {

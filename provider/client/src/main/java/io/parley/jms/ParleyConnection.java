@@ -1,5 +1,11 @@
 package io.parley.jms;
 
+import jakarta.jms.XAQueueConnection;
+import jakarta.jms.XAQueueSession;
+import jakarta.jms.XASession;
+import jakarta.jms.XATopicConnection;
+import jakarta.jms.XATopicSession;
+
 import io.parley.client.ClientConnection;
 import io.parley.client.ClientSession;
 import io.parley.client.Failures;
@@ -33,7 +39,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A JMS connection, of any of the three APIs. */
-final class ParleyConnection implements QueueConnection, TopicConnection {
+final class ParleyConnection implements XAQueueConnection, XATopicConnection {
     private static final Logger LOG = LoggerFactory.getLogger(ParleyConnection.class);
 
     private final Domain domain;
@@ -76,6 +82,21 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
     @Override
     public TopicSession createTopicSession(boolean transacted, int mode) throws JMSException {
         return open(transacted, mode, Domain.TOPIC);
+    }
+
+    @Override
+    public XASession createXASession() throws JMSException {
+        return openXa(Domain.ANY);
+    }
+
+    @Override
+    public XAQueueSession createXAQueueSession() throws JMSException {
+        return openXa(Domain.QUEUE);
+    }
+
+    @Override
+    public XATopicSession createXATopicSession() throws JMSException {
+        return openXa(Domain.TOPIC);
     }
 
     @Override
@@ -201,6 +222,11 @@ final class ParleyConnection implements QueueConnection, TopicConnection {
         }
         ClientSession session = client.openSession(transacted ? Session.SESSION_TRANSACTED : mode);
         return new ParleySession(this, new SessionMessages(session, allowList, client.destinations()), api);
+    }
+
+    private ParleyXASession openXa(Domain api) throws JMSException {
+        use();
+        return new ParleyXASession(this, new SessionMessages(client.openXaSession(), allowList, client.destinations()), api);
     }
 
     private void use() throws JMSException {

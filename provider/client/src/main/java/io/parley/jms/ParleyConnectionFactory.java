@@ -1,5 +1,13 @@
 package io.parley.jms;
 
+import io.parley.jms.simplified.ParleyXAContext;
+import jakarta.jms.XAConnection;
+import jakarta.jms.XAJMSContext;
+import jakarta.jms.XAQueueConnection;
+import jakarta.jms.XAQueueConnectionFactory;
+import jakarta.jms.XATopicConnection;
+import jakarta.jms.XATopicConnectionFactory;
+
 import io.parley.client.link.BrokerUrl;
 import io.parley.client.link.SharedEndpoint;
 import io.parley.jms.simplified.Exceptions;
@@ -25,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * embedded broker starts with the first connection, and runs until the factory and its connections are closed.
  */
 public final class ParleyConnectionFactory
-        implements QueueConnectionFactory, TopicConnectionFactory, AutoCloseable, Serializable, Referenceable {
+        implements XAQueueConnectionFactory, XATopicConnectionFactory, AutoCloseable, Serializable, Referenceable {
     private static final long serialVersionUID = 1L;
 
     private String url = "parley://127.0.0.1:" + BrokerUrl.DEFAULT_PORT;
@@ -151,6 +159,46 @@ public final class ParleyConnectionFactory
     @Override
     public JMSContext createContext(@Nullable String user, @Nullable String password, int sessionMode) {
         return new ParleyContext(Exceptions.call(() -> createConnection(user, password)), sessionMode);
+    }
+
+    @Override
+    public XAConnection createXAConnection() throws JMSException {
+        return createXAConnection(null, null);
+    }
+
+    @Override
+    public XAConnection createXAConnection(@Nullable String user, @Nullable String password) throws JMSException {
+        return connect(user, password, Domain.ANY);
+    }
+
+    @Override
+    public XAQueueConnection createXAQueueConnection() throws JMSException {
+        return createXAQueueConnection(null, null);
+    }
+
+    @Override
+    public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password) throws JMSException {
+        return connect(user, password, Domain.QUEUE);
+    }
+
+    @Override
+    public XATopicConnection createXATopicConnection() throws JMSException {
+        return createXATopicConnection(null, null);
+    }
+
+    @Override
+    public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password) throws JMSException {
+        return connect(user, password, Domain.TOPIC);
+    }
+
+    @Override
+    public XAJMSContext createXAContext() {
+        return createXAContext(null, null);
+    }
+
+    @Override
+    public XAJMSContext createXAContext(@Nullable String user, @Nullable String password) {
+        return new ParleyXAContext(Exceptions.call(() -> createXAConnection(user, password)));
     }
 
     /** Lets an embedded broker stop once its connections have closed. The factory can still be used. */

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class ParleyInitialContextFactory implements InitialContextFactory {
     private static final String FACTORY = "connectionFactory";
     private static final List<String> DEFAULT_NAMES =
-            List.of("ConnectionFactory", "QueueConnectionFactory", "TopicConnectionFactory");
+            List.of("ConnectionFactory", "QueueConnectionFactory", "TopicConnectionFactory", "XAConnectionFactory");
 
     /** JNDI calls this. */
     public ParleyInitialContextFactory() {}

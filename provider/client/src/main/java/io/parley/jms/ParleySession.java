@@ -37,7 +37,7 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** A JMS session, of any of the three APIs. */
-final class ParleySession implements QueueSession, TopicSession {
+sealed class ParleySession implements QueueSession, TopicSession permits ParleyXASession {
     private final ParleyConnection connection;
     private final SessionMessages messages;
     private final ClientSession client;

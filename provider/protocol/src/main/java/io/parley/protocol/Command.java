@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A session has at most one demand or offer outstanding. A {@link Claim} ends it, by saying how many of the offer's
  * items the application was given: those join the unit of work, and the rest go back as if never offered.
  */
-public sealed interface Command extends Encodable {
+public interface Command extends Encodable {
     Union<Command> CODEC = new Union<Command>()
             .with(1, Hello.class, Hello::read)
             .with(2, OpenSession.class, in -> new OpenSession(in.readBoolean()))
@@ -34,10 +34,15 @@ public sealed interface Command extends Encodable {
             .with(18, GetCatalog.class, in -> new GetCatalog())
             .with(19, FindDialog.class, in -> new FindDialog(Handle.read(in)))
             .with(20, ListDialogs.class, in -> new ListDialogs(GroupKey.read(in)))
-            .with(21, CheckBegin.class, in -> new CheckBegin(Action.Begin.read(in)));
+            .with(21, CheckBegin.class, in -> new CheckBegin(Action.Begin.read(in)))
+            .with(22, Ping.class, in -> new Ping())
+            .with(23, XaCommand.Start.class, XaCommand.Start::read)
+            .with(24, XaCommand.HandOver.class, XaCommand.HandOver::read)
+            .with(25, XaCommand.Settle.class, XaCommand.Settle::read)
+            .with(26, XaCommand.Recover.class, in -> new XaCommand.Recover());
 
     /** A command that ends the session's outstanding demand or offer. */
-    sealed interface Claim extends Command {
+    interface Claim extends Command {
         int taken();
     }
 
@@ -293,4 +298,11 @@ public sealed interface Command extends Encodable {
             begin.write(out);
         }
     }
+
+    /** Its answer shows that the broker has had all that came before it. */
+    record Ping() implements Command {
+        @Override
+        public void write(ByteBuf out) {}
+    }
+
 }

@@ -1,5 +1,7 @@
 package io.parley.protocol;
 
+import java.util.UUID;
+
 import io.netty.buffer.ByteBuf;
 import io.parley.catalog.Declaration;
 import java.util.HashMap;
@@ -19,7 +21,9 @@ public sealed interface Event extends Encodable {
             .with(8, Welcome.class, Welcome::read)
             .with(9, Declared.class, in -> new Declared(Wire.readList(in, Declarations::read)))
             .with(10, CatalogChanged.class, in -> new CatalogChanged())
-            .with(11, Dialogs.class, in -> new Dialogs(Wire.readList(in, DialogInfo::read)));
+            .with(11, Dialogs.class, in -> new Dialogs(Wire.readList(in, DialogInfo::read)))
+            .with(12, Verdict.class, in -> new Verdict(in.readInt(), Wire.readString(in)))
+            .with(13, InDoubt.class, in -> new InDoubt(Wire.readList(in, BranchId::read)));
 
     /** The one event that completes a command. */
     sealed interface Answer extends Event {}
@@ -87,13 +91,14 @@ public sealed interface Event extends Encodable {
     /**
      * Answers a greeting.
      *
+     * @param broker identifies its data
      * @param incarnation changes when the broker restarts
      * @param restricted whether the connection may lack a right
      * @param outcomes for each session of a client that has been here before, its last request that changed something
      */
-    record Welcome(long incarnation, boolean restricted, Map<Integer, Long> outcomes) implements Answer {
+    record Welcome(UUID broker, long incarnation, boolean restricted, Map<Integer, Long> outcomes) implements Answer {
         static Welcome read(ByteBuf in) {
-            Welcome welcome = new Welcome(in.readLong(), in.readBoolean(), new HashMap<>());
+            Welcome welcome = new Welcome(Wire.readId(in), in.readLong(), in.readBoolean(), new HashMap<>());
             for (int left = Wire.readLength(in); left > 0; left--) {
                 welcome.outcomes.put(Wire.readCount(in), Wire.readNumber(in));
             }
@@ -102,7 +107,8 @@ public sealed interface Event extends Encodable {
 
         @Override
         public void write(ByteBuf out) {
-            out.writeLong(incarnation).writeBoolean(restricted);
+            Wire.writeId(out, broker);
+out.writeLong(incarnation).writeBoolean(restricted);
             Wire.writeNumber(out, outcomes.size());
             outcomes.forEach((session, request) -> {
                 Wire.writeNumber(out, session);
@@ -132,4 +138,16 @@ public sealed interface Event extends Encodable {
             Wire.writeList(out, dialogs, DialogInfo::write);
         }
     }
+
+    /** Any outcome of an XA command but plain success, with the code that XA gives it. */
+    record Verdict(int code, String message) implements Answer {
+        @Override
+        public void write(ByteBuf out) {Wire.writeString(out.writeInt(code), message);}
+    }
+    /** The branches that are prepared, or that an operator has decided. */
+    record InDoubt(List<BranchId> branches) implements Answer {
+        @Override
+        public void write(ByteBuf out) {Wire.writeList(out, branches, BranchId::write);}
+    }
+
 }

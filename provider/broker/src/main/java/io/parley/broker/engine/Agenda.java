@@ -30,8 +30,12 @@ final class Agenda {
         if (entry.place == Entry.Place.WAITING) {
             orphans.add(entry);
         } else if (entry.place == Entry.Place.OFFERED && holder != null) {
-            requireNonNull(holder.session.offer).stale = true;
-            holders.add(holder.session);
+            for (Session session : holder.sessions) {
+                if (session.offer != null) {
+                    session.offer.stale = true;
+                    holders.add(session);
+                }
+            }
         }
     }
 

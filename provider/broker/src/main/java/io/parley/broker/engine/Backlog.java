@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.management.QueuePolicy;
@@ -71,6 +73,26 @@ final class Backlog {
 
     long newId() {
         return ++lastId;
+    }
+
+    /** Returns the base that the ids follow. */
+    long reserveIds(int count) {
+        lastId += count;
+        return lastId - count;
+    }
+
+    /** Where a message goes, unless that has been deleted since it was sent. */
+    @Nullable
+    Queue target(Address address) {
+        return address.kind() == Address.Kind.QUEUE ? queue(address) : queues.get(address);
+    }
+
+    /** Undoes their receipt. */
+    void putBack(List<Entry> received) {
+        for (Entry entry : received) {
+            enqueue(entry);
+            entry.group.announce(entry.rank());
+        }
     }
 
     void add(Entry entry) {

@@ -17,6 +17,7 @@ public final class Client {
     final Peer peer;
     final Map<Integer, Session> sessions = new LinkedHashMap<>();
     final Set<Address> temporaries = new LinkedHashSet<>();
+    final Set<Transaction> transactions = new LinkedHashSet<>();
 
     /** Chosen by the client, secret, and the same after a reconnection. */
     UUID id = NOBODY;
@@ -34,6 +35,12 @@ public final class Client {
     Client(long number, Peer peer) {
         this.number = number;
         this.peer = peer;
+    }
+
+    void takePartIn(Transaction transaction) {
+        if (transactions.add(transaction)) {
+            transaction.clients.add(this);
+        }
     }
 
     /** What noLocal tells publishers apart by. */

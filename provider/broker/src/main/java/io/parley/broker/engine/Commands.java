@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.XaCommand;
+
 import io.parley.broker.selector.Selector;
 import io.parley.protocol.Command;
 import io.parley.protocol.Delivery;
@@ -22,6 +24,7 @@ final class Commands {
     private final Consumers consumers;
     private final Destinations destinations;
     private final DialogCommands dialogs;
+    private final XaCommands xa;
 
     Commands(
             Store store,
@@ -31,9 +34,10 @@ final class Commands {
             Settlements settlements,
             Consumers consumers,
             Destinations destinations,
-            DialogCommands dialogs) {
+            DialogCommands dialogs, XaCommands xa) {
         this.store = store;
         this.dialogs = dialogs;
+        this.xa = xa;
         this.connections = connections;
         this.dispatcher = dispatcher;
         this.reservations = reservations;
@@ -53,16 +57,19 @@ final class Commands {
         if (session == null) {
             throw new Refusal(Fault.PROTOCOL, "Session " + request.session() + " is not open");
         }
-        if (request.command() instanceof Command.Claim claim) {
+        session.lastRequest = request.id();
+        Command command = request.command();
+        if (command instanceof Command.Claim claim) {
             dispatcher.withdraw(session);
             reservations.claim(session, claim.taken());
-            return executeClaim(session, request.id(), claim);
         }
-        return executeOther(session, request.id(), request.command());
+        if (command instanceof XaCommand xaCommand) {
+            return xa.execute(session, request.id(), xaCommand);
+        }
+        return command instanceof Command.Claim claim ? executeClaim(session, request.id(), claim) : executeOther(session, request.id(), command);
     }
 
     private @Nullable Event executeClaim(Session session, long request, Command.Claim claim) {
-        session.lastClaim = request;
         if (claim instanceof Command.Commit commit) {
             try {
                 settlements.commit(session, request, commit);
@@ -104,7 +111,7 @@ final class Commands {
             consumers.unsubscribe(session, request, unsubscribe.name());
         } else if (command instanceof Command.SetClientId set) {
             connections.setClientId(session.client, set.id());
-        } else {
+        } else if (!(command instanceof Command.Ping)) {
             return dialogs.execute(session, command);
         }
         return DONE;

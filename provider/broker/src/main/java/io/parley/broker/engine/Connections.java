@@ -1,5 +1,9 @@
 package io.parley.broker.engine;
 
+import java.util.List;
+import java.util.random.RandomGenerator;
+import javax.transaction.xa.XAException;
+
 import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
@@ -25,6 +29,8 @@ final class Connections {
     /** Tells a client whether the broker has restarted since it was last here. */
     private final long incarnation;
 
+    private final UUID proposedIdentity;
+
     Connections(
             Store store,
             Outbox outbox,
@@ -33,7 +39,7 @@ final class Connections {
             Settlements settlements,
             Consumers consumers,
             Destinations destinations,
-            long incarnation) {
+            RandomGenerator random) {
         this.store = store;
         this.outbox = outbox;
         this.dispatcher = dispatcher;
@@ -41,7 +47,8 @@ final class Connections {
         this.settlements = settlements;
         this.consumers = consumers;
         this.destinations = destinations;
-        this.incarnation = incarnation;
+        this.incarnation = random.nextLong();
+        this.proposedIdentity = new UUID(random.nextLong(), random.nextLong());
     }
 
     /** Fences the client's previous link first, so that what it is told about its requests is final. */
@@ -64,7 +71,7 @@ final class Connections {
             setClientId(client, hello.clientId());
         }
         openSession(client, Request.CONNECTION, false);
-        return new Event.Welcome(incarnation, rights.user().isPresent(), store.outcomes.attend(client.id));
+        return new Event.Welcome(store.identify(proposedIdentity), incarnation, rights.user().isPresent(), store.outcomes.attend(client.id));
     }
 
     void setClientId(Client client, String id) {
@@ -86,12 +93,18 @@ final class Connections {
     /** Closing the connection's own session is its goodbye. */
     void closeSession(Session session) {
         Client client = session.client;
+        Work work = session.work;
+        session.leaveBranch();
+        if (work != session.own) {
+            dispatcher.evict(work, XAException.XA_RBOTHER, "A session was closed without ending its XA branch", Retries.Blame.EACH);
+        }
         settlements.rollback(session, Retries.Blame.EACH);
         consumers.closeAll(session);
         client.sessions.remove(session.number);
         store.forget(client.id, session.number);
         if (session.number == Request.CONNECTION) {
-            disconnect(client);
+            // The branches that its sessions have ended wait for their transaction managers.
+            leave(client, client.sessions.isEmpty());
         }
     }
 
@@ -107,6 +120,10 @@ final class Connections {
 
     /** The connection is gone, so whatever it was offered may have been delivered. */
     void disconnect(Client client) {
+        leave(client, false);
+    }
+
+    private void leave(Client client, boolean cleanly) {
         if (client.gone) {
             return;
         }
@@ -118,6 +135,13 @@ final class Connections {
         }
         // First, so that messages which die with the connection are not blamed for it.
         destinations.deleteAllOf(client);
+        client.sessions.values().forEach(Session::leaveBranch);
+        for (Transaction transaction : List.copyOf(client.transactions)) {
+            if (!cleanly && transaction.isActive()) {
+                dispatcher.evict(transaction.work, XAException.XA_RBCOMMFAIL, "A connection of " + transaction + " was lost", Retries.Blame.FIRST);
+            }
+            transaction.branches.stream().filter(branch -> branch.releaser == client).forEach(store.branches::abandonHold);
+        }
         client.sessions.values().forEach(session -> settlements.rollback(session, Retries.Blame.FIRST));
         client.sessions.clear();
         if (client.clientId != null) {

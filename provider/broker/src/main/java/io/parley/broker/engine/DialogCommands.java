@@ -37,11 +37,11 @@ final class DialogCommands {
             return new Event.Declared(store.dialogs.catalog.all());
         } else if (command instanceof Command.FindDialog find) {
             Endpoint endpoint = steps.find(client, find.handle());
-            return new Event.Dialogs(endpoint == null ? List.of() : List.of(endpoint.info()));
+            return new Event.Dialogs(endpoint == null ? List.of() : List.of(endpoint.committedInfo()));
         } else if (command instanceof Command.ListDialogs list) {
             Queue queue = destinations.queueToRead(client, list.group().queue());
             List<Endpoint> endpoints = store.dialogs.of(queue, list.group().id(), Integer.MAX_VALUE);
-            return new Event.Dialogs(endpoints.stream().map(Endpoint::info).toList());
+            return new Event.Dialogs(endpoints.stream().map(Endpoint::committedInfo).toList());
         } else {
             throw new Refusal(Fault.PROTOCOL, "A connection has only one greeting");
         }

@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.DialogInfo;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Effect;
@@ -62,44 +64,44 @@ final class DialogSteps {
                         requireNonNull(catalog.service(begin.farService())).queue()));
     }
 
-    /**
-     * The effect of a step, or null if it has none.
-     *
-     * @param begun the dialogs that earlier steps of the same commit begin, with their groups
-     */
+    /** The effect of a step that follows those in the draft, or null if it has none. */
     @Nullable
-    Effect decide(Session session, Action.OnDialog step, Map<Handle, GroupKey> begun) {
+    Effect decide(Session session, Action.OnDialog step, Draft draft) {
         Handle handle = step.handle();
         if (step instanceof Action.Begin begin) {
-            return begin(session, begin, begun);
+            return begin(session, begin, draft);
         }
         Endpoint endpoint = find(session.client, handle);
-        if (endpoint == null && !begun.containsKey(handle)) {
-            return afterEnd(session, step);
+        DialogInfo begun = draft.begun.get(handle);
+        if ((endpoint == null && begun == null) || draft.ended.contains(handle)) {
+            return afterEnd(session, step, draft);
         }
         if (session.transacted && endpoint != null && endpoint.holder() != session.work) {
             throw new Refusal(Fault.ILLEGAL_STATE, "This session does not hold the group of " + handle);
         }
         long now = timers.wallMillis();
         if (step instanceof Action.Tell tell) {
-            return new Effect.Told(handle, store.backlog.newId(), put(tell));
+            return new Effect.Told(handle, draft.newId(), put(tell));
         } else if (step instanceof Action.End end) {
-            return new Effect.Ended(handle, end.error(), false, store.backlog.newId(), now);
+            draft.ended.add(handle);
+            return new Effect.Ended(handle, end.error(), false, draft.newId(), now);
         } else if (step instanceof Action.SetTimer timer) {
             return new Effect.TimerSet(handle, timer.delayMillis() < 0 ? 0 : after(now, timer.delayMillis()));
         }
         Address queue = endpoint != null
                 ? endpoint.queue().address
-                : requireNonNull(begun.get(handle)).queue();
+                : requireNonNull(begun).group().queue();
         String group = ((Action.Move) step).group();
         session.work.heldGroup(store.backlog, new GroupKey(queue, group));
+        draft.begun.computeIfPresent(handle, (unused, info) -> info.with(new GroupKey(queue, group), info.state()));
         return new Effect.Moved(handle, group);
     }
 
-    private Effect begin(Session session, Action.Begin begin, Map<Handle, GroupKey> begun) {
+    private Effect begin(Session session, Action.Begin begin, Draft draft) {
         Handle handle = begin.handle();
         checkBegin(session.client, begin);
-        if (!handle.initiator() || store.dialogs.exists(handle.dialog()) || begun.put(handle, begin.group()) != null) {
+        DialogInfo info = new DialogInfo(handle, begin.contract(), begin.service(), begin.farService(), begin.group(), DialogInfo.State.STARTED);
+        if (!handle.initiator() || store.dialogs.exists(handle.dialog()) || draft.begun.put(handle, info) != null) {
             throw new Refusal(Fault.ILLEGAL_STATE, handle + " has already begun");
         }
         if (session.transacted) {
@@ -117,14 +119,12 @@ final class DialogSteps {
                     .queueToRead(session.client, begin.group().queue())
                     .group(begin.group().id());
             if (group.holder == null) {
-                group.holder = session.work;
                 Locks.confirm(group, session.work);
-                group.reschedule();
             }
         }
     }
 
-    private @Nullable Effect afterEnd(Session session, Action.OnDialog step) {
+    private @Nullable Effect afterEnd(Session session, Action.OnDialog step, Draft draft) {
         if (step instanceof Action.Tell tell) {
             GroupKey group = housekeeping.farGroupOfSelfEnded(step.handle());
             if (group == null) {
@@ -134,7 +134,7 @@ final class DialogSteps {
             return policy.discardUndeliverable()
                     ? null
                     : new Effect.Undeliverable(
-                            group, Address.queue(policy.deadLetterQueue()), store.backlog.newId(), put(tell));
+                            group, Address.queue(policy.deadLetterQueue()), draft.newId(), put(tell));
         }
         // Ending twice is harmless, and so is a step that was in order when a transaction took it.
         if (step instanceof Action.End || session.transacted) {

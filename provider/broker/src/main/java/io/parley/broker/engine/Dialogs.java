@@ -73,7 +73,7 @@ final class Dialogs {
     }
 
     /** An effect on a side that has ended in the meantime does nothing. */
-    void apply(Effect.OnDialog effect) {
+    void apply(Effect.OnDialog effect, long baseId) {
         Endpoint endpoint = find(effect.handle());
         if (effect instanceof Effect.Begun begun) {
             begin(begun);
@@ -82,9 +82,9 @@ final class Dialogs {
         } else if (endpoint == null) {
             return;
         } else if (effect instanceof Effect.Told told) {
-            tell(endpoint, told);
+            tell(endpoint, baseId + told.id(), told.position());
         } else if (effect instanceof Effect.Ended ended) {
-            end(endpoint, ended);
+            end(endpoint, ended, baseId + ended.id());
         } else if (effect instanceof Effect.Moved moved) {
             endpoint.entries().forEach(Backlog::absolve);
             regroup(endpoint, moved.group());
@@ -129,7 +129,7 @@ final class Dialogs {
                 endpoint.far().service.name());
     }
 
-    private void tell(Endpoint sender, Effect.Told told) {
+    private void tell(Endpoint sender, long id, long position) {
         Endpoint receiver = sender.far();
         if (receiver.queue == null) {
             open(receiver, Address.queue(receiver.service.queue()));
@@ -143,10 +143,10 @@ final class Dialogs {
         }
         DialogPart part = new DialogPart(receiver, DialogPart.Kind.APPLICATION, 0, null);
         part.late = sender.dialog.expired;
-        deliver(part, told.id(), told.position());
+        deliver(part, id, position);
     }
 
-    private void end(Endpoint endpoint, Effect.Ended ended) {
+    private void end(Endpoint endpoint, Effect.Ended ended, long id) {
         Endpoint far = endpoint.far();
         Dialog dialog = endpoint.dialog;
         close(endpoint);
@@ -158,9 +158,9 @@ final class Dialogs {
         if (ended.error() != null && far.queue != null) {
             DialogPart part = new DialogPart(far, DialogPart.Kind.ERROR, ended.atMillis(), ended.error());
             part.late = dialog.expired;
-            deliver(part, ended.id(), 0);
+            deliver(part, id, 0);
         } else if (!ended.silent() && listening && !far.service.selfEnding()) {
-            deliver(new DialogPart(far, DialogPart.Kind.END, ended.atMillis(), null), ended.id(), 0);
+            deliver(new DialogPart(far, DialogPart.Kind.END, ended.atMillis(), null), id, 0);
         }
         agenda.considerEnding(far);
         if (!far.isOpen()) {

@@ -1,5 +1,8 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.DialogInfo;
+import javax.transaction.xa.XAException;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Change;
@@ -80,19 +83,31 @@ final class Dispatcher {
         }
     }
 
-    /** Rolls back a session that has not asked for it. */
-    void evict(Session session, String reason) {
-        reservations.claimAll(session);
-        Work work = session.work;
-        // A hold after an automatic acknowledgement leaves nothing to fail.
-        if (session.transacted || !work.received.isEmpty()) {
-            work.doom = reason;
-            outbox.send(session, session.lastClaim, new Event.Evicted(reason));
+    /**
+     * Rolls back a unit of work whose sessions have not asked for it.
+     *
+     * @param code what XA's transaction manager is to be told, if it is an XA transaction's
+     */
+    void evict(Work work, int code, String reason, Retries.Blame blame) {
+        Transaction transaction = work.transaction;
+        for (Session session : List.copyOf(work.sessions)) {
+            reservations.claimAll(session);
+            // A hold after an automatic acknowledgement leaves nothing to fail.
+            if (session.transacted || !work.received.isEmpty()) {
+                session.own.doom = reason;
+                outbox.send(session, session.lastRequest, new Event.Evicted(reason));
+            }
+            if (session.waiter != null && (session.waiter.group != null || transaction != null)) {
+                answer(session.waiter, new Event.Denied(Fault.ROLLED_BACK, reason));
+            }
+            if (transaction != null) {
+                session.leaveWork();
+            }
         }
-        if (session.waiter != null && session.waiter.group != null) {
-            answer(session.waiter, new Event.Denied(Fault.ROLLED_BACK, reason));
+        settlements.undo(work, blame);
+        if (transaction != null) {
+            store.branches.abort(transaction, new Event.Verdict(code, reason));
         }
-        settlements.undo(session, Retries.Blame.NONE);
     }
 
     /** Works through the agenda. */
@@ -101,6 +116,10 @@ final class Dispatcher {
         for (Group group; (group = agenda.unlocked.poll()) != null; ) {
             while (group.lockWaiters != null && group.holder == null) {
                 serveLock(group.lockWaiters.element());
+            }
+            if (group.lockWaiters != null && group.locked) {
+                Work holder = group.holder;
+                group.lockWaiters.stream().filter(waiter -> waiter.session.work == holder).toList().forEach(this::serveLock);
             }
         }
         for (Session holder; (holder = agenda.holders.poll()) != null; ) {
@@ -148,6 +167,9 @@ final class Dispatcher {
     }
 
     private Waiter resolve(Session session, long request, Demand demand) {
+        if (session.branch != null && session.branch.verdict != null) {
+            throw new Refusal(Fault.ROLLED_BACK, session.branch.verdict.message());
+        }
         List<View> views = new ArrayList<>(1);
         Group group = null;
         if (demand.want() instanceof Want.Messages messages) {
@@ -168,10 +190,11 @@ final class Dispatcher {
             group = session.work.heldGroup(store.backlog, of.group());
         } else if (demand.want() instanceof Want.DialogGroup of) {
             Endpoint endpoint = steps.find(session.client, of.dialog());
-            if (endpoint == null) {
+            DialogInfo begun = session.work.begun(of.dialog());
+            if (endpoint == null && begun == null) {
                 throw DialogSteps.ended(of.dialog());
             }
-            group = endpoint.group();
+            group = endpoint != null ? endpoint.group() : session.work.heldGroup(store.backlog, requireNonNull(begun).group());
         }
         return new Waiter(session, request, demand, views, group);
     }
@@ -218,10 +241,10 @@ final class Dispatcher {
             answer(waiter, NOTHING);
             return;
         }
-        if (lock != null && Locks.closesCycle(waiter.session, lock)) {
-            String reason = "Deadlock: " + lock.key + " is held by " + requireNonNull(lock.holder).session
+        if (lock != null && Locks.closesCycle(waiter.session.work, lock)) {
+            String reason = "Deadlock: " + lock.key + " is held by " + lock.holder
                     + ", which is waiting in turn for this session. This session has been rolled back";
-            evict(waiter.session, reason);
+            evict(waiter.session.work, XAException.XA_RBDEADLOCK, reason, Retries.Blame.NONE);
             throw new Refusal(Fault.DEADLOCK, reason);
         }
         waiter.session.waiter = waiter;
@@ -244,7 +267,7 @@ final class Dispatcher {
             timers.set(requireNonNull(waiter.deadline), 1);
         } else if (lock != null && waiter.demand.waitMillis() < 0) {
             String reason = "Waited " + LOCK_WAIT_MILLIS / 1000 + " s for " + lock.key + ", which is held by "
-                    + requireNonNull(lock.holder).session;
+                    + lock.holder;
             answer(waiter, new Event.Denied(Fault.LOCK_TIMEOUT, reason));
         } else {
             answer(waiter, NOTHING);

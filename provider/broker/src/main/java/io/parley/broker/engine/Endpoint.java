@@ -96,10 +96,15 @@ final class Endpoint {
         return group == null ? null : group.holder;
     }
 
+    /** As the holder of its group sees it. */
     DialogInfo info() {
+        DialogInfo info = committedInfo();
+        return withdrawn == Withdrawn.EVERYTHING ? info.with(info.group(), DialogInfo.State.ENDED) : info;
+    }
+
+    DialogInfo committedInfo() {
         GroupKey key = first != null ? first.group.key() : new GroupKey(queue().address, groupId());
-        return new DialogInfo(
-                handle(), dialog.contract, service.name(), far().service.name(), key, state);
+        return new DialogInfo(handle(), dialog.contract, service.name(), far().service.name(), key, state);
     }
 
     List<Entry> entries() {

@@ -43,17 +43,19 @@ public final class Engine {
         Reservations reservations = new Reservations(store, outbox, timers);
         Housekeeping housekeeping = new Housekeeping(store, timers, agenda);
         DialogSteps steps = new DialogSteps(store, timers, destinations, housekeeping);
+        Router router = new Router(store, destinations, steps);
         Previews previews = new Previews(store, steps);
         Settlements settlements =
-                new Settlements(store, timers, retries, new Router(store, destinations, steps), previews, destinations);
+                new Settlements(store, timers, retries, router, previews, destinations);
         dispatcher = new Dispatcher(
                 store, outbox, timers, agenda, reservations, settlements, destinations, steps, housekeeping);
         connections = new Connections(
-                store, outbox, dispatcher, reservations, settlements, consumers, destinations, random.nextLong());
+                store, outbox, dispatcher, reservations, settlements, consumers, destinations, random);
         Declarer declarer = new Declarer(store, connections);
         DialogCommands dialogs = new DialogCommands(store, destinations, steps, previews, declarer);
+        XaCommands xa = new XaCommands(store, timers, router, previews, retries, settlements, dispatcher);
         commands = new Commands(
-                store, connections, dispatcher, reservations, settlements, consumers, destinations, dialogs);
+                store, connections, dispatcher, reservations, settlements, consumers, destinations, dialogs, xa);
         operations = new Operations(store, timers, retries, dispatcher, reservations, connections, declarer);
         store.recover();
         dispatcher.serveWaiters();

@@ -129,7 +129,7 @@ final class Group {
         if (retry == null) {
             queue.agenda.overtake(queue, rank);
             if (holder != null) {
-                queue.agenda.holders.add(holder.session);
+                queue.agenda.holders.addAll(holder.sessions);
             }
         }
     }

@@ -1,5 +1,8 @@
 package io.parley.broker.engine;
 
+import java.util.HashSet;
+import java.util.List;
+
 import java.util.ArrayDeque;
 import java.util.Set;
 
@@ -12,6 +15,14 @@ final class Locks {
         if (group.key != null && !group.locked) {
             group.locked = true;
             work.locks.add(group);
+            if (group.holder != work) {
+                group.holder = work;
+                group.reschedule();
+            }
+            // A session of the same transaction may have been waiting to learn whose it is.
+            if (group.lockWaiters != null) {
+                group.queue.agenda.unlocked.add(group);
+            }
         }
     }
 
@@ -53,17 +64,22 @@ final class Locks {
         }
     }
 
-    /**
-     * Whether the session would wait for itself. A session waits for one lock at a time, so the waits form a chain,
-     * and it has claimed its offer first, so every lock on the chain is known.
-     */
-    static boolean closesCycle(Session session, Group wanted) {
-        for (Group group = wanted; group != null && group.holder != null; ) {
-            Session holder = group.holder.session;
-            if (holder == session) {
+    /** Whether the unit of work would wait for itself. A session claims its offer before it waits, so its locks are known. */
+    static boolean closesCycle(Work work, Group wanted) {
+        Set<Work> seen = new HashSet<>();
+        ArrayDeque<Group> awaited = new ArrayDeque<>(List.of(wanted));
+        for (Group group; (group = awaited.poll()) != null; ) {
+            if (group.holder == work && group.locked) {
                 return true;
             }
-            group = holder.waiter == null ? null : holder.waiter.wantedLock();
+            if (group.holder != null && seen.add(group.holder)) {
+                for (Session session : group.holder.sessions) {
+                    Group next = session.waiter == null ? null : session.waiter.wantedLock();
+                    if (next != null) {
+                        awaited.add(next);
+                    }
+                }
+            }
         }
         return false;
     }

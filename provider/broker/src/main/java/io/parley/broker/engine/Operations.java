@@ -1,5 +1,10 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.BranchId;
+import io.parley.broker.management.BranchStatus;
+import java.time.Instant;
+import javax.transaction.xa.XAException;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Change;
@@ -91,17 +96,20 @@ public final class Operations {
         if (group == null || group.holder == null) {
             return Optional.of(false);
         }
-        Session holder = group.holder.session;
-        if (!group.locked && reservations.recallPatiently(requireNonNull(holder.offer))) {
+        Work holder = group.holder;
+        Offer reservation = group.locked ? null : holder.reservation();
+        if (reservation != null && reservations.recallPatiently(reservation)) {
             return Optional.empty();
+        }
+        if (holder.transaction != null && !holder.transaction.isActive()) {
+            return Optional.of(false);
         }
         LOG.info("An operator rolls back {}, which holds {}", holder, key);
         String reason = "An operator rolled back the holder of " + key;
-        boolean silent = !group.locked;
-        dispatcher.evict(holder, reason);
-        if (silent) {
-            // It could still hand out what it was offered, so it must not go on.
-            connections.dismiss(holder.client, Fault.ROLLED_BACK, reason);
+        dispatcher.evict(reservation == null ? holder : reservation.session.work, XAException.XA_RBOTHER, reason, Retries.Blame.NONE);
+        if (reservation != null) {
+            // Its client does not answer, and could still hand out what it was offered.
+            connections.dismiss(reservation.session.client, Fault.ROLLED_BACK, reason);
         }
         return Optional.of(true);
     }
@@ -125,6 +133,20 @@ public final class Operations {
         return true;
     }
 
+    public List<BranchStatus> branches() {
+        return store.branches.awaitingManager().stream().map(Operations::status).toList();
+    }
+
+    public boolean decide(BranchId id, boolean commit) {
+        Branch branch = store.branches.find(id);
+        if (branch == null || branch.state != Branch.State.PREPARED) {
+            return false;
+        }
+        LOG.warn("An operator {} the XA branch {}", commit ? "commits" : "rolls back", id);
+        store.branches.decide(branch, null, commit);
+        return true;
+    }
+
     public Optional<QueueStatus> queue(Address address) {
         return Optional.ofNullable(store.backlog.findQueue(address))
                 .map(queue -> new QueueStatus(
@@ -142,13 +164,21 @@ public final class Operations {
                 : queue.parked.stream().map(this::status).toList();
     }
 
+    private static BranchStatus status(Branch branch) {
+        return new BranchStatus(
+                branch.id,
+                branch.state == Branch.State.PREPARED ? BranchStatus.State.IN_DOUBT : BranchStatus.State.valueOf(branch.state.name()),
+                Instant.ofEpochMilli(branch.prepared().atMillis()),
+                branch.transaction.work.locks.stream().map(group -> group.key().toString()).toList());
+    }
+
     private GroupStatus status(Group group) {
         Entry first = group.blocker();
         return new GroupStatus(
                 group.key().id(),
                 group.messages,
                 group.statePosition != StoredState.NONE,
-                Optional.ofNullable(group.holder).map(work -> work.session.toString()),
+                Optional.ofNullable(group.holder).map(Work::toString),
                 first == null ? 0 : first.attempts,
                 Optional.ofNullable(group.retry).map(retry -> Duration.ofNanos(timers.nanosUntil(retry))),
                 group.parked);

@@ -1,5 +1,8 @@
 package io.parley.broker.engine;
 
+import java.util.HashSet;
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.StoredState;
@@ -25,7 +28,9 @@ final class Picker {
     private final Timers timers;
     private final Waiter waiter;
     private final Work work;
+    private final Work own;
     private final List<Item> items = new ArrayList<>();
+    private @Nullable Set<Group> briefed;
     private long bytes;
     private boolean more;
 
@@ -42,6 +47,7 @@ final class Picker {
         this.timers = timers;
         this.waiter = waiter;
         this.work = waiter.session.work;
+        this.own = waiter.session.own;
         this.offer = new Offer(waiter.session, waiter.request);
     }
 
@@ -54,7 +60,7 @@ final class Picker {
             }
         } else if (want instanceof Want.NextGroup) {
             Lane lane = waiter.views.get(0).groups.first();
-            if (lane != null) {
+            if (lane != null && !wouldOvertake(lane)) {
                 grant(lane.group);
                 pickFrom(lane.group, lane.group::next);
             }
@@ -80,13 +86,13 @@ final class Picker {
         while (!view.queue.stopped && hasRoom()) {
             Lane lane = better(
                     better(view.groups.first(), view.ungrouped.first()),
-                    work.ready(view).first());
+better(work.firstReady(view), own == work ? null : own.firstReady(view)));
             // Waiters come before reservations.
             if (lane == null || (contended && !items.isEmpty() && lane.group.holder == null)) {
                 return;
             }
             Entry entry = requireNonNull(lane.first());
-            if (wouldGoStale(entry)) {
+            if (wouldGoStale(entry) || wouldOvertake(lane)) {
                 return;
             }
             if (!withhold(entry)) {
@@ -137,12 +143,13 @@ final class Picker {
         return true;
     }
 
-    private List<DialogInfo> dialogsOf(Group group, @Nullable Delivery delivery) {
+    private List<DialogInfo> dialogsOf(Group group, @Nullable Delivery delivery, boolean news) {
         List<DialogInfo> dialogs = new ArrayList<>(0);
         if (delivery == null && waiter.demand.want() instanceof Want.DialogGroup wanted) {
-            dialogs.add(requireNonNull(store.dialogs.find(wanted.dialog())).info());
+            Endpoint endpoint = store.dialogs.find(wanted.dialog());
+dialogs.add(endpoint != null ? endpoint.info() : requireNonNull(work.begun(wanted.dialog())));
         }
-        if (waiter.session.transacted && group.key != null && group.holder == null) {
+        if (news) {
             Endpoint known = delivery == null
                     ? null
                     : offer.entries.get(offer.entries.size() - 1).endpoint();
@@ -184,21 +191,41 @@ final class Picker {
             offer.speculative |= group.holder == null;
             offer.lastRank = Math.max(offer.lastRank, rank);
         }
-        List<DialogInfo> dialogs = group.queue.endpoints == 0 ? List.of() : dialogsOf(group, delivery);
-        byte[] state = null;
+        boolean news = isNews(group);
+        List<DialogInfo> dialogs = group.queue.endpoints == 0 && delivery != null ? List.of() : dialogsOf(group, delivery, news);
+        long statePosition = news ? work.statePosition(group) : StoredState.NONE;
+        byte[] state = statePosition == StoredState.NONE ? null : store.contents.get(statePosition);
+        bytes += state == null ? 0 : state.length;
         if (group.key != null && group.holder == null) {
-            group.holder = work;
+            group.holder = own;
             offer.reserved.add(group);
-            if (waiter.session.transacted && group.statePosition != StoredState.NONE) {
-                state = store.contents.get(group.statePosition);
-                bytes += state.length;
-            }
         }
         group.reschedule();
         if (offer.queues.isEmpty() || offer.queues.get(offer.queues.size() - 1) != group.queue) {
             offer.queues.add(group.queue);
         }
         items.add(new Item(group.key, state, dialogs, delivery));
+    }
+
+    /** Whether the client needs the group's state. In XA, another session may be the one that locked it. */
+    private boolean isNews(Group group) {
+        if (!waiter.session.transacted || group.key == null || group.holder == null) {
+            return waiter.session.transacted && group.key != null;
+        }
+        if (work == own || group.holder != work) {
+            return false;
+        }
+        if (briefed == null) {
+            briefed = new HashSet<>();
+        }
+        return briefed.add(group);
+    }
+
+    /** The session's next call will free the groups of its last XA transaction, and one of those may be due first. */
+    private boolean wouldOvertake(Lane lane) {
+        Work settled = waiter.session.settled;
+        Lane held = settled == null || !waiter.isAhead() ? null : settled.firstReady(lane.view);
+        return held != null && held.key() < lane.key();
     }
 
     /** Whether the next item would be one that no caller is known to be waiting for. */

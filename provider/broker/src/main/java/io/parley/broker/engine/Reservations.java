@@ -89,7 +89,7 @@ final class Reservations {
         boolean expected = false;
         Group lock = waiter.wantedLock();
         if (lock != null && lock.holder != null && !lock.locked) {
-            expected = recallPatiently(requireNonNull(lock.holder.session.offer));
+            expected = recallPatiently(lock.holder.reservation());
         }
         for (View view : waiter.views) {
             for (Offer offer : view.queue.offers) {

@@ -1,5 +1,8 @@
 package io.parley.broker.engine;
 
+import io.parley.protocol.StateWrite;
+import io.parley.broker.engine.record.StoredState;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Effect;
@@ -25,8 +28,6 @@ final class Router {
     private final Destinations destinations;
     private final DialogSteps steps;
     private final List<Queue> targets = new ArrayList<>();
-    private long memoryBytes;
-    private long recordBytes;
 
     Router(Store store, Destinations destinations, DialogSteps steps) {
         this.store = store;
@@ -40,42 +41,50 @@ final class Router {
         }
     }
 
-    /** A refusal leaves behind only payloads that no record names. */
-    List<Effect> route(Session session, List<Action> actions) {
-        List<Effect> effects = new ArrayList<>(actions.size());
-        Map<Handle, GroupKey> begun = new HashMap<>();
-        memoryBytes = 0;
-        recordBytes = 0;
+    /** After a refusal the draft is of no use, and nothing is left behind but payloads that no record names. */
+    void route(Session session, List<Action> actions, List<StateWrite> writes, Draft draft) {
         for (Action action : actions) {
+            int before = draft.effects.size();
             if (action instanceof Outgoing send) {
-                route(session.client, send, effects);
+                route(session.client, send, draft);
             } else if (action instanceof Action.OnDialog step) {
-                grow(step instanceof Action.Tell ? Action.OnDialog.USUAL_BYTES : step.size());
-                Effect effect = steps.decide(session, step, begun);
+                draft.grow(step instanceof Action.Tell ? Action.OnDialog.USUAL_BYTES : step.size());
+                Effect effect = steps.decide(session, step, draft);
                 if (effect != null) {
-                    effects.add(effect);
+                    draft.effects.add(effect);
                 }
             }
+            // Even if no copy outlives the broker, its sender must not be told after a restart to send it again.
+            draft.durable |= action.persistent() && draft.effects.size() > before;
         }
-        return effects;
+        for (StateWrite write : writes) {
+            Queue queue = session.work.heldGroup(store.backlog, write.group()).queue;
+            byte[] value = write.value();
+            checkSize(value);
+            draft.grow(write.group().size() + Long.BYTES);
+            long position = value == null ? StoredState.NONE : store.contents.put(value);
+            if (!queue.deleted) {
+                draft.states.put(write.group(), new StoredState(write.group(), position, queue.durable));
+                draft.durable |= queue.durable;
+            }
+        }
     }
 
-    private void route(Client sender, Outgoing send, List<Effect> effects) {
+    private void route(Client sender, Outgoing send, Draft draft) {
         checkSize(send.content());
         destinations.checkSendRight(sender, send.destination());
         findTargets(sender, send);
         boolean durable = false;
         for (Queue queue : targets) {
             durable |= send.persistent() && queue.durable;
-            grow(Action.OnDialog.USUAL_BYTES + Wire.mostBytes(queue.address.name()) + Wire.mostBytes(send.group()));
+            draft.grow(Action.OnDialog.USUAL_BYTES + Wire.mostBytes(queue.address.name()) + Wire.mostBytes(send.group()));
         }
-        long wanted = memoryBytes + (long) send.content().length * targets.size();
+        long wanted = draft.memoryBytes + (long) send.content().length * targets.size();
         boolean inMemory = targets.isEmpty() || (!durable && store.contents.hasRoomFor(wanted));
-        memoryBytes = inMemory ? wanted : memoryBytes;
+        draft.memoryBytes = inMemory ? wanted : draft.memoryBytes;
         long position = inMemory ? 0 : store.contents.put(send.content());
         for (Queue queue : targets) {
-            effects.add(new StoredMessage(
-                    store.backlog.newId(),
+            draft.effects.add(new StoredMessage(draft.newId(),
                     queue.address,
                     send.group(),
                     send.priority(),
@@ -84,14 +93,6 @@ final class Router {
                     position,
                     durable && queue.durable,
                     inMemory ? send.content() : null));
-        }
-    }
-
-    /** The commit's record must fit the journal. */
-    private void grow(long bytes) {
-        recordBytes += bytes;
-        if (recordBytes > Limits.TRANSACTION_BYTES / 2) {
-            throw new Refusal(Fault.LIMIT, "The transaction has too many messages, counting each subscription's copy");
         }
     }
 

@@ -10,12 +10,26 @@ final class Session {
     final Client client;
     final int number;
     final boolean transacted;
-    final Work work = new Work(this);
+
+    /** Holds all its reservations and, outside an XA branch, its locks. */
+    final Work own = new Work(this);
+
+    /** What it receives into: its own, or its XA transaction's. */
+    Work work = own;
+
+    /** Stays set after an abort, until the client ends the branch. */
+    @Nullable
+    Branch branch;
+
+    /** The XA transaction that it committed last, whose groups may be about to be freed. */
+    @Nullable
+    Work settled;
+
     final Map<Integer, View> consumers = new HashMap<>();
 
     final Map<Integer, Browser> browsers = new HashMap<>();
 
-    long lastClaim;
+    long lastRequest;
 
     @Nullable
     Waiter waiter;
@@ -30,6 +44,37 @@ final class Session {
         this.client = client;
         this.number = number;
         this.transacted = transacted;
+    }
+
+    /** What a listener was given before the branch started goes along. */
+    void enter(Branch entered) {
+        branch = entered;
+        entered.sessions++;
+        work = entered.transaction.work;
+        work.sessions.add(this);
+        work.received.addAll(own.received);
+        own.received.clear();
+        for (Group group : own.locks) {
+            group.locked = false;
+            Locks.confirm(group, work);
+        }
+        own.locks.clear();
+    }
+
+    void leaveWork() {
+        if (work != own) {
+            work.sessions.remove(this);
+            work = own;
+        }
+    }
+
+    void leaveBranch() {
+        leaveWork();
+        if (branch != null) {
+            branch.sessions--;
+            branch = null;
+        }
+        own.tidy();
     }
 
     Origin origin(long request) {

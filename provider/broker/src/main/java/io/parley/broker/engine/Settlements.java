@@ -1,5 +1,8 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.engine.record.Batch;
+import io.parley.broker.engine.record.Origin;
+
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Change;
@@ -48,7 +51,7 @@ final class Settlements {
 
     /** Commits, or rolls back and throws. */
     void commit(Session session, long request, Command.Commit commit) {
-        Work work = session.work;
+        Work work = session.own;
         int settled = Math.max(0, work.received.size() - commit.keep());
         List<Entry> acknowledged = work.received.subList(0, settled);
         try {
@@ -67,53 +70,41 @@ final class Settlements {
 
     /** Undoes the unit of work, and the client knows it. */
     void rollback(Session session, Retries.Blame blame) {
-        Work work = session.work;
-        undo(session, work.doom == null ? blame : Retries.Blame.NONE);
+        Work work = session.own;
+        undo(work, work.doom == null ? blame : Retries.Blame.NONE);
         work.doom = null;
     }
 
-    void undo(Session session, Retries.Blame blame) {
-        Work work = session.work;
+    /** Puts the messages back. The locks of an XA transaction go when its branches allow. */
+    void undo(Work work, Retries.Blame blame) {
         previews.undo(work);
-        for (Entry entry : work.received) {
-            store.backlog.enqueue(entry);
-            entry.group.announce(entry.rank());
-        }
+        store.backlog.putBack(work.received);
         retries.afterFailure(work.received, blame);
         work.received.clear();
-        carryOver(session, null);
+        if (work.transaction == null) {
+            carryOver(work.sessions.get(0), null);
+        }
     }
 
-    private void record(
-            Session session, long request, List<Entry> acknowledged, List<Action> actions, List<StateWrite> writes) {
-        if (acknowledged.isEmpty() && actions.isEmpty() && writes.isEmpty()) {
-            return;
+    void record(Origin origin, List<Entry> acknowledged, Draft draft) {
+        Batch batch = draft.finish(acknowledged);
+        store.record(new Change.Committed(origin, store.backlog.reserveIds(batch.ids()), batch), Store.Keep.SYNCED.when(draft.durable || Entry.anyDurable(acknowledged)));
+    }
+
+    private void record(Session session, long request, List<Entry> acknowledged, List<Action> actions, List<StateWrite> writes) {
+        if (session.branch != null) {
+            throw new Refusal(Fault.PROTOCOL, "A session in an XA branch cannot commit by itself");
         }
-        List<Effect> effects = router.route(session, actions);
-        boolean durable = Entry.anyDurable(acknowledged);
-        for (Action action : actions) {
-            // Even if no copy outlives the broker, its sender must not be told after a restart to send it again.
-            durable |= action.persistent() && !effects.isEmpty();
+        if (!acknowledged.isEmpty() || !actions.isEmpty() || !writes.isEmpty()) {
+            Draft draft = new Draft();
+            router.route(session, actions, writes, draft);
+            record(session.origin(request), acknowledged, draft);
         }
-        List<StoredState> states = new ArrayList<>(writes.size());
-        for (StateWrite write : writes) {
-            Queue queue = session.work.heldGroup(store.backlog, write.group()).queue;
-            byte[] value = write.value();
-            Router.checkSize(value);
-            if (!queue.deleted) {
-                states.add(new StoredState(
-                        write.group(), value == null ? StoredState.NONE : store.contents.put(value), queue.durable));
-                durable |= queue.durable;
-            }
-        }
-        store.record(
-                new Change.Committed(session.origin(request), Entry.ids(acknowledged), effects, states),
-                Store.Keep.SYNCED.when(durable));
     }
 
     /** Releases every lock but those of messages still being handled, and the hold. */
     private void carryOver(Session session, @Nullable Group hold) {
-        Work work = session.work;
+        Work work = session.own;
         if (session.holdLapse != null) {
             session.holdLapse.cancel();
             session.holdLapse = null;
@@ -133,7 +124,7 @@ final class Settlements {
     }
 
     private void lapse(Session session) {
-        if (session.offer == null && session.waiter == null && session.work.received.isEmpty()) {
+        if (session.offer == null && session.waiter == null && session.own.received.isEmpty()) {
             carryOver(session, null);
         } else {
             timers.set(requireNonNull(session.holdLapse), HOLD_RECHECK_MILLIS);

@@ -1,5 +1,9 @@
 package io.parley.broker.engine;
 
+import static java.util.Objects.requireNonNull;
+import io.parley.broker.engine.record.Batch;
+import io.parley.broker.engine.record.BranchChange;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.parley.broker.engine.record.Change;
@@ -46,6 +50,7 @@ final class Store {
     final Schedule schedule;
     final Dialogs dialogs;
     final Outcomes outcomes;
+    final Branches branches;
     final Topics topics = new Topics();
 
     private final Journal journal;
@@ -53,6 +58,7 @@ final class Store {
     private final Timers timers;
     private final ByteBuf scratch = Unpooled.buffer(SCRATCH_BYTES);
     private long catalogBytes;
+    private @Nullable UUID identity;
 
     Store(Journal journal, Outbox outbox, Timers timers, Agenda agenda, Function<String, QueuePolicy> policies) {
         this.journal = journal;
@@ -62,12 +68,14 @@ final class Store {
         this.schedule = new Schedule(timers);
         this.backlog = new Backlog(contents, schedule, agenda, policies);
         this.dialogs = new Dialogs(backlog, schedule, agenda);
+        this.branches = new Branches(this, timers);
         this.outcomes = new Outcomes(timers, connection -> forget(connection, Request.CONNECTION));
     }
 
     void recover() {
         journal.replay(record -> apply(Change.CODEC.read(Unpooled.wrappedBuffer(record))));
         outcomes.missAll();
+        branches.afterRecovery();
     }
 
     void record(Change change, Keep keep) {
@@ -90,6 +98,14 @@ final class Store {
         }
     }
 
+    /** The data's identity, which is the proposed one if it has none yet. */
+    UUID identify(UUID proposed) {
+        if (identity == null) {
+            record(new Change.Identified(proposed), Keep.SYNCED);
+        }
+        return requireNonNull(identity);
+    }
+
     long catalogBytes() {
         return catalogBytes;
     }
@@ -102,7 +118,12 @@ final class Store {
 
     private void apply(Change change) {
         if (change instanceof Change.Committed committed) {
-            applyCommit(committed);
+            outcomes.note(committed.origin());
+            applyBatch(committed.batch(), committed.baseId());
+        } else if (change instanceof BranchChange branchChange) {
+            branches.apply(branchChange);
+        } else if (change instanceof Change.Identified identified) {
+            identity = identified.broker();
         } else if (change instanceof Change.Offered offered) {
             update(offered.messages(), entry -> entry.deliveries++);
         } else if (change instanceof Change.Returned returned) {
@@ -121,7 +142,7 @@ final class Store {
         } else if (change instanceof Change.Dropped dropped) {
             update(dropped.message(), backlog::remove);
         } else if (change instanceof Change.Happened happened) {
-            applyEffect(happened.effect());
+            applyEffect(happened.effect(), 0);
         } else if (change instanceof Change.Declared declared) {
             catalogBytes += sizeOf(declared.declaration()) - sizeOf(dialogs.catalog.find(declared.declaration()));
             dialogs.catalog.put(declared.declaration());
@@ -144,15 +165,18 @@ final class Store {
         }
     }
 
-    private void applyCommit(Change.Committed committed) {
-        outcomes.note(committed.origin());
-        update(committed.acknowledged(), backlog::remove);
-        committed.effects().forEach(this::applyEffect);
-        for (StoredState state : committed.states()) {
-            Group group =
-                    backlog.queue(state.group().queue()).group(state.group().id());
-            group.statePosition = state.position();
-            group.reschedule();
+    void applyBatch(Batch batch, long baseId) {
+        update(batch.acknowledged(), backlog::remove);
+        for (Effect effect : batch.effects()) {
+            applyEffect(effect, baseId);
+        }
+        for (StoredState state : batch.states()) {
+            Queue queue = backlog.target(state.group().queue());
+            if (queue != null) {
+                Group group = queue.group(state.group().id());
+                group.statePosition = state.position();
+                group.reschedule();
+            }
         }
     }
 
@@ -185,27 +209,25 @@ final class Store {
         queue.selections.values().forEach(queue.agenda::offerWork);
     }
 
-    private void applyEffect(Effect effect) {
+    private void applyEffect(Effect effect, long baseId) {
         if (effect instanceof StoredMessage message) {
-            Group group = backlog.queue(message.queue()).groupFor(message.group(), message.priority());
-            Entry.Extras extras = Entry.Extras.of(message.expirationMillis(), message.dueMillis(), message.content());
-            backlog.add(
-                    new Entry(message.id(), group, message.priority(), message.position(), message.durable(), extras));
+            Queue queue = backlog.target(message.queue());
+            if (queue != null) {
+                Group group = queue.groupFor(message.group(), message.priority());
+                Entry.Extras extras = Entry.Extras.of(message.expirationMillis(), message.dueMillis(), message.content());
+                backlog.add(new Entry(baseId + message.id(), group, message.priority(), message.position(), message.durable(), extras));
+            }
+        } else if (effect instanceof Effect.Told told && dialogs.find(told.handle()) == null) {
+            // The sender's side was ended from outside while its XA branch was prepared.
+            GroupKey lost = new GroupKey(Address.queue(told.handle().toString()), told.handle().toString());
+            applyEffect(new Effect.Undeliverable(lost, Address.queue(QueuePolicy.DEFAULT.deadLetterQueue()), told.id(), told.position()), baseId);
         } else if (effect instanceof Effect.OnDialog step) {
-            dialogs.apply(step);
+            dialogs.apply(step, baseId);
         } else if (effect instanceof Effect.Undeliverable reply) {
-            Map<String, @Nullable Object> properties =
-                    deadLetterProperties(reply.group().queue(), SIDE_HAD_ENDED);
+            Map<String, @Nullable Object> properties = deadLetterProperties(reply.group().queue(), SIDE_HAD_ENDED);
             properties.put("JMSXGroupID", reply.group().id());
-            Group group =
-                    backlog.queue(reply.deadLetterQueue()).group(reply.group().id());
-            backlog.add(new Entry(
-                    reply.id(),
-                    group,
-                    Catalog.DEFAULT_PRIORITY,
-                    reply.position(),
-                    true,
-                    new Entry.Extras(0, 0, properties, null, null)));
+            Group group = backlog.queue(reply.deadLetterQueue()).group(reply.group().id());
+            backlog.add(new Entry(baseId + reply.id(), group, Catalog.DEFAULT_PRIORITY, reply.position(), true, new Entry.Extras(0, 0, properties, null, null)));
         }
     }
 

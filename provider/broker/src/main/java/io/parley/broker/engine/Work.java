@@ -1,5 +1,10 @@
 package io.parley.broker.engine;
 
+import static java.util.Objects.requireNonNull;
+import io.parley.protocol.DialogInfo;
+import io.parley.protocol.Handle;
+import io.parley.broker.engine.record.StoredState;
+
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
 import java.util.ArrayList;
@@ -13,7 +18,12 @@ import org.jspecify.annotations.Nullable;
 final class Work {
     private static final int VIEWS_KEPT = 8;
 
-    final Session session;
+    /** Null for a session's own unit of work. */
+    final @Nullable Transaction transaction;
+
+    /** Whose own it is, or who is working in the transaction now. */
+    final List<Session> sessions = new ArrayList<>(1);
+
     final List<Entry> received = new ArrayList<>();
     final List<Group> locks = new ArrayList<>();
 
@@ -28,7 +38,36 @@ final class Work {
     String doom;
 
     Work(Session session) {
-        this.session = session;
+        this.transaction = null;
+        this.sessions.add(session);
+    }
+
+    Work(Transaction transaction) {
+        this.transaction = transaction;
+    }
+
+    /** The offer that a group which it holds and has not locked is part of. */
+    Offer reservation() {
+        return requireNonNull(sessions.get(0).offer);
+    }
+
+    /** Where a group's state is, as this unit of work sees it. */
+    long statePosition(Group group) {
+        StoredState written = transaction == null ? null : transaction.draft.states.get(group.key);
+        return written == null ? group.statePosition : written.position();
+    }
+
+    /** A dialog that another session of the same transaction has begun. */
+    @Nullable
+    DialogInfo begun(Handle handle) {
+        return transaction == null || transaction.draft.ended.contains(handle) ? null : transaction.draft.begun.get(handle);
+    }
+
+    /** The best of its own groups that have messages waiting. */
+    @Nullable
+    Lane firstReady(View view) {
+        Heap<Lane> heap = ready.get(view);
+        return heap == null ? null : heap.first();
     }
 
     Group heldGroup(Backlog backlog, GroupKey key) {
@@ -56,5 +95,10 @@ final class Work {
         if (ready.size() > VIEWS_KEPT) {
             ready.values().removeIf(Heap::isEmpty);
         }
+    }
+
+    @Override
+    public String toString() {
+        return String.valueOf(transaction != null ? transaction : sessions.get(0));
     }
 }

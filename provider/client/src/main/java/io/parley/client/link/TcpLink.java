@@ -1,5 +1,7 @@
 package io.parley.client.link;
 
+import java.util.concurrent.TimeUnit;
+
 import static java.util.Objects.requireNonNull;
 
 import io.netty.channel.Channel;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 /** The client's end of one TCP connection. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which is what is watched.
 final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
+    private static final long SOON_MILLIS = 10;
+
     private final Listener listener;
     private final int heartbeatTimeoutMillis;
     private final @Nullable SslHandler encryption;
@@ -30,6 +34,7 @@ final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
     private final java.util.Queue<Request> outgoing = new java.util.concurrent.ConcurrentLinkedQueue<>();
 
     private final AtomicBoolean drainScheduled = new AtomicBoolean();
+    private final AtomicBoolean lateDrainScheduled = new AtomicBoolean();
     private final Runnable drain = this::drain;
     private volatile @Nullable Channel channel;
     private @Nullable String failure;
@@ -54,6 +59,14 @@ final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
         outgoing.add(request);
         if (drainScheduled.compareAndSet(false, true)) {
             execute(drain);
+        }
+    }
+
+    @Override
+    public void sendSoon(Request request) {
+        outgoing.add(request);
+        if (!lateDrainScheduled.get() && lateDrainScheduled.compareAndSet(false, true)) {
+            execute(() -> requireNonNull(channel).eventLoop().schedule(this::drainLate, SOON_MILLIS, TimeUnit.MILLISECONDS));
         }
     }
 
@@ -102,6 +115,11 @@ final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
         } catch (RejectedExecutionException linkIsLongClosed) {
             outgoing.clear();
         }
+    }
+
+    private void drainLate() {
+        lateDrainScheduled.set(false);
+        drain();
     }
 
     private void drain() {

@@ -35,7 +35,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link JMSContext}: one session, on a connection that closes with the last context that shares it. */
-public final class ParleyContext implements JMSContext {
+public sealed class ParleyContext implements JMSContext permits ParleyXAContext {
     private final Connection connection;
     private final AtomicInteger openContexts;
     private final int sessionMode;
@@ -306,11 +306,15 @@ public final class ParleyContext implements JMSContext {
         return connection;
     }
 
-    private synchronized Session session() {
+    Session openSession(Connection open) throws JMSException {
+        return open.createSession(sessionMode);
+    }
+
+    final synchronized Session session() {
         checkOpen();
         Session current = session;
         if (current == null) {
-            current = call(() -> connection.createSession(sessionMode));
+            current = call(() -> openSession(connection));
             session = current;
         }
         return current;

@@ -9,6 +9,11 @@ public interface Link {
     /** Never blocks. A request sent on a closed link is dropped. */
     void send(Request request);
 
+    /** As {@link #send}, for a request that another is expected to follow. It may wait some milliseconds for that one. */
+    default void sendSoon(Request request) {
+        send(request);
+    }
+
     void close();
 
     /** Called on the link's own thread, which must not be kept waiting. */

@@ -1,5 +1,7 @@
 package io.parley.broker.engine.record;
 
+import io.parley.protocol.BranchId;
+
 import io.netty.buffer.ByteBuf;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.catalog.Declaration;
@@ -16,7 +18,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One atomic change of durable state. Messages are named by id, and bodies and state by journal position. */
-public sealed interface Change extends Encodable {
+public interface Change extends Encodable {
     Union<Change> CODEC = new Union<Change>()
             .with(1, Committed.class, Committed::read)
             .with(2, Offered.class, in -> new Offered(Ids.read(in)))
@@ -33,31 +35,24 @@ public sealed interface Change extends Encodable {
             .with(13, Deleted.class, in -> new Deleted(Address.read(in), Wire.readOptional(in, Origin::read)))
             .with(14, Forgotten.class, in -> new Forgotten(Wire.readId(in), Wire.readCount(in)))
             .with(15, Declared.class, in -> new Declared(Declarations.read(in)))
-            .with(16, Happened.class, in -> new Happened(Effect.CODEC.read(in)));
+            .with(16, Happened.class, in -> new Happened(Effect.CODEC.read(in)))
+            .with(17, Identified.class, in -> new Identified(Wire.readId(in)))
+            .with(18, BranchChange.Prepared.class, BranchChange.Prepared::read)
+            .with(19, BranchChange.Decided.class, BranchChange.Decided::read)
+            .with(20, BranchChange.Released.class, in -> new BranchChange.Released(BranchId.read(in), Wire.readNumber(in)))
+            .with(21, BranchChange.Dismissed.class, in -> new BranchChange.Dismissed(BranchId.read(in)));
 
-    /** All that a unit of work did. */
-    record Committed(Origin origin, long[] acknowledged, List<Effect> effects, List<StoredState> states)
-            implements Change {
+    /** A unit of work takes effect, with its messages' ids after the base. */
+    record Committed(Origin origin, long baseId, Batch batch) implements Change {
         static Committed read(ByteBuf in) {
-            return new Committed(
-                    Origin.read(in),
-                    Ids.read(in),
-                    Wire.readList(in, Effect.CODEC::read),
-                    Wire.readList(in, StoredState::read));
+            return new Committed(Origin.read(in), Wire.readNumber(in), Batch.read(in));
         }
 
         @Override
         public void write(ByteBuf out) {
             origin.write(out);
-            Ids.write(out, acknowledged);
-            Wire.writeList(out, only(effects, effect -> !(effect instanceof StoredMessage message) || message.durable()), Effect.CODEC::write);
-            Wire.writeList(out, only(states, StoredState::durable), StoredState::write);
-        }
-
-        private static <T> List<T> only(List<T> values, Predicate<T> wanted) {
-            List<T> kept = new ArrayList<>(values);
-            kept.removeIf(wanted.negate());
-            return kept;
+            Wire.writeNumber(out, baseId);
+            batch.write(out);
         }
     }
 
@@ -241,4 +236,11 @@ public sealed interface Change extends Encodable {
             Effect.CODEC.write(out, effect);
         }
     }
+
+    /** Gives the data the identity by which a transaction manager knows it. */
+    record Identified(UUID broker) implements Change {
+        @Override
+        public void write(ByteBuf out) {Wire.writeId(out, broker);}
+    }
+
 }

@@ -1,0 +1,185 @@
+package io.parley.broker.engine;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import io.parley.broker.engine.record.BranchChange;
+import io.parley.protocol.BranchId;
+import io.parley.protocol.Event;
+import io.parley.protocol.GroupKey;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.parley.broker.engine.record.Origin;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/** The XA branches, and what each record does to them. */
+final class Branches {
+    /** How long a committed branch keeps its locks when nobody is going to say that the database has committed too. */
+    private static final long HOLD_MILLIS = 5000;
+
+    /** How long the reason for an abort is kept for a transaction manager that may never ask. */
+    private static final long VERDICT_MILLIS = TimeUnit.MINUTES.toMillis(10);
+
+    private final Map<BranchId, Branch> branches = new LinkedHashMap<>();
+    private final Map<BranchId, Transaction> transactions = new HashMap<>();
+    private final Store store;
+    private final Timers timers;
+
+    Branches(Store store, Timers timers) {
+        this.store = store;
+        this.timers = timers;
+    }
+
+    @Nullable
+    Branch find(BranchId id) {
+        return branches.get(id);
+    }
+
+    List<Branch> awaitingManager() {
+        return branches.values().stream().filter(Branch::awaitsManager).toList();
+    }
+
+    Branch create(BranchId id, @Nullable String user) {
+        Transaction transaction = transactions.computeIfAbsent(id.transaction(), Transaction::new);
+        Branch branch = new Branch(id, transaction, user);
+        transaction.branches.add(branch);
+        branches.put(id, branch);
+        return branch;
+    }
+
+    void setTimer(Branch branch, long delayMillis, Runnable action) {
+        branch.stopTimer();
+        branch.timer = new Timers.Timer(action);
+        timers.set(branch.timer, delayMillis);
+    }
+
+    /** Marks the branches that are not prepared. The caller has undone their work. */
+    void abort(Transaction transaction, Event.Verdict verdict) {
+        transaction.draft = new Draft();
+        for (Branch branch : List.copyOf(transaction.branches)) {
+            if (branch.state == Branch.State.ACTIVE) {
+                branch.verdict = verdict;
+                move(branch, Branch.State.ABORTED);
+                setTimer(branch, VERDICT_MILLIS, () -> move(branch, Branch.State.DONE));
+            }
+        }
+    }
+
+    /** Frees the groups when no branch needs them any more, and forgets what is over. */
+    void move(Branch branch, Branch.State state) {
+        branch.state = state;
+        Transaction transaction = branch.transaction;
+        if (!branch.holding) {
+            branch.stopTimer();
+        }
+        if (!transaction.keepsLocks()) {
+            Locks.releaseExcept(transaction.work, Set.of());
+        }
+        if (state == Branch.State.DONE && !branch.holding && branches.remove(branch.id, branch)) {
+            transaction.branches.remove(branch);
+            if (transaction.branches.isEmpty()) {
+                transactions.remove(transaction.id);
+                transaction.clients.forEach(client -> client.transactions.remove(transaction));
+            }
+        }
+    }
+
+    /** Nobody is going to ask for the release, so it comes by itself. */
+    void abandonHold(Branch branch) {
+        branch.releaser = null;
+        if (branch.holding && branch.timer == null) {
+            setTimer(branch, HOLD_MILLIS, () -> release(branch));
+        }
+    }
+
+    /** The holds that a restart found start afresh, however long the replay took. */
+    void afterRecovery() {
+        for (Branch branch : branches.values()) {
+            branch.stopTimer();
+            abandonHold(branch);
+        }
+    }
+
+    void decide(Branch branch, @Nullable Origin origin, boolean commit) {
+        long baseId = commit && !branch.prepared().awaitsCompletion() ? store.backlog.reserveIds(branch.prepared().batch().ids()) : 0;
+        store.record(new BranchChange.Decided(branch.id, origin, commit, baseId), Store.Keep.SYNCED);
+    }
+
+    /** If the record is lost, the restart releases the branch again. */
+    void release(Branch branch) {
+        long baseId = branch.prepared().awaitsCompletion() ? store.backlog.reserveIds(branch.prepared().batch().ids()) : 0;
+        store.record(new BranchChange.Released(branch.id, baseId), Store.Keep.WRITTEN);
+    }
+
+    /** The messages that a prepared branch has received. */
+    List<Entry> entriesOf(Branch branch) {
+        List<Entry> entries = new ArrayList<>();
+        for (long id : branch.prepared().batch().acknowledged()) {
+            Entry entry = store.backlog.findEntry(id);
+            if (entry != null) {
+                entries.add(entry);
+            }
+        }
+        return entries;
+    }
+
+    void apply(BranchChange change) {
+        if (change instanceof BranchChange.Prepared prepared) {
+            applyPrepare(prepared);
+            return;
+        }
+        Branch branch = requireNonNull(branches.get(change.id()));
+        if (change instanceof BranchChange.Decided decided) {
+            applyDecision(branch, decided);
+        } else if (change instanceof BranchChange.Released released) {
+            if (branch.prepared().awaitsCompletion()) {
+                store.applyBatch(branch.prepared().batch(), released.baseId());
+            }
+            branch.holding = false;
+            move(branch, branch.state);
+        } else {
+            move(branch, Branch.State.DONE);
+        }
+    }
+
+    /** Live, the branch has its messages and locks already. On restart it takes them here. */
+    private void applyPrepare(BranchChange.Prepared prepared) {
+        store.outcomes.note(prepared.origin());
+        Branch branch = branches.get(prepared.id());
+        if (branch == null) {
+            branch = create(prepared.id(), prepared.user());
+        }
+        branch.prepared = prepared;
+        move(branch, Branch.State.PREPARED);
+        for (GroupKey key : prepared.locks()) {
+            Locks.confirm(store.backlog.queue(key.queue()).group(key.id()), branch.transaction.work);
+        }
+        for (Entry entry : entriesOf(branch)) {
+            if (entry.place == Entry.Place.WAITING) {
+                entry.group.dequeue(entry, Entry.Place.RECEIVED);
+                entry.group.reschedule();
+            }
+        }
+    }
+
+    private void applyDecision(Branch branch, BranchChange.Decided decided) {
+        if (!decided.commit()) {
+            store.backlog.putBack(entriesOf(branch));
+        } else if (!branch.prepared().awaitsCompletion()) {
+            store.applyBatch(branch.prepared().batch(), decided.baseId());
+        }
+        branch.holding = decided.commit();
+        Origin origin = decided.origin();
+        if (origin != null) {
+            store.outcomes.note(origin);
+        }
+        Branch.State heuristic = decided.commit() ? Branch.State.HEURISTICALLY_COMMITTED : Branch.State.HEURISTICALLY_ROLLED_BACK;
+        move(branch, origin == null ? heuristic : Branch.State.DONE);
+        if (branch.releaser == null || origin == null || !origin.connection().equals(branch.releaser.id)) {
+            abandonHold(branch);
+        }
+    }
+}

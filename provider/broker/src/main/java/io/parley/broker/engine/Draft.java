@@ -1,0 +1,54 @@
+package io.parley.broker.engine;
+
+import java.util.HashSet;
+import java.util.Set;
+
+import java.util.ArrayList;
+import io.parley.broker.engine.record.Batch;
+import io.parley.protocol.DialogInfo;
+import io.parley.broker.engine.record.Effect;
+import io.parley.protocol.Fault;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.Handle;
+import java.util.HashMap;
+import io.parley.protocol.Limits;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.parley.broker.engine.record.StoredState;
+
+/** A batch that is being put together: at a commit, or over the hand-overs of an XA branch. */
+final class Draft {
+    final List<Effect> effects = new ArrayList<>();
+    final Map<GroupKey, StoredState> states = new LinkedHashMap<>();
+
+    /** The dialogs that it begins. */
+    final Map<Handle, DialogInfo> begun = new HashMap<>();
+
+    final Set<Handle> ended = new HashSet<>();
+
+    /** Whether it must be synced even if it acknowledges nothing. */
+    boolean durable;
+
+    /** The bodies that it would keep in memory. */
+    long memoryBytes;
+
+    private long recordBytes;
+    private int ids;
+
+    long newId() {
+        return ++ids;
+    }
+
+    /** Its record must fit the journal. */
+    void grow(long bytes) {
+        recordBytes += bytes;
+        if (recordBytes > Limits.TRANSACTION_BYTES / 2) {
+            throw new Refusal(Fault.LIMIT, "The transaction has too many messages, counting each subscription's copy");
+        }
+    }
+
+    Batch finish(List<Entry> acknowledged) {
+        return new Batch(Entry.ids(acknowledged), effects, List.copyOf(states.values()), ids);
+    }
+}

@@ -1,0 +1,23 @@
+package io.parley.broker.management;
+
+import java.time.Instant;
+import java.util.List;
+import javax.transaction.xa.Xid;
+
+/**
+ * An XA branch that is waiting for its transaction manager.
+ *
+ * @param groups those that its transaction keeps locked
+ */
+public record BranchStatus(Xid xid, State state, Instant preparedAt, List<String> groups) {
+
+    /** What it is waiting for. */
+    public enum State {
+        /** A commit or a rollback. */
+        IN_DOUBT,
+        /** An operator has committed it, and the manager has yet to hear of that and forget it. */
+        HEURISTICALLY_COMMITTED,
+        /** The same, for a rollback. */
+        HEURISTICALLY_ROLLED_BACK
+    }
+}

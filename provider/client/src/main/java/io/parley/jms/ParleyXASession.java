@@ -1,0 +1,56 @@
+package io.parley.jms;
+
+import jakarta.jms.JMSException;
+import jakarta.jms.QueueSession;
+import jakarta.jms.Session;
+import io.parley.jms.conversation.SessionMessages;
+import jakarta.jms.TopicSession;
+import jakarta.jms.TransactionInProgressException;
+import jakarta.jms.XAQueueSession;
+import javax.transaction.xa.XAResource;
+import jakarta.jms.XATopicSession;
+
+/** A session whose transactions are XA branches. It is its own plain session. */
+final class ParleyXASession extends ParleySession implements XAQueueSession, XATopicSession {
+    private final XAResource resource;
+
+    ParleyXASession(ParleyConnection connection, SessionMessages messages, Domain domain) {
+        super(connection, messages, domain);
+        this.resource = messages.session().xaResource();
+    }
+
+    @Override
+    public XAResource getXAResource() {
+        return resource;
+    }
+
+    @Override
+    public Session getSession() {
+        return this;
+    }
+
+    @Override
+    public QueueSession getQueueSession() {
+        return this;
+    }
+
+    @Override
+    public TopicSession getTopicSession() {
+        return this;
+    }
+
+    @Override
+    public void commit() throws JMSException {
+        throw managed("commits");
+    }
+
+    @Override
+    public void rollback() throws JMSException {
+        throw managed("rolls back");
+    }
+
+    private JMSException managed(String what) throws JMSException {
+        getTransacted();
+        return new TransactionInProgressException("An XA session " + what + " through its transaction manager");
+    }
+}
