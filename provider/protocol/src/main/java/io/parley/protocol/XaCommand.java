@@ -31,7 +31,7 @@ public sealed interface XaCommand extends Command permits XaCommand.Start, XaCom
     }
 
     /** Adds what the session has buffered to its branch. */
-    record HandOver(int taken, List<Action> actions, List<StateWrite> states, Then then, boolean quiet) implements XaCommand, Claim {
+    record HandOver(int taken, List<Action> actions, List<StateWrite> states, Then then, boolean quiet) implements XaCommand, Command.Claim {
         private static final Then[] THENS = Then.values();
 
         static HandOver read(ByteBuf in) {
