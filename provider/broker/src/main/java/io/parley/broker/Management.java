@@ -1,18 +1,16 @@
 package io.parley.broker;
 
-import io.parley.protocol.BranchId;
-import io.parley.broker.management.BranchStatus;
-import io.parley.broker.engine.Operations;
-import javax.transaction.xa.Xid;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.broker.engine.Operations;
+import io.parley.broker.management.BranchStatus;
 import io.parley.broker.management.GroupStatus;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.management.QueueStatus;
 import io.parley.broker.runtime.BrokerThread;
 import io.parley.catalog.Declaration;
 import io.parley.protocol.Address;
+import io.parley.protocol.BranchId;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
 import io.parley.protocol.validation.BodyCheck;
@@ -20,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import javax.transaction.xa.Xid;
 
 /** An operator's calls. Each returns once its effect is on disk, and none can change the order in a group. */
 public final class Management {

@@ -1,12 +1,11 @@
 package io.parley.client;
 
-import io.parley.protocol.XaCommand;
-
 import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Limits;
 import io.parley.protocol.Request;
+import io.parley.protocol.XaCommand;
 import io.parley.protocol.link.Link;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -238,7 +237,7 @@ final class Calls {
         return command instanceof Command.Commit
                 || command instanceof Command.Send
                 || command instanceof Command.Unsubscribe
-|| (command instanceof XaCommand.Settle settle && settle.step() != XaCommand.Step.RELEASE);
+                || (command instanceof XaCommand.Settle settle && settle.step() != XaCommand.Step.RELEASE);
     }
 
     /** Whether the broker does the same by itself when the link goes. */

@@ -171,7 +171,10 @@ public final class ClientConnection {
             } catch (jakarta.jms.IllegalStateException closedOrDead) {
                 ClientConnection temporary = new ClientConnection(endpoint, credentials, null, failure -> {});
                 try {
-                    return temporary.control.guarded(() -> temporary.control.calls.call(command)).join();
+                    return temporary
+                            .control
+                            .guarded(() -> temporary.control.calls.call(command))
+                            .join();
                 } finally {
                     temporary.close();
                 }

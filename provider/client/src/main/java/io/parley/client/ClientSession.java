@@ -1,10 +1,8 @@
 package io.parley.client;
 
-import io.parley.jms.xa.ParleyXAResource;
-import io.parley.protocol.XaCommand;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.jms.xa.ParleyXAResource;
 import io.parley.protocol.Action;
 import io.parley.protocol.Address;
 import io.parley.protocol.Command;
@@ -17,6 +15,7 @@ import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import io.parley.protocol.Source;
 import io.parley.protocol.Want;
+import io.parley.protocol.XaCommand;
 import io.parley.protocol.link.Link;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
@@ -500,8 +499,8 @@ public final class ClientSession {
             inbox.claim();
             work.lose(reason, isAutomatic());
             if (branches != null) {
- branches.lose(reason);
- }
+                branches.lose(reason);
+            }
             changed.signalAll();
         });
     }

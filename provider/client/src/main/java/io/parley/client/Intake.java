@@ -85,8 +85,8 @@ final class Intake {
         while (!taker.isCancelled() && !session.isClosing()) {
             session.checkOpen();
             if (taker.needsBranch()) {
- session.checkEnlisted();
- }
+                session.checkEnlisted();
+            }
             if (!isActive(taker)) {
                 long remaining = taker.remainingNanos();
                 // A consumer that will wait for ever sits out any outage. Everyone else is told of a long one.

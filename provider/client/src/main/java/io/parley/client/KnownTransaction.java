@@ -1,13 +1,13 @@
 package io.parley.client;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import io.parley.protocol.BranchId;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A global transaction that sessions of this JVM are working in. While that is one session, its start and end do not

@@ -1,23 +1,23 @@
 package io.parley.client;
 
-import io.parley.protocol.BranchId;
-import io.parley.protocol.Command;
-import java.util.concurrent.CompletableFuture;
-import io.parley.protocol.Demand;
-import io.parley.protocol.Event;
-import io.parley.protocol.Fault;
-import java.util.HashMap;
-import java.util.HashSet;
-import jakarta.jms.JMSException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import javax.transaction.xa.XAException;
-import io.parley.protocol.XaCommand;
-
 import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_PROTO;
 import static javax.transaction.xa.XAException.XA_RBROLLBACK;
+
+import io.parley.protocol.BranchId;
+import io.parley.protocol.Command;
+import io.parley.protocol.Demand;
+import io.parley.protocol.Event;
+import io.parley.protocol.Fault;
+import io.parley.protocol.XaCommand;
+import jakarta.jms.JMSException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import javax.transaction.xa.XAException;
+import org.jspecify.annotations.Nullable;
 
 /** Which XA branch a session is working in, and the hand-over of its buffered work. Guarded by the session's lock. */
 final class SessionBranches {
@@ -65,7 +65,8 @@ final class SessionBranches {
     /** There is no falling back to a local transaction, or to none. */
     void checkEnlisted() throws JMSException {
         if (current == null) {
-            throw Failures.illegalState("This XA session is in no transaction branch: it was not enlisted, or its transaction has ended or timed out");
+            throw Failures.illegalState(
+                    "This XA session is in no transaction branch: it was not enlisted, or its transaction has ended or timed out");
         }
         if (session.work.doom != null) {
             throw Failures.of(Fault.ROLLED_BACK, session.work.doom);
@@ -145,7 +146,10 @@ final class SessionBranches {
 
     /** Sends a commit together with the demand for the next work. */
     CompletableFuture<Event> commit(XaCommand.Settle commit) {
-        Demand demand = current == null && session.intake.isVacant() && session.inbox.isIdle() && session.canFetchAhead() ? ahead : null;
+        Demand demand =
+                current == null && session.intake.isVacant() && session.inbox.isIdle() && session.canFetchAhead()
+                        ? ahead
+                        : null;
         ahead = null;
         if (demand == null) {
             return session.calls.call(commit);

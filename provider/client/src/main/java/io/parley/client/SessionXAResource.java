@@ -1,24 +1,24 @@
 package io.parley.client;
 
 import static java.util.Objects.requireNonNull;
-import io.parley.protocol.BranchId;
-import java.util.concurrent.CompletableFuture;
-import io.parley.protocol.Event;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.parley.protocol.MalformedException;
-import org.jspecify.annotations.Nullable;
-import io.parley.jms.xa.ParleyXAResource;
-import javax.transaction.xa.XAException;
-import javax.transaction.xa.XAResource;
-import io.parley.protocol.XaCommand;
-import javax.transaction.xa.Xid;
-
 import static javax.transaction.xa.XAException.XAER_INVAL;
 import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_PROTO;
 import static javax.transaction.xa.XAException.XAER_RMFAIL;
 import static javax.transaction.xa.XAException.XA_RBCOMMFAIL;
+
+import io.parley.jms.xa.ParleyXAResource;
+import io.parley.protocol.BranchId;
+import io.parley.protocol.Event;
+import io.parley.protocol.MalformedException;
+import io.parley.protocol.XaCommand;
+import java.util.concurrent.CompletableFuture;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A session's {@link XAResource}. Any thread may call it at any time, also while the session is blocked in a receive,
@@ -60,7 +60,8 @@ final class SessionXAResource implements ParleyXAResource {
             catchUpOthers(known);
             CompletableFuture<Event> answer = locked(branches, () -> {
                 if (flags == TMRESUME && !branches.hasSuspended(id)) {
-                    throw XaFailures.of(ours ? XAER_PROTO : XAER_NOTA, "The session has not suspended the XA branch " + id);
+                    throw XaFailures.of(
+                            ours ? XAER_PROTO : XAER_NOTA, "The session has not suspended the XA branch " + id);
                 }
                 boolean sure = flags == TMNOFLAGS ? !ours : Boolean.FALSE.equals(known.branches.get(id));
                 boolean quiet = sure && known.sessions.size() == 1 && session.calls.isLinked();
@@ -87,7 +88,8 @@ final class SessionXAResource implements ParleyXAResource {
         boolean[] wasIn = new boolean[1];
         XaFailures.await(locked(branches, () -> {
             wasIn[0] = id.equals(branches.current());
-            return branches.end(id, flags == TMSUSPEND, flags == TMFAIL, known != null && known.branches.containsKey(id));
+            return branches.end(
+                    id, flags == TMSUSPEND, flags == TMFAIL, known != null && known.branches.containsKey(id));
         }));
         if (flags == TMFAIL && !wasIn[0]) {
             // The branch stays known here, so that a prepare or a rollback is told that it was rolled back.
@@ -123,7 +125,9 @@ final class SessionXAResource implements ParleyXAResource {
         if ((flags & TMSTARTRSCAN) == 0) {
             return new Xid[0];
         }
-        return ((Event.InDoubt) checked(call(new XaCommand.Recover()))).branches().toArray(Xid[]::new);
+        return ((Event.InDoubt) checked(call(new XaCommand.Recover())))
+                .branches()
+                .toArray(Xid[]::new);
     }
 
     @Override
@@ -173,7 +177,9 @@ final class SessionXAResource implements ParleyXAResource {
     private Event settle(BranchId id, XaCommand.Step wanted) throws XAException {
         KnownTransaction known = KnownTransaction.find(connection.brokerId(), id);
         boolean unprepared = known != null && Boolean.FALSE.equals(known.branches.get(id));
-        XaCommand.Step step = wanted == XaCommand.Step.PREPARE && known != null && known.awaitsCompletion ? XaCommand.Step.PREPARE_AWAITING_COMPLETION : wanted;
+        XaCommand.Step step = wanted == XaCommand.Step.PREPARE && known != null && known.awaitsCompletion
+                ? XaCommand.Step.PREPARE_AWAITING_COMPLETION
+                : wanted;
         boolean votes = wanted == XaCommand.Step.PREPARE || wanted == XaCommand.Step.COMMIT_ONE_PHASE;
         if (unprepared) {
             catchUpOthers(requireNonNull(known));
@@ -202,7 +208,8 @@ final class SessionXAResource implements ParleyXAResource {
     private static void note(KnownTransaction known, BranchId id, XaCommand.Step step, Event answer) {
         if (answer instanceof Event.Done && step == XaCommand.Step.PREPARE) {
             known.branches.put(id, true);
-        } else if (answer instanceof Event.Done || (answer instanceof Event.Verdict verdict && verdict.code() != XAER_PROTO)) {
+        } else if (answer instanceof Event.Done
+                || (answer instanceof Event.Verdict verdict && verdict.code() != XAER_PROTO)) {
             known.finish(id);
         }
         if (answer instanceof Event.Done && step == XaCommand.Step.COMMIT && !known.awaitsCompletion) {
@@ -212,7 +219,8 @@ final class SessionXAResource implements ParleyXAResource {
 
     /** It waits, so that whatever the caller sends next comes after this transaction's messages. */
     private void release(BranchId id, KnownTransaction known) {
-        if (known.unreleased.remove(id) != null && call(new XaCommand.Settle(id, XaCommand.Step.RELEASE, false)) instanceof Event.Failed failed) {
+        if (known.unreleased.remove(id) != null
+                && call(new XaCommand.Settle(id, XaCommand.Step.RELEASE, false)) instanceof Event.Failed failed) {
             LOG.debug("The broker will release the XA branch {} by itself: {}", id, failed.message());
         }
     }
@@ -253,7 +261,8 @@ final class SessionXAResource implements ParleyXAResource {
         session.lock.lock();
         try {
             if (!session.isClosed()) {
-                boolean commits = command instanceof XaCommand.Settle settle && (settle.step() == XaCommand.Step.COMMIT || settle.step() == XaCommand.Step.COMMIT_ONE_PHASE);
+                boolean commits = command instanceof XaCommand.Settle settle
+                        && (settle.step() == XaCommand.Step.COMMIT || settle.step() == XaCommand.Step.COMMIT_ONE_PHASE);
                 answer = commits ? branches.commit((XaCommand.Settle) command) : session.calls.call(command);
             }
         } finally {

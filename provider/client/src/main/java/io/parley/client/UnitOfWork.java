@@ -1,7 +1,5 @@
 package io.parley.client;
 
-import io.parley.protocol.XaCommand;
-
 import io.parley.protocol.Action;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
@@ -12,6 +10,7 @@ import io.parley.protocol.Handle;
 import io.parley.protocol.Item;
 import io.parley.protocol.Limits;
 import io.parley.protocol.StateWrite;
+import io.parley.protocol.XaCommand;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.HashMap;

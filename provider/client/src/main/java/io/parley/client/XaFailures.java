@@ -1,11 +1,11 @@
 package io.parley.client;
 
-import java.util.concurrent.CompletableFuture;
 import io.parley.protocol.Event;
 import jakarta.jms.JMSException;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
 
 /** Makes {@link XAException}s that say what went wrong. */
 final class XaFailures {

@@ -1,11 +1,5 @@
 package io.parley.jms;
 
-import jakarta.jms.XAQueueConnection;
-import jakarta.jms.XAQueueSession;
-import jakarta.jms.XASession;
-import jakarta.jms.XATopicConnection;
-import jakarta.jms.XATopicSession;
-
 import io.parley.client.ClientConnection;
 import io.parley.client.ClientSession;
 import io.parley.client.Failures;
@@ -24,13 +18,16 @@ import jakarta.jms.Destination;
 import jakarta.jms.ExceptionListener;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
-import jakarta.jms.QueueConnection;
 import jakarta.jms.QueueSession;
 import jakarta.jms.ServerSessionPool;
 import jakarta.jms.Session;
 import jakarta.jms.Topic;
-import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicSession;
+import jakarta.jms.XAQueueConnection;
+import jakarta.jms.XAQueueSession;
+import jakarta.jms.XASession;
+import jakarta.jms.XATopicConnection;
+import jakarta.jms.XATopicSession;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
@@ -226,7 +223,8 @@ final class ParleyConnection implements XAQueueConnection, XATopicConnection {
 
     private ParleyXASession openXa(Domain api) throws JMSException {
         use();
-        return new ParleyXASession(this, new SessionMessages(client.openXaSession(), allowList, client.destinations()), api);
+        return new ParleyXASession(
+                this, new SessionMessages(client.openXaSession(), allowList, client.destinations()), api);
     }
 
     private void use() throws JMSException {

@@ -1,25 +1,22 @@
 package io.parley.jms;
 
+import io.parley.client.link.BrokerUrl;
+import io.parley.client.link.SharedEndpoint;
+import io.parley.jms.simplified.Exceptions;
+import io.parley.jms.simplified.ParleyContext;
 import io.parley.jms.simplified.ParleyXAContext;
+import io.parley.protocol.Credentials;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.QueueConnection;
+import jakarta.jms.TopicConnection;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAJMSContext;
 import jakarta.jms.XAQueueConnection;
 import jakarta.jms.XAQueueConnectionFactory;
 import jakarta.jms.XATopicConnection;
 import jakarta.jms.XATopicConnectionFactory;
-
-import io.parley.client.link.BrokerUrl;
-import io.parley.client.link.SharedEndpoint;
-import io.parley.jms.simplified.Exceptions;
-import io.parley.jms.simplified.ParleyContext;
-import io.parley.protocol.Credentials;
-import jakarta.jms.Connection;
-import jakarta.jms.JMSContext;
-import jakarta.jms.JMSException;
-import jakarta.jms.QueueConnection;
-import jakarta.jms.QueueConnectionFactory;
-import jakarta.jms.TopicConnection;
-import jakarta.jms.TopicConnectionFactory;
 import java.io.Serializable;
 import java.util.Objects;
 import javax.naming.Reference;
@@ -177,7 +174,8 @@ public final class ParleyConnectionFactory
     }
 
     @Override
-    public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password) throws JMSException {
+    public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password)
+            throws JMSException {
         return connect(user, password, Domain.QUEUE);
     }
 
@@ -187,7 +185,8 @@ public final class ParleyConnectionFactory
     }
 
     @Override
-    public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password) throws JMSException {
+    public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password)
+            throws JMSException {
         return connect(user, password, Domain.TOPIC);
     }
 

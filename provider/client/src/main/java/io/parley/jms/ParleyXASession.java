@@ -1,14 +1,14 @@
 package io.parley.jms;
 
+import io.parley.jms.conversation.SessionMessages;
 import jakarta.jms.JMSException;
 import jakarta.jms.QueueSession;
 import jakarta.jms.Session;
-import io.parley.jms.conversation.SessionMessages;
 import jakarta.jms.TopicSession;
 import jakarta.jms.TransactionInProgressException;
 import jakarta.jms.XAQueueSession;
-import javax.transaction.xa.XAResource;
 import jakarta.jms.XATopicSession;
+import javax.transaction.xa.XAResource;
 
 /** A session whose transactions are XA branches. It is its own plain session. */
 final class ParleyXASession extends ParleySession implements XAQueueSession, XATopicSession {

@@ -1,10 +1,10 @@
 package io.parley.protocol;
 
-import java.util.Arrays;
 import io.netty.buffer.ByteBuf;
+import java.util.Arrays;
 import java.util.HexFormat;
-import org.jspecify.annotations.Nullable;
 import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
 
 /** An XA branch's id, compared by value. */
 public final class BranchId implements Xid {
@@ -63,7 +63,10 @@ public final class BranchId implements Xid {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof BranchId id && format == id.format && Arrays.equals(global, id.global) && Arrays.equals(qualifier, id.qualifier);
+        return other instanceof BranchId id
+                && format == id.format
+                && Arrays.equals(global, id.global)
+                && Arrays.equals(qualifier, id.qualifier);
     }
 
     @Override
@@ -73,7 +76,8 @@ public final class BranchId implements Xid {
 
     @Override
     public String toString() {
-        return format + ":" + HexFormat.of().formatHex(global) + ":" + HexFormat.of().formatHex(qualifier);
+        return format + ":" + HexFormat.of().formatHex(global) + ":"
+                + HexFormat.of().formatHex(qualifier);
     }
 
     private static byte[] copy(byte @Nullable [] part) {

@@ -304,5 +304,4 @@ public interface Command extends Encodable {
         @Override
         public void write(ByteBuf out) {}
     }
-
 }

@@ -1,12 +1,11 @@
 package io.parley.protocol;
 
-import java.util.UUID;
-
 import io.netty.buffer.ByteBuf;
 import io.parley.catalog.Declaration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /** What the broker tells a client, about the request whose id the {@link Reply} carries. */
 public sealed interface Event extends Encodable {
@@ -108,7 +107,7 @@ public sealed interface Event extends Encodable {
         @Override
         public void write(ByteBuf out) {
             Wire.writeId(out, broker);
-out.writeLong(incarnation).writeBoolean(restricted);
+            out.writeLong(incarnation).writeBoolean(restricted);
             Wire.writeNumber(out, outcomes.size());
             outcomes.forEach((session, request) -> {
                 Wire.writeNumber(out, session);
@@ -142,12 +141,15 @@ out.writeLong(incarnation).writeBoolean(restricted);
     /** Any outcome of an XA command but plain success, with the code that XA gives it. */
     record Verdict(int code, String message) implements Answer {
         @Override
-        public void write(ByteBuf out) {Wire.writeString(out.writeInt(code), message);}
+        public void write(ByteBuf out) {
+            Wire.writeString(out.writeInt(code), message);
+        }
     }
     /** The branches that are prepared, or that an operator has decided. */
     record InDoubt(List<BranchId> branches) implements Answer {
         @Override
-        public void write(ByteBuf out) {Wire.writeList(out, branches, BranchId::write);}
+        public void write(ByteBuf out) {
+            Wire.writeList(out, branches, BranchId::write);
+        }
     }
-
 }

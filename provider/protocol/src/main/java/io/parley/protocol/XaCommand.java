@@ -7,7 +7,8 @@ import java.util.List;
  * The commands of XA. Those that are {@code quiet} have no answer, so that a session which does all of a branch's work
  * needs no round trip before the prepare; if one of them fails, the branch is rolled back.
  */
-public sealed interface XaCommand extends Command permits XaCommand.Start, XaCommand.HandOver, XaCommand.Settle, XaCommand.Recover {
+public sealed interface XaCommand extends Command
+        permits XaCommand.Start, XaCommand.HandOver, XaCommand.Settle, XaCommand.Recover {
 
     /** Puts the session in a new branch, or one that it joins. What it has already received goes with it. */
     record Start(BranchId id, boolean join, int timeoutSeconds, boolean quiet) implements XaCommand {
@@ -31,11 +32,17 @@ public sealed interface XaCommand extends Command permits XaCommand.Start, XaCom
     }
 
     /** Adds what the session has buffered to its branch. */
-    record HandOver(int taken, List<Action> actions, List<StateWrite> states, Then then, boolean quiet) implements XaCommand, Command.Claim {
+    record HandOver(int taken, List<Action> actions, List<StateWrite> states, Then then, boolean quiet)
+            implements XaCommand, Command.Claim {
         private static final Then[] THENS = Then.values();
 
         static HandOver read(ByteBuf in) {
-            return new HandOver(Wire.readCount(in), Wire.readList(in, Action.CODEC::read), Wire.readList(in, StateWrite::read), Wire.readEnum(in, THENS), in.readBoolean());
+            return new HandOver(
+                    Wire.readCount(in),
+                    Wire.readList(in, Action.CODEC::read),
+                    Wire.readList(in, StateWrite::read),
+                    Wire.readEnum(in, THENS),
+                    in.readBoolean());
         }
 
         @Override

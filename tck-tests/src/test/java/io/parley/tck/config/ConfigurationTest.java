@@ -52,7 +52,8 @@ class ConfigurationTest {
                         Duration.ofMinutes(3),
                         Duration.ofHours(1),
                         QueuePolicy.Action.DEAD_LETTER,
-                        "failed", false));
+                        "failed",
+                        false));
         assertThat(configuration.policy("other")).isEqualTo(QueuePolicy.DEFAULT);
     }
 

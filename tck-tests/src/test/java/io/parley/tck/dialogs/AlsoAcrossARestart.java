@@ -1,6 +1,5 @@
 package io.parley.tck.dialogs;
 
-
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import org.junit.jupiter.params.ParameterizedTest;

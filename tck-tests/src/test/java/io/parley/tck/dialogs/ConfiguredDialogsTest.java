@@ -10,10 +10,10 @@ import io.parley.broker.Broker;
 import io.parley.broker.BrokerSettings;
 import io.parley.broker.config.Configuration;
 import io.parley.broker.config.ConfigurationException;
-import io.parley.catalog.Contract.SentBy;
 import io.parley.catalog.Contract;
-import io.parley.catalog.MessageType.Validation;
+import io.parley.catalog.Contract.SentBy;
 import io.parley.catalog.MessageType;
+import io.parley.catalog.MessageType.Validation;
 import io.parley.catalog.PriorityRule;
 import io.parley.catalog.Service;
 import io.parley.conversation.Dialog;
@@ -57,14 +57,21 @@ class ConfiguredDialogsTest {
                 local-service = "shop"
                 remote-service = "eu.stock"
                 """.replace("\n", "\r\n"));
-        assertThat(Configuration.read(file).declarations()).containsExactlyInAnyOrder(
-                MessageType.withSchema("Count", schema),
-                MessageType.named("Note", Validation.WELL_FORMED_JSON),
-                Contract.named("order").with("Count", SentBy.INITIATOR).with("Reply", SentBy.TARGET).with("Note", SentBy.ANY),
-                Service.named("shop").accepting(),
-                Service.named("eu.stock").onQueue("depot").accepting("order").endingItself(),
-                Service.named("plain"),
-                new PriorityRule("rush", 7, "order", "shop", "eu.stock"));
+        assertThat(Configuration.read(file).declarations())
+                .containsExactlyInAnyOrder(
+                        MessageType.withSchema("Count", schema),
+                        MessageType.named("Note", Validation.WELL_FORMED_JSON),
+                        Contract.named("order")
+                                .with("Count", SentBy.INITIATOR)
+                                .with("Reply", SentBy.TARGET)
+                                .with("Note", SentBy.ANY),
+                        Service.named("shop").accepting(),
+                        Service.named("eu.stock")
+                                .onQueue("depot")
+                                .accepting("order")
+                                .endingItself(),
+                        Service.named("plain"),
+                        new PriorityRule("rush", 7, "order", "shop", "eu.stock"));
     }
 
     static Stream<Arguments> mistakes() {
@@ -88,14 +95,16 @@ class ConfiguredDialogsTest {
     @ParameterizedTest
     @MethodSource("mistakes")
     void aMistakeNamesTheFileTheLineAndTheCause(String toml, int line, String cause) {
-        assertThatThrownBy(() -> Configuration.read(write(toml))).isInstanceOf(ConfigurationException.class)
+        assertThatThrownBy(() -> Configuration.read(write(toml)))
+                .isInstanceOf(ConfigurationException.class)
                 .hasMessageContainingAll("parley.toml, line " + line + ": ", cause);
     }
 
     @Test
     void declarationsOutliveTheirTablesAndQueuesFollowTheirKeys() throws IOException {
         open(SERVICES).close();
-        try (Broker broker = open("[queues.depot]\nattempts = 1\nwhen-exhausted = 'end-dialog'\nundeliverable = 'discard'");
+        try (Broker broker =
+                        open("[queues.depot]\nattempts = 1\nwhen-exhausted = 'end-dialog'\nundeliverable = 'discard'");
                 JMSContext jms = factory(broker, Link.TCP).createContext(SESSION_TRANSACTED)) {
             Party shop = new Party(jms, "shop");
             shop.send(shop.to("depot").begin(), "poison", "next").commit();
@@ -126,10 +135,13 @@ class ConfiguredDialogsTest {
     private static void checkRights(Party shop, Party depot) {
         shop.conversations.declare(Service.named("mine.a"), Service.named("shop"));
         assertRefused("manage", () -> shop.conversations.declareService("other"));
-        assertRefused("manage", () -> shop.conversations.declare(Service.named("mine.b").onQueue("depot")));
+        assertRefused(
+                "manage",
+                () -> shop.conversations.declare(Service.named("mine.b").onQueue("depot")));
         assertRefused("manage", () -> shop.conversations.declare(Contract.named("other")));
         assertRefused("send", () -> depot.to("shop").begin());
-        assertRefused("receive", () -> shop.conversations.dialog("depot", "depot").begin());
+        assertRefused(
+                "receive", () -> shop.conversations.dialog("depot", "depot").begin());
 
         Dialog near = shop.to("depot").begin();
         shop.send(near, "hello").commit();
@@ -144,12 +156,16 @@ class ConfiguredDialogsTest {
     }
 
     private static void assertRefused(String right, Runnable call) {
-        assertThatThrownBy(call::run).isInstanceOf(JMSSecurityRuntimeException.class).hasMessageContaining(right);
+        assertThatThrownBy(call::run)
+                .isInstanceOf(JMSSecurityRuntimeException.class)
+                .hasMessageContaining(right);
     }
 
     private ParleyConnectionFactory factory(Broker broker, Link link) {
-        return new ParleyConnectionFactory(link == Link.TCP
-                ? "parley://127.0.0.1:" + broker.listen(0) : "parley:embedded:" + directory.resolve("data"));
+        return new ParleyConnectionFactory(
+                link == Link.TCP
+                        ? "parley://127.0.0.1:" + broker.listen(0)
+                        : "parley:embedded:" + directory.resolve("data"));
     }
 
     private Broker open(String toml) throws IOException {

@@ -100,14 +100,15 @@ class DialogLockTest extends TwoServices {
         shop.send(near, "lost");
         Future<?> waiting = rival.blockedIn(() -> rival.jms.createProducer().send(near, "kept"));
         assertThatThrownBy(() -> {
-            switch (call) {
-                case "send" -> shop.send(other, "lost");
-                case "end" -> other.end();
-                case "move" -> near.moveTo("H");
-                case "timer" -> other.setTimer(HOUR);
-                default -> shop.to("depot").relatedTo(other).begin();
-            }
-        }).isInstanceOf(TransactionRolledBackRuntimeException.class);
+                    switch (call) {
+                        case "send" -> shop.send(other, "lost");
+                        case "end" -> other.end();
+                        case "move" -> near.moveTo("H");
+                        case "timer" -> other.setTimer(HOUR);
+                        default -> shop.to("depot").relatedTo(other).begin();
+                    }
+                })
+                .isInstanceOf(TransactionRolledBackRuntimeException.class);
         assertThat(waiting).succeedsWithin(PATIENCE);
         rival.settle();
         shop.commit();
@@ -129,7 +130,8 @@ class DialogLockTest extends TwoServices {
         List<Message> moved = shop.conversations.lockGroup(shop.queue, "H").receive(9);
         assertThat(Party.names(moved)).containsExactly("m1", "m2", "m3");
         assertThat(moved.get(0).getStringProperty("JMSXGroupID")).isEqualTo("H");
-        assertThat(Party.names(shop.conversations.lockGroup(shop.queue, "G").receive(9))).containsExactly("s1");
+        assertThat(Party.names(shop.conversations.lockGroup(shop.queue, "G").receive(9)))
+                .containsExactly("s1");
     }
 
     @Test
@@ -161,7 +163,8 @@ class DialogLockTest extends TwoServices {
     void aMoveNeedsATransaction() {
         converse();
         Dialog same = new Party(context(AUTO_ACKNOWLEDGE), "shop").find(near);
-        assertThatThrownBy(() -> same.moveTo("H")).isInstanceOf(IllegalStateRuntimeException.class)
+        assertThatThrownBy(() -> same.moveTo("H"))
+                .isInstanceOf(IllegalStateRuntimeException.class)
                 .hasMessageContaining("transaction");
     }
 }

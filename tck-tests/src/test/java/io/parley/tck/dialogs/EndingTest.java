@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.broker.management.QueuePolicy;
 import io.parley.catalog.Service;
-import io.parley.conversation.Dialog.State;
 import io.parley.conversation.Dialog;
+import io.parley.conversation.Dialog.State;
 import io.parley.conversation.SystemMessages;
 import io.parley.tck.support.Texts;
 import jakarta.jms.InvalidDestinationRuntimeException;
@@ -76,7 +76,8 @@ class EndingTest extends TwoServices {
         Dialog same = sender.find(near);
         same.end();
         same.end();
-        assertThatThrownBy(() -> sender.send(same, "late")).isInstanceOf(InvalidDestinationRuntimeException.class)
+        assertThatThrownBy(() -> sender.send(same, "late"))
+                .isInstanceOf(InvalidDestinationRuntimeException.class)
                 .hasMessageContaining("has ended");
     }
 
@@ -212,7 +213,8 @@ class EndingTest extends TwoServices {
 
     @AlsoAcrossARestart
     void aQueueCanEndTheDialogOfAMessageThatKeepsFailing(boolean restart) {
-        broker.management().setPolicy("depot", QueuePolicy.DEFAULT.withAttempts(2).withAction(QueuePolicy.Action.END_DIALOG));
+        broker.management()
+                .setPolicy("depot", QueuePolicy.DEFAULT.withAttempts(2).withAction(QueuePolicy.Action.END_DIALOG));
         converse();
         shop.send(near, "poison", "next").commit();
         depot.gets("poison");

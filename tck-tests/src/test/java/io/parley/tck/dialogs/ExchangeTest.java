@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.parley.broker.management.QueueStatus;
 import io.parley.catalog.PriorityRule;
 import io.parley.catalog.Service;
-import io.parley.conversation.Dialog.State;
 import io.parley.conversation.Dialog;
+import io.parley.conversation.Dialog.State;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.InvalidDestinationRuntimeException;
 import jakarta.jms.JMSConsumer;
@@ -54,7 +54,8 @@ class ExchangeTest extends TwoServices {
         near = shop.to("depot").inGroup("G").begin();
         shop.commit();
         assertThat(near.state()).isEqualTo(State.STARTED);
-        assertThat(broker.management().queue("depot").map(QueueStatus::dialogs).orElse(0)).isZero();
+        assertThat(broker.management().queue("depot").map(QueueStatus::dialogs).orElse(0))
+                .isZero();
         shop.jms.createProducer().setProperty("JMSXGroupID", "G").send(near, "hello");
         shop.commit();
         assertThat(queueStatus("depot").dialogs()).isOne();
@@ -76,7 +77,8 @@ class ExchangeTest extends TwoServices {
         assertThat(near.group().dialogs()).containsExactly(near, related);
         assertThat(shop.find(alone).group().dialogs()).containsExactly(alone);
         assertThat(shop.find(chosen).group().id()).isEqualTo("G");
-        assertThat(depot.gets("a").group().id()).isNotEqualTo(depot.gets("b").group().id());
+        assertThat(depot.gets("a").group().id())
+                .isNotEqualTo(depot.gets("b").group().id());
     }
 
     @Test
@@ -91,8 +93,14 @@ class ExchangeTest extends TwoServices {
     @AlsoAcrossARestart
     void aDialogMessageIsAnOrdinaryMessage(boolean restart) throws JMSException {
         converse();
-        depot.jms.createProducer().setJMSType("Invoice").setJMSCorrelationID("c").setProperty("total", 12)
-                .setProperty("JMSXGroupSeq", 99).setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(far, "text");
+        depot.jms
+                .createProducer()
+                .setJMSType("Invoice")
+                .setJMSCorrelationID("c")
+                .setProperty("total", 12)
+                .setProperty("JMSXGroupSeq", 99)
+                .setDeliveryMode(DeliveryMode.NON_PERSISTENT)
+                .send(far, "text");
         depot.commit();
         restartIf(restart);
         Message message = shop.message();
@@ -158,10 +166,15 @@ class ExchangeTest extends TwoServices {
         PriorityRule any = PriorityRule.named("any", 0);
         List<PriorityRule> rules = new ArrayList<>();
         for (int rank = 0; rank < 8; rank++) {
-            rules.add(new PriorityRule("rule" + rank, 8 - rank, (rank & 4) == 0 ? null : "DEFAULT",
-                    (rank & 2) == 0 ? null : "depot", (rank & 1) == 0 ? null : "shop"));
+            rules.add(new PriorityRule(
+                    "rule" + rank,
+                    8 - rank,
+                    (rank & 4) == 0 ? null : "DEFAULT",
+                    (rank & 2) == 0 ? null : "depot",
+                    (rank & 1) == 0 ? null : "shop"));
         }
-        shop.conversations.declare(any.forContract("other").forLocalService("depot").forRemoteService("shop"));
+        shop.conversations.declare(
+                any.forContract("other").forLocalService("depot").forRemoteService("shop"));
         for (PriorityRule rule : rules) {
             shop.conversations.declare(rule);
             shop.jms.createProducer().setPriority(9).send(shop.to("depot").begin(), rule.name());

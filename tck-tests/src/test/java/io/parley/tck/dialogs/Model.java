@@ -1,6 +1,5 @@
 package io.parley.tck.dialogs;
 
-
 import io.parley.catalog.Service;
 import io.parley.conversation.Dialog.State;
 import io.parley.conversation.SystemMessages;
@@ -148,7 +147,10 @@ final class Model {
         steps.forEach(Runnable::run);
         rollBack();
         for (Side side : sides) {
-            if (side.service.selfEnding() && side.isOpen() && !side.awaitsMore() && waiting(side::equals).isEmpty()) {
+            if (side.service.selfEnding()
+                    && side.isOpen()
+                    && !side.awaitsMore()
+                    && waiting(side::equals).isEmpty()) {
                 close(side);
             }
         }

@@ -35,12 +35,14 @@ final class Party {
 
     static String name(Message message) {
         try {
-            return message == null ? null : switch (message.getJMSType()) {
-                case SystemMessages.END_DIALOG -> "end";
-                case SystemMessages.DIALOG_TIMER -> "timer";
-                case SystemMessages.ERROR -> "error " + SystemMessages.errorCode(message);
-                default -> Texts.of(message);
-            };
+            return message == null
+                    ? null
+                    : switch (message.getJMSType()) {
+                        case SystemMessages.END_DIALOG -> "end";
+                        case SystemMessages.DIALOG_TIMER -> "timer";
+                        case SystemMessages.ERROR -> "error " + SystemMessages.errorCode(message);
+                        default -> Texts.of(message);
+                    };
         } catch (JMSException e) {
             throw new AssertionError(e);
         }

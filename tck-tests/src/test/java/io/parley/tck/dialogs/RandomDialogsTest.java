@@ -40,7 +40,9 @@ class RandomDialogsTest {
     private static final long HOUR = Duration.ofHours(1).toMillis();
     private static final List<String> QUEUES = List.of("left", "right");
     private static final List<Service> SERVICES = List.of(
-            Service.named("left"), Service.named("right"), Service.named("plain").onQueue("right").endingItself());
+            Service.named("left"),
+            Service.named("right"),
+            Service.named("plain").onQueue("right").endingItself());
 
     private final Model model = new Model();
     private final List<String> story = new ArrayList<>();
@@ -123,7 +125,8 @@ class RandomDialogsTest {
         String handle = terms.begin().handle();
         String far = new Handle(Handle.parse(handle).dialog(), false).toString();
         story.add("begin " + handle + " " + from.name() + " to " + to.name() + " in " + group + " for " + lifetime);
-        model.begin(new Model.Side(handle, from, group == null ? handle : group), new Model.Side(far, to, far), lifetime);
+        model.begin(
+                new Model.Side(handle, from, group == null ? handle : group), new Model.Side(far, to, far), lifetime);
     }
 
     private void act(Model.Side side) {
@@ -180,8 +183,11 @@ class RandomDialogsTest {
         assertThat(group.id()).isEqualTo(id);
         Predicate<Model.Side> members = inGroup(queue, id);
         if (random.nextBoolean()) {
-            assertThat(group.dialogs().stream().map(Dialog::handle)).containsExactlyInAnyOrderElementsOf(
-                    usable().stream().filter(members).map(side -> side.handle).toList());
+            assertThat(group.dialogs().stream().map(Dialog::handle))
+                    .containsExactlyInAnyOrderElementsOf(usable().stream()
+                            .filter(members)
+                            .map(side -> side.handle)
+                            .toList());
         }
         receive(group::receive, members, members);
     }
@@ -212,7 +218,8 @@ class RandomDialogsTest {
         String queue = pick(QUEUES);
         if (random.nextInt(3) == 0) {
             story.add("next group of " + queue);
-            Optional<String> oldest = model.waiting(on(queue)).stream().findFirst().map(letter -> letter.to.group);
+            Optional<String> oldest =
+                    model.waiting(on(queue)).stream().findFirst().map(letter -> letter.to.group);
             Optional<Group> group = conversations.nextGroup(jms.createQueue(queue), Duration.ZERO);
             assertThat(group.map(Group::id)).isEqualTo(oldest);
             if (group.isPresent() && random.nextBoolean()) {
@@ -239,8 +246,12 @@ class RandomDialogsTest {
     private void compare() {
         for (String queue : QUEUES) {
             QueueStatus status = broker.management().queue(queue).orElseThrow();
-            assertThat(status.messages()).as("messages in " + queue).isEqualTo(model.waiting(on(queue)).size());
-            assertThat(status.dialogs()).as("sides on " + queue).isEqualTo(usable().stream().filter(on(queue)).count());
+            assertThat(status.messages())
+                    .as("messages in " + queue)
+                    .isEqualTo(model.waiting(on(queue)).size());
+            assertThat(status.dialogs())
+                    .as("sides on " + queue)
+                    .isEqualTo(usable().stream().filter(on(queue)).count());
         }
         if (!usable().isEmpty()) {
             Model.Side side = pick(usable());
@@ -254,7 +265,8 @@ class RandomDialogsTest {
         commit();
         for (int round = 0; round < 2; round++) {
             for (String queue : QUEUES) {
-                eventually(() -> assertThat(broker.management().queue(queue)).contains(new QueueStatus(queue, 0, 0, 0, false)));
+                eventually(() ->
+                        assertThat(broker.management().queue(queue)).contains(new QueueStatus(queue, 0, 0, 0, false)));
             }
             assertThat(Party.names(Party.browse(jms, "DLQ", null))).containsExactlyInAnyOrderElementsOf(model.dead);
             if (round == 0) {

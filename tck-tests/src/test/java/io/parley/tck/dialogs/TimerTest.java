@@ -36,7 +36,8 @@ class TimerTest extends TwoServices {
 
     @AlsoAcrossARestart
     void settingCancellingOrEndingWithdrawsATimerMessageNotYetReceived(boolean restart) {
-        List<Consumer<Dialog>> calls = List.of(side -> side.setTimer(Duration.ofDays(9)), Dialog::cancelTimer, Dialog::end);
+        List<Consumer<Dialog>> calls =
+                List.of(side -> side.setTimer(Duration.ofDays(9)), Dialog::cancelTimer, Dialog::end);
         converse();
         for (Consumer<Dialog> call : calls) {
             fire();

@@ -53,8 +53,12 @@ abstract class TwoServices extends OverBothLinks {
             depot.jms.close();
             broker.restart();
             connect();
-            near = near == null ? null : shop.conversations.findDialog(near.handle()).orElse(null);
-            far = far == null ? null : depot.conversations.findDialog(far.handle()).orElse(null);
+            near = near == null
+                    ? null
+                    : shop.conversations.findDialog(near.handle()).orElse(null);
+            far = far == null
+                    ? null
+                    : depot.conversations.findDialog(far.handle()).orElse(null);
         }
     }
 

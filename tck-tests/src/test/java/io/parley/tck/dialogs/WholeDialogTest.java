@@ -23,7 +23,8 @@ class WholeDialogTest extends OverBothLinks {
         Conversations conversations = Conversations.of(hr);
         conversations.declareService("hr");
         conversations.declareService("payroll");
-        Dialog dialog = conversations.dialog("hr", "payroll").inGroup("request-7").begin();
+        Dialog dialog =
+                conversations.dialog("hr", "payroll").inGroup("request-7").begin();
         hr.createProducer().send(dialog, "employee 7");
         hr.commit();
 
@@ -34,7 +35,9 @@ class WholeDialogTest extends OverBothLinks {
         Conversations.of(request).dialogOf(request).end();
         payroll.commit();
 
-        Group group = conversations.nextGroup(hr.createQueue("hr"), Duration.ofSeconds(5)).orElseThrow();
+        Group group = conversations
+                .nextGroup(hr.createQueue("hr"), Duration.ofSeconds(5))
+                .orElseThrow();
         assertThat(group.id()).isEqualTo("request-7");
         assertThat(group.dialogs()).containsExactly(dialog);
         List<Message> replies = group.receive(100);

@@ -62,7 +62,8 @@ class TwoPhaseTest extends OverBothLinks {
         Xid[] inDoubt = recovery.recover(TMSTARTRSCAN);
         assertThat(inDoubt).hasSize(1);
         recovery.commit(inDoubt[0], false);
-        assertThat(other.createConsumer(other.createQueue("replies")).receiveBodyNoWait(String.class)).isEqualTo("A1");
+        assertThat(other.createConsumer(other.createQueue("replies")).receiveBodyNoWait(String.class))
+                .isEqualTo("A1");
         assertThat(consumer.receiveNoWait()).isNull();
 
         broker.advance(Duration.ofSeconds(5));

@@ -10,14 +10,19 @@ import java.util.function.Function;
 /** What a parley.toml says. Each of its tables has a reader of its own, which is called from {@link #read}. */
 public final class Configuration {
     /** What an empty file says. */
-    public static final Configuration DEFAULT = new Configuration(name -> QueuePolicy.DEFAULT, Users.NONE, List.of(), List.of());
+    public static final Configuration DEFAULT =
+            new Configuration(name -> QueuePolicy.DEFAULT, Users.NONE, List.of(), List.of());
 
     private final Function<String, QueuePolicy> policies;
     private final Users users;
     private final List<Listener> listeners;
     private final List<Declaration> declarations;
 
-    private Configuration(Function<String, QueuePolicy> policies, Users users, List<Listener> listeners, List<Declaration> declarations) {
+    private Configuration(
+            Function<String, QueuePolicy> policies,
+            Users users,
+            List<Listener> listeners,
+            List<Declaration> declarations) {
         this.policies = policies;
         this.users = users;
         this.listeners = listeners;
@@ -31,7 +36,15 @@ public final class Configuration {
      */
     public static Configuration read(Path file) {
         Table root = Table.read(file);
-        root.allowOnly("anonymous", "users", "queues", "listeners", "services", "contracts", "message-types", "priority-rules");
+        root.allowOnly(
+                "anonymous",
+                "users",
+                "queues",
+                "listeners",
+                "services",
+                "contracts",
+                "message-types",
+                "priority-rules");
         Users users = UserTables.read(root);
         return new Configuration(
                 new QueuePolicies(root.table("queues")),
@@ -39,7 +52,7 @@ public final class Configuration {
                 root.tables("listeners").stream()
                         .map(table -> Listener.read(table, users))
                         .toList(),
- DeclarationTables.read(root));
+                DeclarationTables.read(root));
     }
 
     /** The policy for the queue or topic of that name. */

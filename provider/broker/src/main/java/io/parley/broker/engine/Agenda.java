@@ -1,7 +1,5 @@
 package io.parley.broker.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayDeque;
 
 /** Notes who may have something to gain from a change, so that they are served once the change is complete. */

@@ -1,7 +1,5 @@
 package io.parley.broker.engine;
 
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.management.QueuePolicy;
@@ -10,6 +8,7 @@ import io.parley.protocol.Address;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.message.Headers;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.agrona.collections.Long2ObjectHashMap;

@@ -1,11 +1,11 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
+
 import io.parley.broker.engine.record.BranchChange;
 import io.parley.protocol.BranchId;
 import io.parley.protocol.Event;
 import org.jspecify.annotations.Nullable;
-import io.parley.broker.security.Verdict;
 
 /** One XA branch: a name for part of a {@link Transaction}, and where that part is in its life. */
 final class Branch {
@@ -55,7 +55,9 @@ final class Branch {
 
     /** Whether recovery lists it. */
     boolean awaitsManager() {
-        return state == State.PREPARED || state == State.HEURISTICALLY_COMMITTED || state == State.HEURISTICALLY_ROLLED_BACK;
+        return state == State.PREPARED
+                || state == State.HEURISTICALLY_COMMITTED
+                || state == State.HEURISTICALLY_ROLLED_BACK;
     }
 
     void stopTimer() {

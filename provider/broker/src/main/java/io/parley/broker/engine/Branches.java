@@ -1,19 +1,20 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
 import io.parley.broker.engine.record.BranchChange;
+import io.parley.broker.engine.record.Origin;
 import io.parley.protocol.BranchId;
 import io.parley.protocol.Event;
 import io.parley.protocol.GroupKey;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.parley.broker.engine.record.Origin;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The XA branches, and what each record does to them. */
 final class Branches {
@@ -104,13 +105,17 @@ final class Branches {
     }
 
     void decide(Branch branch, @Nullable Origin origin, boolean commit) {
-        long baseId = commit && !branch.prepared().awaitsCompletion() ? store.backlog.reserveIds(branch.prepared().batch().ids()) : 0;
+        long baseId = commit && !branch.prepared().awaitsCompletion()
+                ? store.backlog.reserveIds(branch.prepared().batch().ids())
+                : 0;
         store.record(new BranchChange.Decided(branch.id, origin, commit, baseId), Store.Keep.SYNCED);
     }
 
     /** If the record is lost, the restart releases the branch again. */
     void release(Branch branch) {
-        long baseId = branch.prepared().awaitsCompletion() ? store.backlog.reserveIds(branch.prepared().batch().ids()) : 0;
+        long baseId = branch.prepared().awaitsCompletion()
+                ? store.backlog.reserveIds(branch.prepared().batch().ids())
+                : 0;
         store.record(new BranchChange.Released(branch.id, baseId), Store.Keep.WRITTEN);
     }
 
@@ -176,7 +181,8 @@ final class Branches {
         if (origin != null) {
             store.outcomes.note(origin);
         }
-        Branch.State heuristic = decided.commit() ? Branch.State.HEURISTICALLY_COMMITTED : Branch.State.HEURISTICALLY_ROLLED_BACK;
+        Branch.State heuristic =
+                decided.commit() ? Branch.State.HEURISTICALLY_COMMITTED : Branch.State.HEURISTICALLY_ROLLED_BACK;
         move(branch, origin == null ? heuristic : Branch.State.DONE);
         if (branch.releaser == null || origin == null || !origin.connection().equals(branch.releaser.id)) {
             abandonHold(branch);

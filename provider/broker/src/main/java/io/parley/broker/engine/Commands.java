@@ -1,7 +1,5 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.XaCommand;
-
 import io.parley.broker.selector.Selector;
 import io.parley.protocol.Command;
 import io.parley.protocol.Delivery;
@@ -10,6 +8,7 @@ import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Request;
 import io.parley.protocol.Source;
+import io.parley.protocol.XaCommand;
 import org.jspecify.annotations.Nullable;
 
 /** Takes each command of a session to the part of the engine that decides it. */
@@ -34,7 +33,8 @@ final class Commands {
             Settlements settlements,
             Consumers consumers,
             Destinations destinations,
-            DialogCommands dialogs, XaCommands xa) {
+            DialogCommands dialogs,
+            XaCommands xa) {
         this.store = store;
         this.dialogs = dialogs;
         this.xa = xa;
@@ -66,7 +66,9 @@ final class Commands {
         if (command instanceof XaCommand xaCommand) {
             return xa.execute(session, request.id(), xaCommand);
         }
-        return command instanceof Command.Claim claim ? executeClaim(session, request.id(), claim) : executeOther(session, request.id(), command);
+        return command instanceof Command.Claim claim
+                ? executeClaim(session, request.id(), claim)
+                : executeOther(session, request.id(), command);
     }
 
     private @Nullable Event executeClaim(Session session, long request, Command.Claim claim) {

@@ -1,9 +1,5 @@
 package io.parley.broker.engine;
 
-import java.util.List;
-import java.util.random.RandomGenerator;
-import javax.transaction.xa.XAException;
-
 import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
@@ -11,8 +7,11 @@ import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import io.parley.protocol.Text;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.random.RandomGenerator;
+import javax.transaction.xa.XAException;
 
 /** Lets connections and sessions in, and clears up after them. */
 final class Connections {
@@ -71,7 +70,11 @@ final class Connections {
             setClientId(client, hello.clientId());
         }
         openSession(client, Request.CONNECTION, false);
-        return new Event.Welcome(store.identify(proposedIdentity), incarnation, rights.user().isPresent(), store.outcomes.attend(client.id));
+        return new Event.Welcome(
+                store.identify(proposedIdentity),
+                incarnation,
+                rights.user().isPresent(),
+                store.outcomes.attend(client.id));
     }
 
     void setClientId(Client client, String id) {
@@ -96,7 +99,11 @@ final class Connections {
         Work work = session.work;
         session.leaveBranch();
         if (work != session.own) {
-            dispatcher.evict(work, XAException.XA_RBOTHER, "A session was closed without ending its XA branch", Retries.Blame.EACH);
+            dispatcher.evict(
+                    work,
+                    XAException.XA_RBOTHER,
+                    "A session was closed without ending its XA branch",
+                    Retries.Blame.EACH);
         }
         settlements.rollback(session, Retries.Blame.EACH);
         consumers.closeAll(session);
@@ -138,9 +145,15 @@ final class Connections {
         client.sessions.values().forEach(Session::leaveBranch);
         for (Transaction transaction : List.copyOf(client.transactions)) {
             if (!cleanly && transaction.isActive()) {
-                dispatcher.evict(transaction.work, XAException.XA_RBCOMMFAIL, "A connection of " + transaction + " was lost", Retries.Blame.FIRST);
+                dispatcher.evict(
+                        transaction.work,
+                        XAException.XA_RBCOMMFAIL,
+                        "A connection of " + transaction + " was lost",
+                        Retries.Blame.FIRST);
             }
-            transaction.branches.stream().filter(branch -> branch.releaser == client).forEach(store.branches::abandonHold);
+            transaction.branches.stream()
+                    .filter(branch -> branch.releaser == client)
+                    .forEach(store.branches::abandonHold);
         }
         client.sessions.values().forEach(session -> settlements.rollback(session, Retries.Blame.FIRST));
         client.sessions.clear();

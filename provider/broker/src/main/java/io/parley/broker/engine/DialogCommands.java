@@ -41,7 +41,8 @@ final class DialogCommands {
         } else if (command instanceof Command.ListDialogs list) {
             Queue queue = destinations.queueToRead(client, list.group().queue());
             List<Endpoint> endpoints = store.dialogs.of(queue, list.group().id(), Integer.MAX_VALUE);
-            return new Event.Dialogs(endpoints.stream().map(Endpoint::committedInfo).toList());
+            return new Event.Dialogs(
+                    endpoints.stream().map(Endpoint::committedInfo).toList());
         } else {
             throw new Refusal(Fault.PROTOCOL, "A connection has only one greeting");
         }

@@ -1,7 +1,5 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.DialogInfo;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Effect;
@@ -9,11 +7,11 @@ import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Action;
 import io.parley.protocol.Address;
 import io.parley.protocol.Catalog;
+import io.parley.protocol.DialogInfo;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
 import io.parley.protocol.Text;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a session may take a step in a dialog, and what the step's effect is. */
@@ -100,7 +98,8 @@ final class DialogSteps {
     private Effect begin(Session session, Action.Begin begin, Draft draft) {
         Handle handle = begin.handle();
         checkBegin(session.client, begin);
-        DialogInfo info = new DialogInfo(handle, begin.contract(), begin.service(), begin.farService(), begin.group(), DialogInfo.State.STARTED);
+        DialogInfo info = new DialogInfo(
+                handle, begin.contract(), begin.service(), begin.farService(), begin.group(), DialogInfo.State.STARTED);
         if (!handle.initiator() || store.dialogs.exists(handle.dialog()) || draft.begun.put(handle, info) != null) {
             throw new Refusal(Fault.ILLEGAL_STATE, handle + " has already begun");
         }

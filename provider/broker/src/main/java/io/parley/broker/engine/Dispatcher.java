@@ -1,17 +1,16 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.DialogInfo;
-import javax.transaction.xa.XAException;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Change;
 import io.parley.protocol.Demand;
+import io.parley.protocol.DialogInfo;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Want;
 import java.util.ArrayList;
 import java.util.List;
+import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
 /** Matches demands with work. Each demand gets one answer, unless a claim withdraws it first. */
@@ -119,7 +118,10 @@ final class Dispatcher {
             }
             if (group.lockWaiters != null && group.locked) {
                 Work holder = group.holder;
-                group.lockWaiters.stream().filter(waiter -> waiter.session.work == holder).toList().forEach(this::serveLock);
+                group.lockWaiters.stream()
+                        .filter(waiter -> waiter.session.work == holder)
+                        .toList()
+                        .forEach(this::serveLock);
             }
         }
         for (Session holder; (holder = agenda.holders.poll()) != null; ) {
@@ -194,7 +196,10 @@ final class Dispatcher {
             if (endpoint == null && begun == null) {
                 throw DialogSteps.ended(of.dialog());
             }
-            group = endpoint != null ? endpoint.group() : session.work.heldGroup(store.backlog, requireNonNull(begun).group());
+            group = endpoint != null
+                    ? endpoint.group()
+                    : session.work.heldGroup(
+                            store.backlog, requireNonNull(begun).group());
         }
         return new Waiter(session, request, demand, views, group);
     }
@@ -266,8 +271,8 @@ final class Dispatcher {
         if (timers.nowNanos() < waiter.patienceEndNanos && reservations.recallFor(waiter)) {
             timers.set(requireNonNull(waiter.deadline), 1);
         } else if (lock != null && waiter.demand.waitMillis() < 0) {
-            String reason = "Waited " + LOCK_WAIT_MILLIS / 1000 + " s for " + lock.key + ", which is held by "
-                    + lock.holder;
+            String reason =
+                    "Waited " + LOCK_WAIT_MILLIS / 1000 + " s for " + lock.key + ", which is held by " + lock.holder;
             answer(waiter, new Event.Denied(Fault.LOCK_TIMEOUT, reason));
         } else {
             answer(waiter, NOTHING);

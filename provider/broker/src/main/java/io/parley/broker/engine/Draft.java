@@ -1,21 +1,20 @@
 package io.parley.broker.engine;
 
-import java.util.HashSet;
-import java.util.Set;
-
-import java.util.ArrayList;
 import io.parley.broker.engine.record.Batch;
-import io.parley.protocol.DialogInfo;
 import io.parley.broker.engine.record.Effect;
+import io.parley.broker.engine.record.StoredState;
+import io.parley.protocol.DialogInfo;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
-import java.util.HashMap;
 import io.parley.protocol.Limits;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.parley.broker.engine.record.StoredState;
+import java.util.Set;
 
 /** A batch that is being put together: at a commit, or over the hand-overs of an XA branch. */
 final class Draft {

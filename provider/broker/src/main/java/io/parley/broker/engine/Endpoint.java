@@ -104,7 +104,8 @@ final class Endpoint {
 
     DialogInfo committedInfo() {
         GroupKey key = first != null ? first.group.key() : new GroupKey(queue().address, groupId());
-        return new DialogInfo(handle(), dialog.contract, service.name(), far().service.name(), key, state);
+        return new DialogInfo(
+                handle(), dialog.contract, service.name(), far().service.name(), key, state);
     }
 
     List<Entry> entries() {

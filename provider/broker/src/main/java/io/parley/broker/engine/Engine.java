@@ -45,12 +45,11 @@ public final class Engine {
         DialogSteps steps = new DialogSteps(store, timers, destinations, housekeeping);
         Router router = new Router(store, destinations, steps);
         Previews previews = new Previews(store, steps);
-        Settlements settlements =
-                new Settlements(store, timers, retries, router, previews, destinations);
+        Settlements settlements = new Settlements(store, timers, retries, router, previews, destinations);
         dispatcher = new Dispatcher(
                 store, outbox, timers, agenda, reservations, settlements, destinations, steps, housekeeping);
-        connections = new Connections(
-                store, outbox, dispatcher, reservations, settlements, consumers, destinations, random);
+        connections =
+                new Connections(store, outbox, dispatcher, reservations, settlements, consumers, destinations, random);
         Declarer declarer = new Declarer(store, connections);
         DialogCommands dialogs = new DialogCommands(store, destinations, steps, previews, declarer);
         XaCommands xa = new XaCommands(store, timers, router, previews, retries, settlements, dispatcher);

@@ -1,9 +1,8 @@
 package io.parley.broker.engine;
 
+import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
-
-import java.util.ArrayDeque;
 import java.util.Set;
 
 /** Who holds which group, and who waits for whom. */

@@ -1,26 +1,23 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.BranchId;
-import io.parley.broker.management.BranchStatus;
-import java.time.Instant;
-import javax.transaction.xa.XAException;
-
-import static java.util.Objects.requireNonNull;
-
 import io.parley.broker.engine.record.Change;
 import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.StoredState;
+import io.parley.broker.management.BranchStatus;
 import io.parley.broker.management.GroupStatus;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.management.QueueStatus;
 import io.parley.catalog.Declaration;
 import io.parley.protocol.Address;
+import io.parley.protocol.BranchId;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import javax.transaction.xa.XAException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -106,7 +103,11 @@ public final class Operations {
         }
         LOG.info("An operator rolls back {}, which holds {}", holder, key);
         String reason = "An operator rolled back the holder of " + key;
-        dispatcher.evict(reservation == null ? holder : reservation.session.work, XAException.XA_RBOTHER, reason, Retries.Blame.NONE);
+        dispatcher.evict(
+                reservation == null ? holder : reservation.session.work,
+                XAException.XA_RBOTHER,
+                reason,
+                Retries.Blame.NONE);
         if (reservation != null) {
             // Its client does not answer, and could still hand out what it was offered.
             connections.dismiss(reservation.session.client, Fault.ROLLED_BACK, reason);
@@ -167,9 +168,13 @@ public final class Operations {
     private static BranchStatus status(Branch branch) {
         return new BranchStatus(
                 branch.id,
-                branch.state == Branch.State.PREPARED ? BranchStatus.State.IN_DOUBT : BranchStatus.State.valueOf(branch.state.name()),
+                branch.state == Branch.State.PREPARED
+                        ? BranchStatus.State.IN_DOUBT
+                        : BranchStatus.State.valueOf(branch.state.name()),
                 Instant.ofEpochMilli(branch.prepared().atMillis()),
-                branch.transaction.work.locks.stream().map(group -> group.key().toString()).toList());
+                branch.transaction.work.locks.stream()
+                        .map(group -> group.key().toString())
+                        .toList());
     }
 
     private GroupStatus status(Group group) {

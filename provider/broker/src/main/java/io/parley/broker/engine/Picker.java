@@ -1,8 +1,5 @@
 package io.parley.broker.engine;
 
-import java.util.HashSet;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.StoredState;
@@ -13,7 +10,9 @@ import io.parley.protocol.Item;
 import io.parley.protocol.Limits;
 import io.parley.protocol.Want;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses what one waiter is offered, and reserves it. */
@@ -86,7 +85,7 @@ final class Picker {
         while (!view.queue.stopped && hasRoom()) {
             Lane lane = better(
                     better(view.groups.first(), view.ungrouped.first()),
-better(work.firstReady(view), own == work ? null : own.firstReady(view)));
+                    better(work.firstReady(view), own == work ? null : own.firstReady(view)));
             // Waiters come before reservations.
             if (lane == null || (contended && !items.isEmpty() && lane.group.holder == null)) {
                 return;
@@ -147,7 +146,7 @@ better(work.firstReady(view), own == work ? null : own.firstReady(view)));
         List<DialogInfo> dialogs = new ArrayList<>(0);
         if (delivery == null && waiter.demand.want() instanceof Want.DialogGroup wanted) {
             Endpoint endpoint = store.dialogs.find(wanted.dialog());
-dialogs.add(endpoint != null ? endpoint.info() : requireNonNull(work.begun(wanted.dialog())));
+            dialogs.add(endpoint != null ? endpoint.info() : requireNonNull(work.begun(wanted.dialog())));
         }
         if (news) {
             Endpoint known = delivery == null
@@ -192,7 +191,8 @@ dialogs.add(endpoint != null ? endpoint.info() : requireNonNull(work.begun(wante
             offer.lastRank = Math.max(offer.lastRank, rank);
         }
         boolean news = isNews(group);
-        List<DialogInfo> dialogs = group.queue.endpoints == 0 && delivery != null ? List.of() : dialogsOf(group, delivery, news);
+        List<DialogInfo> dialogs =
+                group.queue.endpoints == 0 && delivery != null ? List.of() : dialogsOf(group, delivery, news);
         long statePosition = news ? work.statePosition(group) : StoredState.NONE;
         byte[] state = statePosition == StoredState.NONE ? null : store.contents.get(statePosition);
         bytes += state == null ? 0 : state.length;

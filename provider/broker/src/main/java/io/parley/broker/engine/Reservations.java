@@ -1,7 +1,5 @@
 package io.parley.broker.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.parley.broker.engine.record.Change;
 import io.parley.protocol.Event;
 import java.util.LinkedHashSet;

@@ -1,25 +1,20 @@
 package io.parley.broker.engine;
 
-import io.parley.protocol.StateWrite;
-import io.parley.broker.engine.record.StoredState;
-
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.StoredMessage;
+import io.parley.broker.engine.record.StoredState;
 import io.parley.protocol.Action;
 import io.parley.protocol.Address;
 import io.parley.protocol.Fault;
-import io.parley.protocol.GroupKey;
-import io.parley.protocol.Handle;
 import io.parley.protocol.Limits;
 import io.parley.protocol.Outgoing;
+import io.parley.protocol.StateWrite;
 import io.parley.protocol.Wire;
 import io.parley.protocol.message.Headers;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a commit's actions into its effects. A send's content is stored once for all the queues that it reaches. */
@@ -77,14 +72,16 @@ final class Router {
         boolean durable = false;
         for (Queue queue : targets) {
             durable |= send.persistent() && queue.durable;
-            draft.grow(Action.OnDialog.USUAL_BYTES + Wire.mostBytes(queue.address.name()) + Wire.mostBytes(send.group()));
+            draft.grow(
+                    Action.OnDialog.USUAL_BYTES + Wire.mostBytes(queue.address.name()) + Wire.mostBytes(send.group()));
         }
         long wanted = draft.memoryBytes + (long) send.content().length * targets.size();
         boolean inMemory = targets.isEmpty() || (!durable && store.contents.hasRoomFor(wanted));
         draft.memoryBytes = inMemory ? wanted : draft.memoryBytes;
         long position = inMemory ? 0 : store.contents.put(send.content());
         for (Queue queue : targets) {
-            draft.effects.add(new StoredMessage(draft.newId(),
+            draft.effects.add(new StoredMessage(
+                    draft.newId(),
                     queue.address,
                     send.group(),
                     send.priority(),

@@ -1,19 +1,15 @@
 package io.parley.broker.engine;
 
-import io.parley.broker.engine.record.Batch;
-import io.parley.broker.engine.record.Origin;
-
 import static java.util.Objects.requireNonNull;
 
+import io.parley.broker.engine.record.Batch;
 import io.parley.broker.engine.record.Change;
-import io.parley.broker.engine.record.Effect;
-import io.parley.broker.engine.record.StoredState;
+import io.parley.broker.engine.record.Origin;
 import io.parley.protocol.Action;
 import io.parley.protocol.Command;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Outgoing;
 import io.parley.protocol.StateWrite;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -88,10 +84,13 @@ final class Settlements {
 
     void record(Origin origin, List<Entry> acknowledged, Draft draft) {
         Batch batch = draft.finish(acknowledged);
-        store.record(new Change.Committed(origin, store.backlog.reserveIds(batch.ids()), batch), Store.Keep.SYNCED.when(draft.durable || Entry.anyDurable(acknowledged)));
+        store.record(
+                new Change.Committed(origin, store.backlog.reserveIds(batch.ids()), batch),
+                Store.Keep.SYNCED.when(draft.durable || Entry.anyDurable(acknowledged)));
     }
 
-    private void record(Session session, long request, List<Entry> acknowledged, List<Action> actions, List<StateWrite> writes) {
+    private void record(
+            Session session, long request, List<Entry> acknowledged, List<Action> actions, List<StateWrite> writes) {
         if (session.branch != null) {
             throw new Refusal(Fault.PROTOCOL, "A session in an XA branch cannot commit by itself");
         }

@@ -1,11 +1,11 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
-import io.parley.broker.engine.record.Batch;
-import io.parley.broker.engine.record.BranchChange;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.parley.broker.engine.record.Batch;
+import io.parley.broker.engine.record.BranchChange;
 import io.parley.broker.engine.record.Change;
 import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.StoredMessage;
@@ -214,20 +214,39 @@ final class Store {
             Queue queue = backlog.target(message.queue());
             if (queue != null) {
                 Group group = queue.groupFor(message.group(), message.priority());
-                Entry.Extras extras = Entry.Extras.of(message.expirationMillis(), message.dueMillis(), message.content());
-                backlog.add(new Entry(baseId + message.id(), group, message.priority(), message.position(), message.durable(), extras));
+                Entry.Extras extras =
+                        Entry.Extras.of(message.expirationMillis(), message.dueMillis(), message.content());
+                backlog.add(new Entry(
+                        baseId + message.id(),
+                        group,
+                        message.priority(),
+                        message.position(),
+                        message.durable(),
+                        extras));
             }
         } else if (effect instanceof Effect.Told told && dialogs.find(told.handle()) == null) {
             // The sender's side was ended from outside while its XA branch was prepared.
-            GroupKey lost = new GroupKey(Address.queue(told.handle().toString()), told.handle().toString());
-            applyEffect(new Effect.Undeliverable(lost, Address.queue(QueuePolicy.DEFAULT.deadLetterQueue()), told.id(), told.position()), baseId);
+            GroupKey lost = new GroupKey(
+                    Address.queue(told.handle().toString()), told.handle().toString());
+            applyEffect(
+                    new Effect.Undeliverable(
+                            lost, Address.queue(QueuePolicy.DEFAULT.deadLetterQueue()), told.id(), told.position()),
+                    baseId);
         } else if (effect instanceof Effect.OnDialog step) {
             dialogs.apply(step, baseId);
         } else if (effect instanceof Effect.Undeliverable reply) {
-            Map<String, @Nullable Object> properties = deadLetterProperties(reply.group().queue(), SIDE_HAD_ENDED);
+            Map<String, @Nullable Object> properties =
+                    deadLetterProperties(reply.group().queue(), SIDE_HAD_ENDED);
             properties.put("JMSXGroupID", reply.group().id());
-            Group group = backlog.queue(reply.deadLetterQueue()).group(reply.group().id());
-            backlog.add(new Entry(baseId + reply.id(), group, Catalog.DEFAULT_PRIORITY, reply.position(), true, new Entry.Extras(0, 0, properties, null, null)));
+            Group group =
+                    backlog.queue(reply.deadLetterQueue()).group(reply.group().id());
+            backlog.add(new Entry(
+                    baseId + reply.id(),
+                    group,
+                    Catalog.DEFAULT_PRIORITY,
+                    reply.position(),
+                    true,
+                    new Entry.Extras(0, 0, properties, null, null)));
         }
     }
 

@@ -1,7 +1,7 @@
 package io.parley.broker.engine;
 
-import java.util.ArrayList;
 import io.parley.protocol.BranchId;
+import java.util.ArrayList;
 import java.util.List;
 
 /**

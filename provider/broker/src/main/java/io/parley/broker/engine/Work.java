@@ -1,12 +1,12 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
-import io.parley.protocol.DialogInfo;
-import io.parley.protocol.Handle;
-import io.parley.broker.engine.record.StoredState;
 
+import io.parley.broker.engine.record.StoredState;
+import io.parley.protocol.DialogInfo;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
+import io.parley.protocol.Handle;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -60,7 +60,9 @@ final class Work {
     /** A dialog that another session of the same transaction has begun. */
     @Nullable
     DialogInfo begun(Handle handle) {
-        return transaction == null || transaction.draft.ended.contains(handle) ? null : transaction.draft.begun.get(handle);
+        return transaction == null || transaction.draft.ended.contains(handle)
+                ? null
+                : transaction.draft.begun.get(handle);
     }
 
     /** The best of its own groups that have messages waiting. */

@@ -1,17 +1,6 @@
 package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import io.parley.broker.engine.record.Batch;
-import io.parley.broker.engine.record.BranchChange;
-import io.parley.protocol.BranchId;
-import io.parley.protocol.Event;
-import io.parley.protocol.GroupKey;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.parley.protocol.XaCommand;
-
 import static javax.transaction.xa.XAException.XAER_DUPID;
 import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_PROTO;
@@ -20,6 +9,17 @@ import static javax.transaction.xa.XAException.XA_HEURRB;
 import static javax.transaction.xa.XAException.XA_RBROLLBACK;
 import static javax.transaction.xa.XAException.XA_RBTIMEOUT;
 import static javax.transaction.xa.XAException.XA_RDONLY;
+
+import io.parley.broker.engine.record.Batch;
+import io.parley.broker.engine.record.BranchChange;
+import io.parley.protocol.BranchId;
+import io.parley.protocol.Event;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.XaCommand;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Decides the commands of XA. */
 final class XaCommands {
@@ -37,7 +37,14 @@ final class XaCommands {
     private final Settlements settlements;
     private final Dispatcher dispatcher;
 
-    XaCommands(Store store, Timers timers, Router router, Previews previews, Retries retries, Settlements settlements, Dispatcher dispatcher) {
+    XaCommands(
+            Store store,
+            Timers timers,
+            Router router,
+            Previews previews,
+            Retries retries,
+            Settlements settlements,
+            Dispatcher dispatcher) {
         this.store = store;
         this.branches = store.branches;
         this.timers = timers;
@@ -83,12 +90,19 @@ final class XaCommands {
         } else if (branch == null && !start.join()) {
             Branch created = branches.create(start.id(), client.rights.user().orElse(null));
             String reason = "The XA branch " + start.id() + " timed out after " + start.timeoutSeconds() + " s";
-            branches.setTimer(created, 1000L * start.timeoutSeconds(), () -> dispatcher.evict(created.transaction.work, XA_RBTIMEOUT, reason, Retries.Blame.NONE));
+            branches.setTimer(
+                    created,
+                    1000L * start.timeoutSeconds(),
+                    () -> dispatcher.evict(created.transaction.work, XA_RBTIMEOUT, reason, Retries.Blame.NONE));
             branch = created;
         } else if (!start.join()) {
             if (start.quiet() && branch.state == Branch.State.ACTIVE && mayUse(client, branch)) {
                 // The client will go on to prepare this id, and must not be told that its own work is safe.
-                dispatcher.evict(branch.transaction.work, XA_RBROLLBACK, "The XA branch " + start.id() + " was started twice", Retries.Blame.NONE);
+                dispatcher.evict(
+                        branch.transaction.work,
+                        XA_RBROLLBACK,
+                        "The XA branch " + start.id() + " was started twice",
+                        Retries.Blame.NONE);
             }
             return verdict(XAER_DUPID, start.id(), "has already been started");
         } else if (branch == null || !mayUse(client, branch)) {
@@ -119,7 +133,11 @@ final class XaCommands {
             return fails ? DONE : new Event.Verdict(XA_RBROLLBACK, "The session has lost its XA branch");
         }
         if (active && fails) {
-            dispatcher.evict(branch.transaction.work, XA_RBROLLBACK, "The XA branch " + branch.id + " was ended as failed", Retries.Blame.EACH);
+            dispatcher.evict(
+                    branch.transaction.work,
+                    XA_RBROLLBACK,
+                    "The XA branch " + branch.id + " was ended as failed",
+                    Retries.Blame.EACH);
         } else if (refusal != null) {
             dispatcher.evict(branch.transaction.work, XA_RBROLLBACK, refusal, Retries.Blame.NONE);
         }
@@ -164,7 +182,8 @@ final class XaCommands {
         Transaction transaction = branch.transaction;
         Work work = transaction.work;
         if (step == XaCommand.Step.ROLLBACK) {
-            dispatcher.evict(work, XA_RBROLLBACK, "The XA branch " + branch.id + " was rolled back", Retries.Blame.EACH);
+            dispatcher.evict(
+                    work, XA_RBROLLBACK, "The XA branch " + branch.id + " was rolled back", Retries.Blame.EACH);
             return settleAborted(branch, step);
         } else if (step == XaCommand.Step.COMMIT || step == XaCommand.Step.FORGET) {
             return verdict(XAER_PROTO, branch.id, "has not been prepared");
@@ -194,7 +213,16 @@ final class XaCommands {
             }
         }
         boolean awaitsCompletion = step == XaCommand.Step.PREPARE_AWAITING_COMPLETION;
-        store.record(new BranchChange.Prepared(branch.id, session.origin(request), branch.user, timers.wallMillis(), awaitsCompletion, locks, batch), Store.Keep.SYNCED);
+        store.record(
+                new BranchChange.Prepared(
+                        branch.id,
+                        session.origin(request),
+                        branch.user,
+                        timers.wallMillis(),
+                        awaitsCompletion,
+                        locks,
+                        batch),
+                Store.Keep.SYNCED);
         if (awaitsCompletion) {
             branch.releaser = session.client;
             session.client.takePartIn(transaction);
@@ -238,7 +266,8 @@ final class XaCommands {
     }
 
     private static boolean mayUse(Client client, Branch branch) {
-        return Objects.equals(branch.user, client.rights.user().orElse(null)) || client.rights.allows(Rights.Right.MANAGE, ALL_TRANSACTIONS);
+        return Objects.equals(branch.user, client.rights.user().orElse(null))
+                || client.rights.allows(Rights.Right.MANAGE, ALL_TRANSACTIONS);
     }
 
     private static Event unknown(BranchId id) {

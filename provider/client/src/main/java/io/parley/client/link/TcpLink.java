@@ -1,7 +1,5 @@
 package io.parley.client.link;
 
-import java.util.concurrent.TimeUnit;
-
 import static java.util.Objects.requireNonNull;
 
 import io.netty.channel.Channel;
@@ -17,6 +15,7 @@ import io.parley.protocol.link.FrameEncoder;
 import io.parley.protocol.link.Heartbeat;
 import io.parley.protocol.link.Link;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +65,8 @@ final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
     public void sendSoon(Request request) {
         outgoing.add(request);
         if (!lateDrainScheduled.get() && lateDrainScheduled.compareAndSet(false, true)) {
-            execute(() -> requireNonNull(channel).eventLoop().schedule(this::drainLate, SOON_MILLIS, TimeUnit.MILLISECONDS));
+            execute(() ->
+                    requireNonNull(channel).eventLoop().schedule(this::drainLate, SOON_MILLIS, TimeUnit.MILLISECONDS));
         }
     }
 

@@ -6,8 +6,8 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAJMSContext;
-import javax.transaction.xa.XAResource;
 import jakarta.jms.XASession;
+import javax.transaction.xa.XAResource;
 
 /** A context on an XA session. It is its own plain context. */
 public final class ParleyXAContext extends ParleyContext implements XAJMSContext {

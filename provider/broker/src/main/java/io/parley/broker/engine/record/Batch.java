@@ -1,10 +1,10 @@
 package io.parley.broker.engine.record;
 
-import java.util.ArrayList;
 import io.netty.buffer.ByteBuf;
+import io.parley.protocol.Wire;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import io.parley.protocol.Wire;
 
 /**
  * All that a unit of work does.
@@ -19,13 +19,20 @@ public record Batch(long[] acknowledged, List<Effect> effects, List<StoredState>
     }
 
     static Batch read(ByteBuf in) {
-        return new Batch(Ids.read(in), Wire.readList(in, Effect.CODEC::read), Wire.readList(in, StoredState::read), Wire.readCount(in));
+        return new Batch(
+                Ids.read(in),
+                Wire.readList(in, Effect.CODEC::read),
+                Wire.readList(in, StoredState::read),
+                Wire.readCount(in));
     }
 
     /** Leaves out what is not to outlive the broker. */
     void write(ByteBuf out) {
         Ids.write(out, acknowledged);
-        Wire.writeList(out, only(effects, effect -> !(effect instanceof StoredMessage message) || message.durable()), Effect.CODEC::write);
+        Wire.writeList(
+                out,
+                only(effects, effect -> !(effect instanceof StoredMessage message) || message.durable()),
+                Effect.CODEC::write);
         Wire.writeList(out, only(states, StoredState::durable), StoredState::write);
         Wire.writeNumber(out, ids);
     }

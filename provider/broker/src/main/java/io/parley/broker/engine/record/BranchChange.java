@@ -1,11 +1,11 @@
 package io.parley.broker.engine.record;
 
-import io.parley.protocol.BranchId;
 import io.netty.buffer.ByteBuf;
+import io.parley.protocol.BranchId;
 import io.parley.protocol.GroupKey;
+import io.parley.protocol.Wire;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.parley.protocol.Wire;
 
 /** The records of an XA branch's life after its prepare. One that never gets that far leaves none. */
 public sealed interface BranchChange extends Change {
@@ -16,9 +16,24 @@ public sealed interface BranchChange extends Change {
      *
      * @param awaitsCompletion whether a commit takes effect only with the release
      */
-    record Prepared(BranchId id, Origin origin, @Nullable String user, long atMillis, boolean awaitsCompletion, List<GroupKey> locks, Batch batch) implements BranchChange {
+    record Prepared(
+            BranchId id,
+            Origin origin,
+            @Nullable String user,
+            long atMillis,
+            boolean awaitsCompletion,
+            List<GroupKey> locks,
+            Batch batch)
+            implements BranchChange {
         static Prepared read(ByteBuf in) {
-            return new Prepared(BranchId.read(in), Origin.read(in), Wire.readOptional(in, Wire::readString), Wire.readNumber(in), in.readBoolean(), Wire.readList(in, GroupKey::read), Batch.read(in));
+            return new Prepared(
+                    BranchId.read(in),
+                    Origin.read(in),
+                    Wire.readOptional(in, Wire::readString),
+                    Wire.readNumber(in),
+                    in.readBoolean(),
+                    Wire.readList(in, GroupKey::read),
+                    Batch.read(in));
         }
 
         @Override
@@ -35,7 +50,8 @@ public sealed interface BranchChange extends Change {
     /** With no origin, it is an operator's heuristic decision. A commit keeps the locks until the release. */
     record Decided(BranchId id, @Nullable Origin origin, boolean commit, long baseId) implements BranchChange {
         static Decided read(ByteBuf in) {
-            return new Decided(BranchId.read(in), Wire.readOptional(in, Origin::read), in.readBoolean(), Wire.readNumber(in));
+            return new Decided(
+                    BranchId.read(in), Wire.readOptional(in, Origin::read), in.readBoolean(), Wire.readNumber(in));
         }
 
         @Override

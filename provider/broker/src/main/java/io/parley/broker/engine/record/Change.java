@@ -1,20 +1,16 @@
 package io.parley.broker.engine.record;
 
-import io.parley.protocol.BranchId;
-
 import io.netty.buffer.ByteBuf;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.catalog.Declaration;
 import io.parley.protocol.Address;
+import io.parley.protocol.BranchId;
 import io.parley.protocol.Declarations;
 import io.parley.protocol.Encodable;
 import io.parley.protocol.Union;
 import io.parley.protocol.Wire;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.UUID;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One atomic change of durable state. Messages are named by id, and bodies and state by journal position. */
@@ -39,7 +35,10 @@ public interface Change extends Encodable {
             .with(17, Identified.class, in -> new Identified(Wire.readId(in)))
             .with(18, BranchChange.Prepared.class, BranchChange.Prepared::read)
             .with(19, BranchChange.Decided.class, BranchChange.Decided::read)
-            .with(20, BranchChange.Released.class, in -> new BranchChange.Released(BranchId.read(in), Wire.readNumber(in)))
+            .with(
+                    20,
+                    BranchChange.Released.class,
+                    in -> new BranchChange.Released(BranchId.read(in), Wire.readNumber(in)))
             .with(21, BranchChange.Dismissed.class, in -> new BranchChange.Dismissed(BranchId.read(in)));
 
     /** A unit of work takes effect, with its messages' ids after the base. */
@@ -240,7 +239,8 @@ public interface Change extends Encodable {
     /** Gives the data the identity by which a transaction manager knows it. */
     record Identified(UUID broker) implements Change {
         @Override
-        public void write(ByteBuf out) {Wire.writeId(out, broker);}
+        public void write(ByteBuf out) {
+            Wire.writeId(out, broker);
+        }
     }
-
 }
