@@ -152,7 +152,7 @@ final class Picker {
             Endpoint known = delivery == null
                     ? null
                     : offer.entries.get(offer.entries.size() - 1).endpoint();
-            for (Endpoint endpoint : store.dialogs.of(group.queue, group.key.id(), DIALOGS_WITH_LOCK)) {
+            for (Endpoint endpoint : store.dialogs.of(group.queue, group.key().id(), DIALOGS_WITH_LOCK)) {
                 if (endpoint != known) {
                     dialogs.add(endpoint.info());
                 }

@@ -95,7 +95,7 @@ final class XaCommands {
                     1000L * start.timeoutSeconds(),
                     () -> dispatcher.evict(created.transaction.work, XA_RBTIMEOUT, reason, Retries.Blame.NONE));
             branch = created;
-        } else if (!start.join()) {
+        } else if (branch != null && !start.join()) {
             if (start.quiet() && branch.state == Branch.State.ACTIVE && mayUse(client, branch)) {
                 // The client will go on to prepare this id, and must not be told that its own work is safe.
                 dispatcher.evict(
