@@ -122,7 +122,7 @@ class ContractTest extends TwoServices {
     void xmlResolvesNoEntityAndFetchesNothing() throws IOException {
         declareTypes();
         near = shop.to("depot").begin();
-        try (ServerSocket server = new ServerSocket(0, 9, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket server = new ServerSocket(0, 9, InetAddress.getLoopbackAddress())) {
             String url = "'http://127.0.0.1:" + server.getLocalPort() + "/x'";
             String doctype = "<!DOCTYPE count SYSTEM " + url + ">";
             for (String type : List.of("WELL_FORMED_XML", "XML_SCHEMA")) {

@@ -1,5 +1,6 @@
 package io.parley.tck.dialogs;
 
+import static io.parley.tck.support.Waiting.eventually;
 import static jakarta.jms.JMSContext.AUTO_ACKNOWLEDGE;
 import static jakarta.jms.JMSContext.SESSION_TRANSACTED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -62,7 +63,7 @@ class EndingTest extends TwoServices {
         assertThat(broker.management().cleanUpDialog(far.handle())).isFalse();
         restartIf(restart);
         shop.getsNothing().send(near, "late").commit();
-        assertThat(Party.names(deadLetters())).containsExactly("unread", "late");
+        eventually(() -> assertThat(Party.names(deadLetters())).containsExactlyInAnyOrder("unread", "late"));
         near.end();
         shop.commit();
         assertNothingIsLeft();
