@@ -61,7 +61,7 @@ class RandomDialogsTest {
     @MethodSource("seeds")
     void theBrokerAgreesWithTheModelAndLeavesNothingBehind(int seed, @TempDir Path directory) {
         random = new Random(seed);
-        broker = new TestBroker(Link.values()[seed % 2], directory);
+        broker = new TestBroker(seed % 2 == 0 ? Link.EMBEDDED : Link.TCP, directory);
         try {
             broker.clock().freeze();
             SERVICES.forEach(broker.management()::declare);
