@@ -24,7 +24,7 @@ public final class ClientGroups {
 
     /** Locks the next free group that has messages, or returns null if none comes in time. */
     public @Nullable HeldGroup next(Address queue, long waitMillis) throws JMSException {
-        return session.guardedOrNull(() -> acquire(new Want.NextGroup(queue), waitMillis));
+        return session.guardedOrNull(() -> acquire(new Want.NextGroup(queue, false), waitMillis));
     }
 
     /** Locks one group, or returns null if the time runs out. */

@@ -150,7 +150,16 @@ public final class ClientSession {
 
     /** Commits a transaction, or acknowledges for the client. */
     public void commit() throws JMSException {
-        CompletableFuture<Event> answer = guardedOrNull(() -> {
+        CompletableFuture<Event> answer = startCommit();
+        if (answer != null) {
+            Failures.await(answer);
+        }
+    }
+
+    /** Sends the commit, if there is anything to commit. */
+    @Nullable
+    CompletableFuture<Event> startCommit() throws JMSException {
+        return guardedOrNull(() -> {
             String doom = work.doom;
             if (doom != null) {
                 undoWithoutWaiting();
@@ -158,9 +167,6 @@ public final class ClientSession {
             }
             return work.isEmpty() ? null : settle();
         });
-        if (answer != null) {
-            Failures.await(answer);
-        }
     }
 
     /** Rolls back a transaction, or recovers any other kind of session. */

@@ -3,6 +3,7 @@ package io.parley.client;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Want;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /** A thread that is waiting for an item. */
 abstract class Taker {
@@ -42,7 +43,16 @@ abstract class Taker {
     }
 
     static Taker of(Want want, long waitMillis, int count) {
+        return of(want, waitMillis, count, () -> false);
+    }
+
+    static Taker of(Want want, long waitMillis, int count, BooleanSupplier cancelled) {
         return new Taker(waitMillis) {
+            @Override
+            boolean isCancelled() {
+                return cancelled.getAsBoolean();
+            }
+
             @Override
             Want want() {
                 return want;

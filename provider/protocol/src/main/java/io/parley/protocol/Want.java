@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Want extends Encodable {
     Union<Want> CODEC = new Union<Want>()
             .with(1, Messages.class, in -> new Messages(Wire.readList(in, Wire::readCount)))
-            .with(2, NextGroup.class, in -> new NextGroup(Address.read(in)))
+            .with(2, NextGroup.class, in -> new NextGroup(Address.read(in), in.readBoolean()))
             .with(3, NamedGroup.class, in -> new NamedGroup(GroupKey.read(in)))
             .with(
                     4,
@@ -24,11 +24,16 @@ public sealed interface Want extends Encodable {
         }
     }
 
-    /** The lock of the next free group that has messages, followed by the first of those. */
-    record NextGroup(Address queue) implements Want {
+    /**
+     * The lock of the next free group that has messages, followed by the first of those.
+     *
+     * @param inTurn whether the group, once taken, goes behind all that are waiting at its priority
+     */
+    record NextGroup(Address queue, boolean inTurn) implements Want {
         @Override
         public void write(ByteBuf out) {
             queue.write(out);
+            out.writeBoolean(inTurn);
         }
     }
 

@@ -28,6 +28,9 @@ final class Group {
 
     long statePosition = StoredState.NONE;
 
+    /** When it last had its turn, on the scale of message ids. It counts as no older than that, until a restart. */
+    long lastTurn;
+
     /** The unit of work that has the group locked or reserved. */
     @Nullable
     Work holder;

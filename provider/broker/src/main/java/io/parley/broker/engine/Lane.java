@@ -37,9 +37,9 @@ final class Lane extends Heap.Member {
         return priority;
     }
 
-    /** The highest priority in the lane, then the age of its first message. */
+    /** The highest priority in the lane, then the age of its first message or of its group's last turn. */
     long rank() {
-        return Entry.rank(priority, requireNonNull(head).entry().id);
+        return Entry.rank(priority, Math.max(requireNonNull(head).entry().id, group.lastTurn));
     }
 
     void collect(List<Entry> entries) {

@@ -19,6 +19,9 @@ final class Offer {
     @Nullable
     Group grant;
 
+    /** Taking that group uses up its turn. */
+    boolean inTurn;
+
     /** The group of which it has all the messages that were waiting. */
     @Nullable
     Group drained;

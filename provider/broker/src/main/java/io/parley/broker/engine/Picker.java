@@ -57,9 +57,10 @@ final class Picker {
             for (int index = 0; index < waiter.views.size(); index++) {
                 pickMessages(waiter.views.get(index), messages.consumers().get(index));
             }
-        } else if (want instanceof Want.NextGroup) {
+        } else if (want instanceof Want.NextGroup next) {
             Lane lane = waiter.views.get(0).groups.first();
             if (lane != null && !wouldOvertake(lane)) {
+                offer.inTurn = next.inTurn();
                 grant(lane.group);
                 pickFrom(lane.group, lane.group::next);
             }

@@ -51,6 +51,9 @@ final class Reservations {
         int messages = taken;
         if (offer.grant != null && taken > 0) {
             Locks.confirm(offer.grant, session.work);
+            if (offer.inTurn) {
+                offer.grant.lastTurn = store.backlog.newId();
+            }
             messages--;
         }
         messages = Math.min(messages, offer.entries.size());

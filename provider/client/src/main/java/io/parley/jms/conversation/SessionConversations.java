@@ -9,7 +9,6 @@ import io.parley.catalog.Declaration;
 import io.parley.catalog.Service;
 import io.parley.client.ClientDialogs;
 import io.parley.client.ClientGroups;
-import io.parley.client.HeldGroup;
 import io.parley.conversation.Conversations;
 import io.parley.conversation.Dialog;
 import io.parley.conversation.Group;
@@ -42,24 +41,24 @@ final class SessionConversations implements Conversations {
     @Override
     public Optional<Group> nextGroup(Queue queue, Duration wait) {
         return query(() -> groups.next(Destinations.addressOf(queue), Arguments.millis("wait", wait)))
-                .map(this::group);
+                .map(messages::group);
     }
 
     @Override
     public Group lockGroup(Queue queue, String id) {
-        return group(call(() -> groups.lock(key(queue, id))));
+        return messages.group(call(() -> groups.lock(key(queue, id))));
     }
 
     @Override
     public Optional<Group> lockGroup(Queue queue, String id, Duration wait) {
         return query(() -> groups.lock(key(queue, id), Arguments.millis("wait", wait)))
-                .map(this::group);
+                .map(messages::group);
     }
 
     @Override
     public Group groupOf(Message received) {
         if (Messages.receiptOf(received) instanceof SessionMessages.Receipt receipt && receipt.group() != null) {
-            return group(call(() -> groups.of(requireNonNull(receipt.group()))));
+            return messages.group(call(() -> groups.of(requireNonNull(receipt.group()))));
         }
         throw new IllegalStateRuntimeException(
                 "The message is in no group: it has no JMSXGroupID, or was not received");
@@ -98,10 +97,6 @@ final class SessionConversations implements Conversations {
             throw new jakarta.jms.InvalidDestinationRuntimeException(Text.quote(handle) + " is not a dialog's handle");
         }
         return query(() -> dialogs.find(parsed)).map(info -> new SessionDialog(messages, info));
-    }
-
-    private Group group(HeldGroup held) {
-        return new SessionGroup(messages, held);
     }
 
     private static GroupKey key(Queue queue, String id) throws JMSException {

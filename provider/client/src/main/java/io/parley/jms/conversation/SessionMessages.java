@@ -3,7 +3,9 @@ package io.parley.jms.conversation;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.client.ClientSession;
+import io.parley.client.HeldGroup;
 import io.parley.conversation.Conversations;
+import io.parley.conversation.Group;
 import io.parley.jms.destination.TemporaryOwner;
 import io.parley.jms.message.AllowList;
 import io.parley.jms.message.MessageSession;
@@ -42,6 +44,10 @@ public final class SessionMessages implements MessageSession {
 
     public ClientSession session() {
         return session;
+    }
+
+    public Group group(HeldGroup held) {
+        return new SessionGroup(this, held);
     }
 
     public Message decode(Item item) {

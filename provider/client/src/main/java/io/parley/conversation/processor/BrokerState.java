@@ -1,0 +1,78 @@
+package io.parley.conversation.processor;
+
+import io.parley.client.ClientSession;
+import io.parley.client.Rota;
+import io.parley.conversation.Group;
+import io.parley.jms.conversation.SessionMessages;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** The built-in store: the broker keeps the state, and a unit of work is a local transaction. */
+final class BrokerState implements StateStore.Session {
+    static final StateStore STORE = BrokerState::open;
+
+    private final JMSContext jms;
+    private final ClientSession session;
+
+    private BrokerState(JMSContext jms) throws JMSException {
+        this.jms = jms;
+        try {
+            this.session = SessionMessages.of(jms.createMessage()).session();
+        } catch (JMSException | RuntimeException e) {
+            jms.close();
+            throw e;
+        }
+    }
+
+    private static StateStore.Session open(ConnectionFactory factory, String queue) throws JMSException {
+        return new BrokerState(factory.createContext(JMSContext.SESSION_TRANSACTED));
+    }
+
+    @Override
+    public JMSContext jms() {
+        return jms;
+    }
+
+    @Override
+    public void begin() {
+        // A transacted session is always in a transaction.
+    }
+
+    @Override
+    public Optional<byte[]> read(Group group) {
+        return group.state();
+    }
+
+    @Override
+    public void write(Group group, byte @Nullable [] state) {
+        if (state == null) {
+            group.deleteState();
+        } else {
+            group.setState(state);
+        }
+    }
+
+    @Override
+    public Future<?> commit() throws JMSException {
+        return Rota.commit(session);
+    }
+
+    @Override
+    public void rollback() {
+        jms.rollback();
+    }
+
+    @Override
+    public Optional<StateStore.Session> another() throws JMSException {
+        return Optional.of(new BrokerState(jms.createContext(JMSContext.SESSION_TRANSACTED)));
+    }
+
+    @Override
+    public void close() {
+        jms.close();
+    }
+}
