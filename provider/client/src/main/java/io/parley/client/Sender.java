@@ -28,6 +28,9 @@ public final class Sender {
     private volatile @Nullable Thread completing;
     private int incomplete;
 
+    /** The last send to something that may be gone by the time it arrives. */
+    private volatile CompletableFuture<Event> refusable = BUFFERED;
+
     Sender(ClientSession session, ClientConnection connection) {
         this.session = session;
         this.connection = connection;
@@ -85,13 +88,19 @@ public final class Sender {
             });
             return BUFFERED;
         }
-        return session.guarded(() -> {
+        // The broker remembers only the last send that took effect, so none may pass one whose refusal could be lost.
+        refusable.join();
+        CompletableFuture<Event> answer = session.guarded(() -> {
             while (session.calls.unansweredBytes() > WINDOW_BYTES) {
                 session.changed.awaitUninterruptibly();
                 session.checkOpen();
             }
             return session.calls.call(new Command.Send(message));
         });
+        if (!(message instanceof Outgoing plain) || (plain.persistent() && plain.destination().isTemporary())) {
+            refusable = answer;
+        }
+        return answer;
     }
 
     private void complete(CompletableFuture<Event> answer, Consumer<Optional<JMSException>> callback) {
