@@ -222,7 +222,9 @@ class RandomDialogsTest {
                     model.waiting(on(queue)).stream().findFirst().map(letter -> letter.to.group);
             Optional<Group> group = conversations.nextGroup(jms.createQueue(queue), Duration.ZERO);
             assertThat(group.map(Group::id)).isEqualTo(oldest);
-            if (group.isPresent() && random.nextBoolean()) {
+            if (group.isPresent()) {
+                // The group's messages have been fetched ahead, so this step must withdraw what it affects.
+                act(model.waiting(on(queue)).get(0).to);
                 receive(group.get(), queue, oldest.get());
             }
         }
