@@ -40,35 +40,128 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <pluginManagement>
+      <plugins>
+        <!-- Runs an example inside Maven's JVM, which has the broker's flags from .mvn/jvm.config. -->
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <executions>
+            <execution>
+              <phase>compile</phase>
+              <goals>
+                <goal>java</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+
+  <!-- Each runs one program. -Dbroker=URL and the like replace the defaults. -->
   <profiles>
-    <!-- Runs the ledger. -Devents=FILE and -Dbroker=URL replace the defaults. -->
     <profile>
-      <id>ledger</id>
+      <id>lookup</id>
       <properties>
-        <events>examples/events.csv</events>
-        <broker>parley:embedded:target/ledger</broker>
+        <broker>parley:embedded:target/lookup</broker>
       </properties>
       <build>
         <plugins>
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <phase>compile</phase>
-                <goals>
-                  <goal>java</goal>
-                </goals>
-                <configuration>
-                  <!-- Inside Maven's JVM, which has the broker's flags from .mvn/jvm.config. -->
-                  <mainClass>io.parley.examples.ledger.Main</mainClass>
-                  <arguments>
-                    <argument>${events}</argument>
-                    <argument>${broker}</argument>
-                  </arguments>
-                </configuration>
-              </execution>
-            </executions>
+            <configuration>
+              <mainClass>io.parley.examples.lookup.Main</mainClass>
+              <arguments>
+                <argument>${broker}</argument>
+              </arguments>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>place-order</id>
+      <properties>
+        <broker>parley:embedded:target/orders</broker>
+        <item>kettle</item>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <configuration>
+              <mainClass>io.parley.examples.orders.PlaceOrder</mainClass>
+              <arguments>
+                <argument>${broker}</argument>
+                <argument>${item}</argument>
+              </arguments>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>handle-orders</id>
+      <properties>
+        <broker>parley:embedded:target/orders</broker>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <configuration>
+              <mainClass>io.parley.examples.orders.HandleOrders</mainClass>
+              <arguments>
+                <argument>${broker}</argument>
+              </arguments>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>loop</id>
+      <properties>
+        <broker>parley:embedded:target/loop</broker>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <configuration>
+              <mainClass>io.parley.examples.loop.Main</mainClass>
+              <arguments>
+                <argument>${broker}</argument>
+              </arguments>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>ledger</id>
+      <properties>
+        <broker>parley:embedded:target/ledger</broker>
+        <events>examples/events.csv</events>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <configuration>
+              <mainClass>io.parley.examples.ledger.Main</mainClass>
+              <arguments>
+                <argument>${events}</argument>
+                <argument>${broker}</argument>
+              </arguments>
+            </configuration>
           </plugin>
         </plugins>
       </build>

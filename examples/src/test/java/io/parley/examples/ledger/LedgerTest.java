@@ -4,9 +4,9 @@ import static io.parley.examples.ledger.NarratedLedger.LOADED;
 import static io.parley.examples.ledger.NarratedLedger.POSTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.examples.Programs;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,15 +99,7 @@ class LedgerTest {
     }
 
     private Process start(Class<?> program, Path file) throws IOException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(flag -> flag.startsWith("--add-"))
-                .forEach(command::add);
-        command.add("-XX:TieredStopAtLevel=1"); // These JVMs end before the optimising compiler pays off.
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), program.getName()));
-        command.addAll(List.of(file.toString(), "parley:embedded:" + directory.resolve("data")));
-        Process process = new ProcessBuilder(command).start();
+        Process process = Programs.command(program, file.toString(), "parley:embedded:" + directory.resolve("data")).start();
         processes.add(process);
         return process;
     }
