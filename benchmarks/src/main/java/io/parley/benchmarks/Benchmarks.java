@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -25,7 +26,7 @@ import picocli.CommandLine.TypeConversionException;
         sortOptions = false)
 public final class Benchmarks implements Callable<Integer> {
     private static final List<Workload> WORKLOADS = Stream.<List<? extends Workload>>of(
-                    List.of(new ReceiveReplyCommit(), new RequestReply(), new Selectors()),
+                    List.of(new ReceiveReplyCommit(), new ProcessorLoop(), new RequestReply(), new WholeDialog(), new Selectors()),
                     Listeners.ALL,
                     Streaming.ALL,
                     List.of(new ConnectionSetUp()))
@@ -151,9 +152,10 @@ public final class Benchmarks implements Callable<Integer> {
     }
 
     /** Returns the best series of each provider. Brokers take turns, so that a noisy spell hits them alike. */
-    private List<Series> measureRow(List<Broker> brokers, Workload workload, int sessions, double warmUp)
+    private List<Optional<Series>> measureRow(List<Broker> brokers, Workload workload, int sessions, double warmUp)
             throws Exception {
         List<Series> all = brokers.stream()
+                .filter(broker -> workload.suits(broker.provider()))
                 .map(broker -> new Series(broker, workload, sessions))
                 .toList();
         for (Series series : all) {
@@ -168,8 +170,7 @@ public final class Benchmarks implements Callable<Integer> {
         return providers.stream()
                 .map(provider -> all.stream()
                         .filter(series -> series.broker().provider().equals(provider))
-                        .max(Comparator.comparingDouble(Series::median))
-                        .orElseThrow())
+                        .max(Comparator.comparingDouble(Series::median)))
                 .toList();
     }
 

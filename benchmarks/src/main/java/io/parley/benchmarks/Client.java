@@ -42,13 +42,19 @@ record Client(Connection connection, Session session) implements AutoCloseable {
     }
 
     Message groupedMessage(int number) throws JMSException {
-        Message message = message(number);
+        return group(message(number), number);
+    }
+
+    static Message group(Message message, int number) throws JMSException {
         message.setStringProperty("JMSXGroupID", "group-" + number % GROUPS);
         return message;
     }
 
     Message message(int number) throws JMSException {
-        BytesMessage message = session.createBytesMessage();
+        return fill(session.createBytesMessage(), number);
+    }
+
+    static Message fill(BytesMessage message, int number) throws JMSException {
         message.setIntProperty(NUMBER, number);
         message.writeBytes(BODY);
         return message;

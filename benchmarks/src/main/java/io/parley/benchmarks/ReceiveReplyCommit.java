@@ -12,8 +12,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Sessions work off a backlog of grouped requests. One transaction receives a request and sends its reply. */
 final class ReceiveReplyCommit implements Workload {
-    private static final String REQUESTS = "requests";
-    private static final String REPLIES = "replies";
+    static final String REQUESTS = "requests";
+    static final String REPLIES = "replies";
     private static final long POLL_MILLIS = 100;
 
     private record Worker(Client client, MessageConsumer requests, MessageProducer replies) {}

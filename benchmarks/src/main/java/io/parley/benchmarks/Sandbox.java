@@ -27,6 +27,7 @@ final class Sandbox implements AutoCloseable {
     private final List<String> jvmArguments;
     private final Map<String, String> environment;
     private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
+    private long pid;
 
     Sandbox(Path parent, List<String> jvmArguments, Map<String, String> environment) throws IOException {
         this.directory = Files.createTempDirectory(Files.createDirectories(parent), "broker");
@@ -44,6 +45,11 @@ final class Sandbox implements AutoCloseable {
     /** Where the broker keeps its files. */
     String data() {
         return directory.resolve("data").toAbsolutePath().toString();
+    }
+
+    /** The process that was launched last. */
+    long pid() {
+        return pid;
     }
 
     /** Closes the resource with this sandbox, latest first. */
@@ -66,6 +72,7 @@ final class Sandbox implements AutoCloseable {
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
         builder.environment().putAll(environment);
         Process process = builder.start();
+        pid = process.pid();
         owned.push(() -> stop(process));
 
         long deadline = System.nanoTime() + PATIENCE.toNanos();

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Prints a Markdown row at a time: each provider's rate, and how many times faster the first is than each other. */
 final class Table {
@@ -24,17 +25,25 @@ final class Table {
     }
 
     /** Prints a row from the best series of each provider. */
-    void add(Workload workload, int sessions, List<Series> best) {
+    void add(Workload workload, int sessions, List<Optional<Series>> best) {
         List<String> row = new ArrayList<>();
-        for (Series series : best) {
-            Series.Broker broker = series.broker();
-            String setUp = broker.provider().setUps().size() > 1 ? " (" + broker.setUp() + ")" : "";
-            row.add(String.format(Locale.ROOT, "%,.0f/s%s", series.median(), setUp));
+        for (Optional<Series> series : best) {
+            row.add(series.map(Table::rate).orElse(""));
         }
-        for (Series other : best.subList(1, best.size())) {
-            row.add(String.format(Locale.ROOT, "%.2f", best.get(0).median() / other.median()));
+        for (Optional<Series> other : best.subList(1, best.size())) {
+            row.add(best.get(0).flatMap(first -> other.map(second -> ratio(first, second))).orElse(""));
         }
         print(workload.name(), Integer.toString(sessions), row);
+    }
+
+    private static String rate(Series series) {
+        Series.Broker broker = series.broker();
+        String setUp = broker.provider().setUps().size() > 1 ? " (" + broker.setUp() + ")" : "";
+        return String.format(Locale.ROOT, "%,.0f/s%s", series.median(), setUp);
+    }
+
+    private static String ratio(Series first, Series second) {
+        return String.format(Locale.ROOT, "%.2f", first.median() / second.median());
     }
 
     private void print(String name, String sessions, List<String> cells) {
