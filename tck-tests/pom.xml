@@ -25,6 +25,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-examples</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -99,7 +105,6 @@
           <argLine>${broker.flags}</argLine>
           <systemPropertyVariables>
             <parley.jar>${project.basedir}/../provider/server/target/parley.jar</parley.jar>
-            <parley.testClasses>${project.build.testOutputDirectory}</parley.testClasses>
             <parley.brokerFlags>${broker.flags}</parley.brokerFlags>
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
             <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,9 +39,9 @@ public final class Child implements AutoCloseable {
         return java(flags, List.of("-jar", JAR.toString()), arguments);
     }
 
-    /** The command for a main class of these tests, whose only library is parley.jar. */
+    /** The command for a main class of these tests or the examples, whose only library is parley.jar. */
     public static ProcessBuilder program(List<String> flags, Class<?> main, String... arguments) {
-        String classPath = JAR + File.pathSeparator + System.getProperty("parley.testClasses");
+        String classPath = JAR + File.pathSeparator + Path.of(URI.create(main.getProtectionDomain().getCodeSource().getLocation().toString()));
         return java(flags, List.of("-cp", classPath, main.getName()), arguments);
     }
 

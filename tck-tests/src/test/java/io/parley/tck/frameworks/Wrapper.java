@@ -6,12 +6,12 @@ import org.messaginghub.pooled.jms.JmsPoolConnectionFactory;
 import org.springframework.jms.connection.CachingConnectionFactory;
 
 /** What applications put around a connection factory. */
-enum Wrapper {
+public enum Wrapper {
     NONE,
     CACHE,
     POOL;
 
-    ConnectionFactory around(ConnectionFactory target, Consumer<AutoCloseable> closeLater) {
+    public ConnectionFactory around(ConnectionFactory target, Consumer<AutoCloseable> closeLater) {
         return switch (this) {
             case NONE -> target;
             case CACHE -> {

@@ -1,0 +1,147 @@
+package io.parley.tck.processor;
+
+import static io.parley.tck.support.Waiting.PATIENCE;
+import static io.parley.tck.support.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.parley.broker.management.QueueStatus;
+import io.parley.conversation.Conversations;
+import io.parley.conversation.Dialog;
+import io.parley.conversation.SystemMessages;
+import io.parley.conversation.processor.Codec;
+import io.parley.conversation.processor.Processor;
+import io.parley.conversation.processor.Turn;
+import io.parley.tck.frameworks.Wrapper;
+import io.parley.tck.support.Texts;
+import jakarta.jms.IllegalStateRuntimeException;
+import jakarta.jms.InvalidDestinationRuntimeException;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSProducer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class HandlingTest extends WithProcessor {
+
+    @Test
+    void eachTypeGoesToItsHandlerWithTheDecodedStateAndSendsCommitWithIt() {
+        JMSContext jms = transacted();
+        JMSProducer producer = jms.createProducer().setProperty("JMSXGroupID", "A");
+        producer.send(queue, "untyped");
+        producer.setJMSType("Add").send(queue, "3").send(queue, "4");
+        producer.setJMSType("Other").send(queue, "other");
+        producer.setJMSType("Total").send(queue, "");
+        jms.commit();
+
+        Codec<Integer> codec = Codec.of(number -> new byte[] {number.byteValue()}, bytes -> (int) bytes[0]);
+        start(Processor.of(broker.factory(), QUEUE, codec)
+                .messagesPerTurn(2)
+                .on("Add", (turn, add) -> turn.setState(turn.state().orElse(0) + Integer.parseInt(Texts.of(add))))
+                .on("Total", (turn, total) -> {
+                    turn.send(turn.jms().createQueue("totals"), "Sum", turn.group().id() + turn.state().orElseThrow());
+                    turn.deleteState();
+                })
+                .on("DEFAULT", (turn, message) -> seen.add("default " + Texts.of(message)))
+                .otherwise((turn, message) -> seen.add(Texts.of(message))));
+
+        assertThat(jms.createConsumer(jms.createQueue("totals")).receiveBody(String.class, PATIENCE.toMillis()))
+                .isEqualTo("A7");
+        assertThat(seen).containsExactly("default untyped", "other");
+        assertThat(state("A")).isNull();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Wrapper.class)
+    void manyGroupsAreHandledOnceAndInOrderThroughAnyFactory(Wrapper wrapper) {
+        for (char group = 'A'; group <= 'Z'; group++) {
+            send(Texts.numbered("" + group, 20));
+        }
+        try (Processor processor = Processor.of(wrapper.around(broker.factory(), this::closeLater), QUEUE, Codec.TEXT)
+                .maxReaders(3)
+                .messagesPerTurn(1)
+                .otherwise(APPEND)
+                .start()) {
+            awaitMessagesLeft(0);
+            assertThat(processor.readers()).isBetween(2, 3);
+        }
+        for (char group = 'A'; group <= 'Z'; group++) {
+            assertThat(state("" + group)).isEqualTo(String.join("", Texts.numbered("" + group, 20)));
+        }
+    }
+
+    @Test
+    void itEndsItsSideOnEndDialogAndOnErrorWithOrWithoutAHandler() {
+        JMSContext jms = transacted();
+        begin(jms).end();
+        begin(jms).endWithError(7, "no");
+        jms.commit();
+
+        start(processor()
+                .on(SystemMessages.ERROR, (turn, error) -> seen.add(SystemMessages.errorDescription(error)))
+                .otherwise((turn, message) -> seen.add(Texts.of(message))));
+
+        eventually(() -> assertThat(queueStatus()).isEqualTo(new QueueStatus(QUEUE, 0, 0, 0, false)));
+        assertThat(seen).containsExactlyInAnyOrder("hello", "hello", "no");
+    }
+
+    @Test
+    void aHandlerCanKeepItsSideOpen() {
+        JMSContext jms = transacted();
+        begin(jms).end();
+        jms.commit();
+
+        start(processor().otherwise(APPEND).on(SystemMessages.END_DIALOG, (turn, end) -> turn.keepOpen()));
+
+        awaitMessagesLeft(0);
+        assertThat(queueStatus().dialogs()).isOne();
+    }
+
+    @Test
+    void endingADialogWithdrawsTheRestOfItsMessagesFromTheTurn() {
+        JMSContext jms = transacted();
+        jms.createProducer().send(begin(jms), "too late");
+        jms.commit();
+
+        start(processor().otherwise((turn, message) -> {
+            seen.add(Texts.of(message));
+            turn.dialog().end();
+        }));
+
+        assertThat(jms.createConsumer(jms.createQueue("DLQ")).receiveBody(String.class, PATIENCE.toMillis()))
+                .isEqualTo("too late");
+        assertThat(seen).containsExactly("hello");
+    }
+
+    @Test
+    void aTurnThatWasKeptCannotBeUsedLater() {
+        CompletableFuture<Turn<String>> kept = new CompletableFuture<>();
+        send("A1");
+        start(processor().otherwise((turn, message) -> kept.complete(turn)));
+        awaitMessagesLeft(0);
+
+        assertThatThrownBy(() -> kept.join().send(queue, "Late", "")).isInstanceOf(IllegalStateRuntimeException.class);
+    }
+
+    @Test
+    void badSettingsAreRefusedAtTheCall() {
+        assertThatThrownBy(() -> processor().start()).hasMessageContaining("needs a handler");
+        assertThatThrownBy(() -> processor().on("A", APPEND).on("A", APPEND)).hasMessageContaining("already has");
+        assertThatThrownBy(() -> processor().maxReaders(0)).hasMessageContaining("maxReaders");
+        assertThatThrownBy(() -> processor().messagesPerTurn(0)).hasMessageContaining("messagesPerTurn");
+        assertThatThrownBy(() -> processor().idleTimeout(Duration.ZERO)).hasMessageContaining("idleTimeout");
+        assertThatThrownBy(() -> Processor.of(broker.factory(), "", Codec.TEXT).otherwise(APPEND).start())
+                .isInstanceOf(InvalidDestinationRuntimeException.class);
+    }
+
+    private static Dialog begin(JMSContext jms) {
+        Conversations conversations = Conversations.of(jms);
+        conversations.declareService("caller");
+        conversations.declareService(QUEUE);
+        Dialog dialog = conversations.dialog("caller", QUEUE).begin();
+        jms.createProducer().send(dialog, "hello");
+        return dialog;
+    }
+}
