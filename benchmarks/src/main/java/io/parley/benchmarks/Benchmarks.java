@@ -26,7 +26,12 @@ import picocli.CommandLine.TypeConversionException;
         sortOptions = false)
 public final class Benchmarks implements Callable<Integer> {
     private static final List<Workload> WORKLOADS = Stream.<List<? extends Workload>>of(
-                    List.of(new ReceiveReplyCommit(), new ProcessorLoop(), new RequestReply(), new WholeDialog(), new Selectors()),
+                    List.of(
+                            new ReceiveReplyCommit(),
+                            new ProcessorLoop(),
+                            new RequestReply(),
+                            new WholeDialog(),
+                            new Selectors()),
                     Listeners.ALL,
                     Streaming.ALL,
                     List.of(new ConnectionSetUp()))

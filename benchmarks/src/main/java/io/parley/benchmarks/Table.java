@@ -31,7 +31,9 @@ final class Table {
             row.add(series.map(Table::rate).orElse(""));
         }
         for (Optional<Series> other : best.subList(1, best.size())) {
-            row.add(best.get(0).flatMap(first -> other.map(second -> ratio(first, second))).orElse(""));
+            row.add(best.get(0)
+                    .flatMap(first -> other.map(second -> ratio(first, second)))
+                    .orElse(""));
         }
         print(workload.name(), Integer.toString(sessions), row);
     }

@@ -23,7 +23,8 @@ final class WholeDialog implements Workload {
         void exchange(int count) throws JMSException {
             Conversations conversations = Conversations.of(client.session());
             for (int number = 0; number < count; number++) {
-                requests.send(conversations.dialog(INITIATOR + pair, TARGET + pair).begin(), client.message(number));
+                requests.send(
+                        conversations.dialog(INITIATOR + pair, TARGET + pair).begin(), client.message(number));
                 client.settle();
                 Client.expect(Client.read(receive(number)), number);
                 Message end = receive(number);

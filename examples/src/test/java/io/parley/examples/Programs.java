@@ -29,7 +29,9 @@ public final class Programs {
         Process process = command(program, arguments).start();
         try {
             List<String> lines = process.inputReader().lines().toList();
-            assertThat(process.waitFor()).as("%s", process.errorReader().lines().toList()).isZero();
+            assertThat(process.waitFor())
+                    .as("%s", process.errorReader().lines().toList())
+                    .isZero();
             return lines;
         } finally {
             process.destroyForcibly();

@@ -17,7 +17,8 @@ public final class Serve {
                 case Services.INFORMATION -> EmployeeInformation.start(factory, PATIENCE);
                 case Services.PAYROLL -> new Payroll(factory);
                 case Services.BENEFITS -> Benefits.start(factory);
-                default -> throw new IllegalArgumentException("The service is GetEmployeeInformation, Payroll or Benefits");
+                default ->
+                    throw new IllegalArgumentException("The service is GetEmployeeInformation, Payroll or Benefits");
             };
             try (service) {
                 System.out.println(arguments[1] + " is running");

@@ -34,7 +34,9 @@ public final class Main {
             Optional<Group> next;
             while ((next = conversations.nextGroup(visits, WAIT)).isPresent()) {
                 Group page = next.get();
-                long count = page.state().map(bytes -> ByteBuffer.wrap(bytes).getLong()).orElse(0L);
+                long count = page.state()
+                        .map(bytes -> ByteBuffer.wrap(bytes).getLong())
+                        .orElse(0L);
                 count += page.receive(100).size();
                 page.setState(ByteBuffer.allocate(Long.BYTES).putLong(count).array());
                 jms.commit();

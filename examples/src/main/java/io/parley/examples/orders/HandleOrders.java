@@ -44,7 +44,9 @@ public final class HandleOrders {
     private static Processor shop(ConnectionFactory factory) {
         return Processor.of(factory, PlaceOrder.SHOP, Codec.TEXT)
                 .on("Confirmation", (turn, reply) -> finish(turn, "is confirmed: " + reply.getBody(String.class)))
-                .on(SystemMessages.ERROR, (turn, error) -> finish(turn, "failed: " + SystemMessages.errorDescription(error)))
+                .on(
+                        SystemMessages.ERROR,
+                        (turn, error) -> finish(turn, "failed: " + SystemMessages.errorDescription(error)))
                 .start();
     }
 

@@ -27,7 +27,10 @@ public final class PlaceOrder {
             conversations.declareService(SHOP);
             conversations.declareService(WAREHOUSE);
 
-            Dialog order = conversations.dialog(SHOP, WAREHOUSE).lifetime(Duration.ofDays(1)).begin();
+            Dialog order = conversations
+                    .dialog(SHOP, WAREHOUSE)
+                    .lifetime(Duration.ofDays(1))
+                    .begin();
             jms.createProducer().setJMSType("Order").send(order, item);
             order.group().setState(item.getBytes(UTF_8));
             jms.commit();

@@ -99,7 +99,8 @@ class LedgerTest {
     }
 
     private Process start(Class<?> program, Path file) throws IOException {
-        Process process = Programs.command(program, file.toString(), "parley:embedded:" + directory.resolve("data")).start();
+        Process process = Programs.command(program, file.toString(), "parley:embedded:" + directory.resolve("data"))
+                .start();
         processes.add(process);
         return process;
     }

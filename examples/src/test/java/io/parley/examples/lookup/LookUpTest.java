@@ -31,8 +31,7 @@ class LookUpTest {
         assertThat(Programs.run(Main.class, "parley:embedded:" + data))
                 .filteredOn(line -> line.startsWith(" "))
                 .map(String::strip)
-                .containsExactly(
-                        whole(7), whole(8), "employee 9 is paid monthly; Benefits is unavailable", whole(10));
+                .containsExactly(whole(7), whole(8), "employee 9 is paid monthly; Benefits is unavailable", whole(10));
     }
 
     @Test
@@ -103,6 +102,7 @@ class LookUpTest {
     private static void awaitStatus(Broker broker, QueueStatus status) {
         await().pollInterval(Duration.ofMillis(5))
                 .atMost(LONG)
-                .untilAsserted(() -> assertThat(broker.management().queue(status.name())).contains(status));
+                .untilAsserted(() ->
+                        assertThat(broker.management().queue(status.name())).contains(status));
     }
 }

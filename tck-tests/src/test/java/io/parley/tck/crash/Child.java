@@ -41,7 +41,10 @@ public final class Child implements AutoCloseable {
 
     /** The command for a main class of these tests or the examples, whose only library is parley.jar. */
     public static ProcessBuilder program(List<String> flags, Class<?> main, String... arguments) {
-        String classPath = JAR + File.pathSeparator + Path.of(URI.create(main.getProtectionDomain().getCodeSource().getLocation().toString()));
+        String classPath = JAR
+                + File.pathSeparator
+                + Path.of(URI.create(
+                        main.getProtectionDomain().getCodeSource().getLocation().toString()));
         return java(flags, List.of("-cp", classPath, main.getName()), arguments);
     }
 

@@ -41,7 +41,10 @@ class HandlingTest extends WithProcessor {
                 .messagesPerTurn(2)
                 .on("Add", (turn, add) -> turn.setState(turn.state().orElse(0) + Integer.parseInt(Texts.of(add))))
                 .on("Total", (turn, total) -> {
-                    turn.send(turn.jms().createQueue("totals"), "Sum", turn.group().id() + turn.state().orElseThrow());
+                    turn.send(
+                            turn.jms().createQueue("totals"),
+                            "Sum",
+                            turn.group().id() + turn.state().orElseThrow());
                     turn.deleteState();
                 })
                 .on("DEFAULT", (turn, message) -> seen.add("default " + Texts.of(message)))
@@ -132,7 +135,9 @@ class HandlingTest extends WithProcessor {
         assertThatThrownBy(() -> processor().maxReaders(0)).hasMessageContaining("maxReaders");
         assertThatThrownBy(() -> processor().messagesPerTurn(0)).hasMessageContaining("messagesPerTurn");
         assertThatThrownBy(() -> processor().idleTimeout(Duration.ZERO)).hasMessageContaining("idleTimeout");
-        assertThatThrownBy(() -> Processor.of(broker.factory(), "", Codec.TEXT).otherwise(APPEND).start())
+        assertThatThrownBy(() -> Processor.of(broker.factory(), "", Codec.TEXT)
+                        .otherwise(APPEND)
+                        .start())
                 .isInstanceOf(InvalidDestinationRuntimeException.class);
     }
 

@@ -93,7 +93,9 @@ class LookUpKillIT {
                     broker.kill();
                     broker.start();
                 } else {
-                    assertThat(services.get(victim).isAlive()).as(services.get(victim).output()).isTrue();
+                    assertThat(services.get(victim).isAlive())
+                            .as(services.get(victim).output())
+                            .isTrue();
                     services.get(victim).close();
                     start(broker, List.of(victim));
                 }
@@ -113,7 +115,8 @@ class LookUpKillIT {
             broker.listen(port);
             for (String queue : List.of(CALLER, INFORMATION, PAYROLL, BENEFITS, "DLQ")) {
                 QueueStatus empty = new QueueStatus(queue, 0, 0, 0, false);
-                eventually(() -> assertThat(broker.management().queue(queue).orElse(empty)).isEqualTo(empty));
+                eventually(() -> assertThat(broker.management().queue(queue).orElse(empty))
+                        .isEqualTo(empty));
             }
         }
     }
@@ -132,7 +135,10 @@ class LookUpKillIT {
         while (asked < goal) {
             try {
                 for (int employee = asked; employee < asked + BATCH; employee++) {
-                    Dialog dialog = conversations.dialog(CALLER, INFORMATION).inGroup("" + employee).begin();
+                    Dialog dialog = conversations
+                            .dialog(CALLER, INFORMATION)
+                            .inGroup("" + employee)
+                            .begin();
                     jms.createProducer().setJMSType("Request").send(dialog, "" + employee);
                 }
                 jms.commit();
@@ -147,9 +153,12 @@ class LookUpKillIT {
     private void collect(JMSContext jms, JMSConsumer answers, int goal) throws JMSException {
         for (int count = 1; ended < goal; count++) {
             Message message = answers.receive(STALL_MILLIS);
-            assertThat(message).as("a message, with %d of %d dialogs ended", ended, asked).isNotNull();
+            assertThat(message)
+                    .as("a message, with %d of %d dialogs ended", ended, asked)
+                    .isNotNull();
             boolean last = SystemMessages.END_DIALOG.equals(message.getJMSType());
-            heard.computeIfAbsent(Integer.valueOf(message.getStringProperty("JMSXGroupID")), unused -> new ArrayList<>())
+            heard.computeIfAbsent(
+                            Integer.valueOf(message.getStringProperty("JMSXGroupID")), unused -> new ArrayList<>())
                     .add(last ? SystemMessages.END_DIALOG : message.getBody(String.class));
             if (last) {
                 Conversations.of(message).dialogOf(message).end();

@@ -66,7 +66,11 @@ class NetworkTest {
                 eventually(() -> assertThat(unanswered).hasSizeGreaterThan(1));
                 assertThat(unanswered).hasSizeLessThanOrEqualTo(8).doesNotHaveDuplicates();
                 for (String group : unanswered) {
-                    assertThat(broker.management().group("work", group).orElseThrow().holder()).isPresent();
+                    assertThat(broker.management()
+                                    .group("work", group)
+                                    .orElseThrow()
+                                    .holder())
+                            .isPresent();
                 }
             } finally {
                 relay.cut();
@@ -93,7 +97,8 @@ class NetworkTest {
 
     @Test
     void itClosesDuringAnOutageAndCannotStartInOne() {
-        Processor.Builder<byte[]> builder = Processor.of(broker.factory(), "work").otherwise((turn, message) -> {});
+        Processor.Builder<byte[]> builder =
+                Processor.of(broker.factory(), "work").otherwise((turn, message) -> {});
         Processor processor = builder.start();
         broker.close();
 

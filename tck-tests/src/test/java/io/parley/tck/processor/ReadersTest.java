@@ -18,10 +18,8 @@ class ReadersTest extends WithProcessor {
     @Test
     void readersAreAddedUpToTheMaximumWhileGroupsWaitAndRetireWhenIdle() {
         CountDownLatch release = new CountDownLatch(1);
-        Processor processor = start(processor()
-                .maxReaders(3)
-                .idleTimeout(Duration.ofMillis(50))
-                .otherwise((turn, message) -> {
+        Processor processor = start(
+                processor().maxReaders(3).idleTimeout(Duration.ofMillis(50)).otherwise((turn, message) -> {
                     seen.add(Texts.of(message));
                     await(release);
                 }));

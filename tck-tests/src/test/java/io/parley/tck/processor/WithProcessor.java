@@ -21,7 +21,8 @@ import java.util.concurrent.TimeUnit;
 /** What the tests of the processor share. */
 abstract class WithProcessor extends OverBothLinks {
     /** Adds each message's text to its group's state. */
-    static final Handler<String> APPEND = (turn, message) -> turn.setState(turn.state().orElse("") + Texts.of(message));
+    static final Handler<String> APPEND =
+            (turn, message) -> turn.setState(turn.state().orElse("") + Texts.of(message));
 
     final List<String> seen = new CopyOnWriteArrayList<>();
 

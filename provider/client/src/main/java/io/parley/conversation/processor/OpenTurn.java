@@ -82,7 +82,8 @@ final class OpenTurn<S> implements Turn<S> {
 
     void saveState() throws Exception {
         if (changed) {
-            session.write(group, state == null ? null : requireNonNull(plan.codec().encode(state), "encoded state"));
+            session.write(
+                    group, state == null ? null : requireNonNull(plan.codec().encode(state), "encoded state"));
         }
     }
 

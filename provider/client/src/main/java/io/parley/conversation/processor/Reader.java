@@ -38,7 +38,8 @@ final class Reader implements Runnable {
     Reader(Plan<?> plan, Crew crew) {
         this.plan = plan;
         this.crew = crew;
-        this.waitMillis = (plan.idleTimeout().compareTo(LONGEST_WAIT) < 0 ? plan.idleTimeout() : LONGEST_WAIT).toMillis();
+        this.waitMillis =
+                (plan.idleTimeout().compareTo(LONGEST_WAIT) < 0 ? plan.idleTimeout() : LONGEST_WAIT).toMillis();
     }
 
     void connect() throws Exception {
