@@ -31,8 +31,11 @@ public final class Main {
             jms.commit();
 
             Conversations conversations = Conversations.of(jms);
-            Optional<Group> next;
-            while ((next = conversations.nextGroup(visits, WAIT)).isPresent()) {
+            while (true) {
+                Optional<Group> next = conversations.nextGroup(visits, WAIT);
+                if (next.isEmpty()) {
+                    return;
+                }
                 Group page = next.get();
                 long count = page.state()
                         .map(bytes -> ByteBuffer.wrap(bytes).getLong())
