@@ -254,7 +254,31 @@
         </plugins>
       </build>
     </profile>
-    <!-- Runs the example: see examples/README.md. -->
+    <!-- Each runs an example: see examples/README.md. -->
+    <profile>
+      <id>lookup</id>
+      <build>
+        <defaultGoal>compile</defaultGoal>
+      </build>
+    </profile>
+    <profile>
+      <id>place-order</id>
+      <build>
+        <defaultGoal>compile</defaultGoal>
+      </build>
+    </profile>
+    <profile>
+      <id>handle-orders</id>
+      <build>
+        <defaultGoal>compile</defaultGoal>
+      </build>
+    </profile>
+    <profile>
+      <id>loop</id>
+      <build>
+        <defaultGoal>compile</defaultGoal>
+      </build>
+    </profile>
     <profile>
       <id>ledger</id>
       <build>
