@@ -80,6 +80,13 @@ final class Backlog {
         return lastId - count;
     }
 
+    /** Keeps new messages from getting these ids, though the messages that had them did not outlive a restart. */
+    void retireIds(long[] ids) {
+        for (long id : ids) {
+            lastId = Math.max(lastId, id);
+        }
+    }
+
     /** Where a message goes, unless that has been deleted since it was sent. */
     @Nullable
     Queue target(Address address) {

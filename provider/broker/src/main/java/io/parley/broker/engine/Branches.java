@@ -158,6 +158,7 @@ final class Branches {
             branch = create(prepared.id(), prepared.user());
         }
         branch.prepared = prepared;
+        store.backlog.retireIds(prepared.batch().acknowledged());
         move(branch, Branch.State.PREPARED);
         for (GroupKey key : prepared.locks()) {
             Locks.confirm(store.backlog.queue(key.queue()).group(key.id()), branch.transaction.work);
