@@ -84,6 +84,13 @@ final class Endpoint {
         return chosenGroup != null ? chosenGroup : handle().toString();
     }
 
+    /** Its group as the journal has it, whatever move its holder has been shown. */
+    String committedGroupId() {
+        Work holder = holder();
+        String shownFrom = holder == null ? null : holder.previewed.get(this);
+        return shownFrom != null ? shownFrom : groupId();
+    }
+
     /** Makes the group's object if need be, so the caller must use it or reschedule it. */
     Group group() {
         return first != null ? first.group : queue().group(groupId());

@@ -81,6 +81,11 @@ final class Housekeeping {
 
     private void dispose(Entry orphan) {
         DialogPart part = orphan.part();
+        // It leaves from where a restart would find it, whatever move its holder has been shown.
+        String group = part.endpoint.committedGroupId();
+        if (!group.equals(orphan.group.key().id())) {
+            store.backlog.regroup(orphan, orphan.group.queue.group(group));
+        }
         QueuePolicy policy = orphan.group.queue.policy;
         if (policy.discardUndeliverable() || part.kind == DialogPart.Kind.END || part.kind == DialogPart.Kind.TIMER) {
             drop(orphan);

@@ -54,6 +54,8 @@ final class Session {
         work.sessions.add(this);
         work.received.addAll(own.received);
         own.received.clear();
+        work.previewed.putAll(own.previewed);
+        own.previewed.clear();
         for (Group group : own.locks) {
             group.locked = false;
             Locks.confirm(group, work);
