@@ -74,7 +74,8 @@ final class DialogSteps {
         if ((endpoint == null && begun == null) || draft.ended.contains(handle)) {
             return afterEnd(session, step, draft);
         }
-        if (session.transacted && endpoint != null && endpoint.holder() != session.work) {
+        boolean needsLock = session.transacted || step instanceof Action.Move;
+        if (needsLock && endpoint != null && endpoint.holder() != session.work) {
             throw new Refusal(Fault.ILLEGAL_STATE, "This session does not hold the group of " + handle);
         }
         long now = timers.wallMillis();

@@ -107,6 +107,10 @@ final class Dialogs {
     }
 
     private void begin(Effect.Begun begun) {
+        // The same handle can have been used while this waited in an XA branch.
+        if (exists(begun.handle().dialog())) {
+            return;
+        }
         Dialog dialog = new Dialog(
                 begun.handle().dialog(),
                 contractNames.computeIfAbsent(begun.contract(), name -> name),
