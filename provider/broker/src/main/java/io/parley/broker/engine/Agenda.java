@@ -50,6 +50,12 @@ final class Agenda {
         }
     }
 
+    /** Also for the waiters whose messages are in groups that they already hold. */
+    void wakeAll(View view) {
+        offerWork(view);
+        view.waiters.forEach(waiter -> holders.add(waiter.session));
+    }
+
     void overtake(Queue queue, long rank) {
         if (rank < queue.lastOfferedRank && rank < queue.overtakingRank) {
             if (queue.overtakingRank == Long.MAX_VALUE) {

@@ -40,7 +40,7 @@ public final class Engine {
         Destinations destinations = new Destinations(store);
         Consumers consumers = new Consumers(store, destinations);
         Retries retries = new Retries(store, timers, random);
-        Reservations reservations = new Reservations(store, outbox, timers);
+        Reservations reservations = new Reservations(store, outbox, timers, agenda);
         Housekeeping housekeeping = new Housekeeping(store, timers, agenda);
         DialogSteps steps = new DialogSteps(store, timers, destinations, housekeeping);
         Router router = new Router(store, destinations, steps);

@@ -18,10 +18,12 @@ final class Reservations {
     private final Store store;
     private final Outbox outbox;
     private final Timers timers;
+    private final Agenda agenda;
     private final Set<Offer> unrecalled = new LinkedHashSet<>();
     private final Timers.Timer sweep = new Timers.Timer(this::sweep);
 
-    Reservations(Store store, Outbox outbox, Timers timers) {
+    Reservations(Store store, Outbox outbox, Timers timers, Agenda agenda) {
+        this.agenda = agenda;
         this.store = store;
         this.outbox = outbox;
         this.timers = timers;
@@ -68,6 +70,10 @@ final class Reservations {
             if (!group.locked) {
                 Locks.release(group);
             }
+        }
+        // What is left in the groups that it has just locked is there for the rest of its XA transaction too.
+        if (session.work.sessions.size() > 1) {
+            agenda.holders.addAll(session.work.sessions);
         }
     }
 

@@ -205,8 +205,8 @@ final class Store {
 
     private static void applyStop(Queue queue, boolean stopped) {
         queue.stopped = stopped;
-        queue.agenda.offerWork(queue.view);
-        queue.selections.values().forEach(queue.agenda::offerWork);
+        queue.agenda.wakeAll(queue.view);
+        queue.selections.values().forEach(queue.agenda::wakeAll);
     }
 
     private void applyEffect(Effect effect, long baseId) {
