@@ -93,6 +93,7 @@ final class Dialogs {
             endpoint.timer = set.atMillis() == 0 ? null : schedule.set(set.atMillis(), endpoint);
         } else if (effect instanceof Effect.Alarmed alarmed) {
             cancelTimer(endpoint);
+            endpoint.timerFired = true;
             deliver(new DialogPart(endpoint, DialogPart.Kind.TIMER, alarmed.atMillis(), null), alarmed.id(), 0);
         }
     }
@@ -203,6 +204,10 @@ final class Dialogs {
     private void cancelTimer(Endpoint endpoint) {
         schedule.cancel(endpoint.timer);
         endpoint.timer = null;
+        if (!endpoint.timerFired) {
+            return;
+        }
+        endpoint.timerFired = false;
         for (Entry entry = endpoint.first; entry != null; entry = entry.part().next) {
             if (entry.part().kind == DialogPart.Kind.TIMER) {
                 entry.part().late = true;

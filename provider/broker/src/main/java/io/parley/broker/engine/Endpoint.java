@@ -46,6 +46,9 @@ final class Endpoint {
 
     Dialog.@Nullable Alarm timer;
 
+    /** Whether a timer's message may be among its messages, so that it is worth looking for. */
+    boolean timerFired;
+
     /** Its messages that are not yet acknowledged, oldest first, linked through their parts. */
     @Nullable
     Entry first;

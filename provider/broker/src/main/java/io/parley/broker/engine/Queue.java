@@ -34,6 +34,7 @@ final class Queue {
     boolean stopped;
     boolean deleted;
     long messages;
+    long delayed;
     int consumers;
     int endpoints;
 

@@ -26,6 +26,7 @@ final class Schedule {
 
     void delay(Entry entry) {
         delayed.add(entry);
+        entry.group.queue.delayed++;
         wakeBy(entry.extras.dueMillis());
     }
 
@@ -40,6 +41,7 @@ final class Schedule {
     void forget(Entry entry) {
         if (entry.extras.dueMillis() != 0) {
             delayed.remove(entry);
+            entry.group.queue.delayed--;
         }
         if (entry.extras.expirationMillis() != 0) {
             expiring.remove(entry);
@@ -66,7 +68,7 @@ final class Schedule {
     }
 
     List<Entry> delayedIn(Queue queue) {
-        return delayed.stream().filter(entry -> entry.group.queue == queue).toList();
+        return delayed.stream().filter(entry -> entry.group.queue == queue).limit(queue.delayed).toList();
     }
 
     @Nullable
