@@ -176,8 +176,8 @@ final class Dialogs {
 
     private void close(Endpoint endpoint) {
         // A move that its holder has not committed can no longer happen.
-        String group = endpoint.committedGroupId();
-        if (!group.equals(endpoint.groupId())) {
+        String group = endpoint.groupBeforePreview();
+        if (group != null && !group.equals(endpoint.groupId())) {
             regroup(endpoint, group);
         }
         cancelTimer(endpoint);

@@ -87,11 +87,11 @@ final class Endpoint {
         return chosenGroup != null ? chosenGroup : handle().toString();
     }
 
-    /** Its group as the journal has it, whatever move its holder has been shown. */
-    String committedGroupId() {
+    /** Its group as the journal has it, if its holder has been shown steps that may include a move. */
+    @Nullable
+    String groupBeforePreview() {
         Work holder = holder();
-        String shownFrom = holder == null ? null : holder.previewed.get(this);
-        return shownFrom != null ? shownFrom : groupId();
+        return holder == null ? null : holder.previewed.get(this);
     }
 
     /** Makes the group's object if need be, so the caller must use it or reschedule it. */

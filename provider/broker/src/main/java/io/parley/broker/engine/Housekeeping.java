@@ -82,8 +82,8 @@ final class Housekeeping {
     private void dispose(Entry orphan) {
         DialogPart part = orphan.part();
         // It leaves from where a restart would find it, whatever move its holder has been shown.
-        String group = part.endpoint.committedGroupId();
-        if (!group.equals(orphan.group.key().id())) {
+        String group = part.endpoint.groupBeforePreview();
+        if (group != null && !group.equals(orphan.group.key().id())) {
             store.backlog.regroup(orphan, orphan.group.queue.group(group));
         }
         QueuePolicy policy = orphan.group.queue.policy;
