@@ -68,7 +68,10 @@ final class Schedule {
     }
 
     List<Entry> delayedIn(Queue queue) {
-        return delayed.stream().filter(entry -> entry.group.queue == queue).limit(queue.delayed).toList();
+        return delayed.stream()
+                .filter(entry -> entry.group.queue == queue)
+                .limit(queue.delayed)
+                .toList();
     }
 
     @Nullable

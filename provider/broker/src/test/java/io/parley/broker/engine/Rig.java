@@ -1,0 +1,201 @@
+package io.parley.broker.engine;
+
+import io.netty.buffer.Unpooled;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.protocol.Action;
+import io.parley.protocol.BranchId;
+import io.parley.protocol.Command;
+import io.parley.protocol.Demand;
+import io.parley.protocol.Event;
+import io.parley.protocol.Item;
+import io.parley.protocol.Limits;
+import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
+import io.parley.protocol.Want;
+import io.parley.protocol.message.Body;
+import io.parley.protocol.message.Content;
+import io.parley.protocol.message.Headers;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** A real engine with a journal in memory and a clock that moves only when it is told to. */
+final class Rig implements Clock {
+    final MemoryJournal journal;
+    final Engine engine;
+    private final long recovered;
+    private long millis;
+    private long connections;
+
+    Rig() {
+        this(new MemoryJournal(), 1_000_000, 0);
+    }
+
+    private Rig(MemoryJournal journal, long millis, long connections) {
+        this.journal = journal;
+        this.millis = millis;
+        this.connections = connections;
+        this.recovered = journal.end();
+        this.engine = new Engine(journal, this, new SplittableRandom(0), name -> QueuePolicy.DEFAULT);
+    }
+
+    static byte[] content(String id, int priority) {
+        return new Content(new Headers(id, 0, null, null, null, null, priority, true, 0, 0, Map.of()), Body.NONE)
+                .encode();
+    }
+
+    static BranchId branch(int transaction, int qualifier) {
+        return BranchId.read(Unpooled.buffer()
+                .writeInt(1)
+                .writeByte(1)
+                .writeByte(transaction)
+                .writeByte(1)
+                .writeByte(qualifier));
+    }
+
+    /** Another engine, rebuilt from all that this one has written. */
+    Rig restart() {
+        return new Rig(journal.upTo(journal.end()), millis, connections);
+    }
+
+    /** Another engine, rebuilt from no more than this one has had synced. */
+    Rig crash() {
+        return new Rig(journal.upTo(Math.max(recovered, engine.requiredPosition())), millis, connections);
+    }
+
+    void pass(long delayMillis) {
+        millis += delayMillis;
+        while (engine.nanosUntilNextTimer() == 0) {
+            engine.tick();
+        }
+        release();
+    }
+
+    <T> T operate(Function<Operations, T> call) {
+        List<T> result = new ArrayList<>();
+        engine.operate(call, result::add);
+        release();
+        return result.get(0);
+    }
+
+    Connection connect() {
+        return new Connection();
+    }
+
+    @Override
+    public long millis() {
+        return millis;
+    }
+
+    @Override
+    public long nanos() {
+        return millis * 1_000_000;
+    }
+
+    private void release() {
+        engine.release(engine.requiredPosition());
+    }
+
+    final class Connection implements Peer {
+        private final Client client = engine.connect(this);
+        private final Map<Integer, Caller> callers = new HashMap<>();
+
+        private Connection() {
+            UUID id = new UUID(1, ++connections);
+            engine.admit(client, new Command.Hello(Command.Hello.VERSION, 0, id, null, null), Rights.ALL);
+            release();
+        }
+
+        Caller open(boolean transacted) {
+            Caller caller = new Caller(client, callers.size() + 1);
+            callers.put(caller.number, caller);
+            caller.call(new Command.OpenSession(transacted));
+            return caller;
+        }
+
+        boolean isGone() {
+            return client.gone;
+        }
+
+        void drop() {
+            engine.disconnect(client);
+            release();
+        }
+
+        @Override
+        public void send(Reply reply) {
+            if (reply.session() != Request.CONNECTION) {
+                callers.get(reply.session()).hear(reply.event());
+            }
+        }
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void close() {}
+
+        @Override
+        public String origin() {
+            return "a test";
+        }
+    }
+
+    /** The client's side of a session. */
+    final class Caller {
+        private final Client client;
+        private final int number;
+        private long request;
+        private Event answer;
+
+        /** The demand that has had no answer yet. */
+        Demand waiting;
+
+        List<Item> offered = List.of();
+
+        private Caller(Client client, int number) {
+            this.client = client;
+            this.number = number;
+        }
+
+        /** Returns the answer, if the command has one. */
+        Event call(Command command) {
+            if (command instanceof Command.Claim) {
+                offered = List.of();
+                waiting = command instanceof Command.Fetch fetch
+                        ? fetch.demand()
+                        : command instanceof Command.Commit commit ? commit.demand() : null;
+            }
+            answer = null;
+            engine.handle(client, new Request(number, ++request, command));
+            release();
+            return answer;
+        }
+
+        /** Takes all of the last offer, and asks for another that is there now. */
+        List<Item> fetch(Want want) {
+            call(new Command.Fetch(offered.size(), new Demand(want, Limits.OFFER_MESSAGES, 0)));
+            return offered;
+        }
+
+        Event commit(Action... actions) {
+            return call(new Command.Commit(offered.size(), 0, null, List.of(actions), List.of(), null));
+        }
+
+        private void hear(Event event) {
+            if (event instanceof Event.Answer) {
+                answer = event;
+            } else if (event instanceof Event.Offer || event instanceof Event.Denied) {
+                if (waiting == null) {
+                    throw new AssertionError("No demand was waiting for " + event);
+                }
+                waiting = null;
+                offered = event instanceof Event.Offer offer ? offer.items() : List.of();
+            }
+        }
+    }
+}
