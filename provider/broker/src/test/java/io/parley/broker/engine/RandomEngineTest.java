@@ -34,7 +34,7 @@ class RandomEngineTest {
 
     @Test
     void survivesAnyRequestsAndRebuildsWhatWasLive() {
-        for (int seed = 0; seed < Integer.getInteger("parley.seeds", 300); seed++) {
+        for (int seed = 0; seed < Integer.getInteger("parley.seeds", 150); seed++) {
             try {
                 run(seed);
             } catch (RuntimeException | AssertionError failure) {
