@@ -97,7 +97,8 @@ public final class Sender {
             }
             return session.calls.call(new Command.Send(message));
         });
-        if (!(message instanceof Outgoing plain) || (plain.persistent() && plain.destination().isTemporary())) {
+        if (!(message instanceof Outgoing plain)
+                || (plain.persistent() && plain.destination().isTemporary())) {
             refusable = answer;
         }
         return answer;

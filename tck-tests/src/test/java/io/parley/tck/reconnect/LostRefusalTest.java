@@ -33,8 +33,8 @@ class LostRefusalTest extends ThroughRelay {
 
         producer.send(temporary, "refused").send(queue, "stored");
 
-        eventually(() -> assertThat(completions.outcomes)
-                .containsExactly("first", InvalidDestinationException.class, "stored"));
+        eventually(() ->
+                assertThat(completions.outcomes).containsExactly("first", InvalidDestinationException.class, "stored"));
         assertThat(cut).isCompleted();
         assertThat(contentsOf(queue)).containsExactly("stored");
     }

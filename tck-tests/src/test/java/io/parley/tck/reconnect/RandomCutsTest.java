@@ -85,7 +85,7 @@ class RandomCutsTest extends ThroughRelay {
         relay.cutAt(
                 command -> (command instanceof Command.Commit || command instanceof Command.Send)
                         && countdown.decrementAndGet() == 0,
-                Cut.values()[random.nextInt(Cut.values().length)],
+                List.of(Cut.values()).get(random.nextInt(Cut.values().length)),
                 () -> {
                     if (cuts.incrementAndGet() % CUTS_PER_RESTART == 0) {
                         broker.restart();

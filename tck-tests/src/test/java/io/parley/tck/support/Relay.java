@@ -232,7 +232,7 @@ public final class Relay implements AutoCloseable {
                 return false;
             }
             Request request = Request.read(valueOf(frame));
-            for (Trap trap : traps) {
+            for (Trap trap : List.copyOf(traps)) {
                 if (trap.target().test(request.command()) && traps.remove(trap)) {
                     trapped = request;
                     spring(trap, frame);

@@ -57,7 +57,8 @@ final class Settlements {
             previews.undo(work);
             record(session, request, acknowledged, commit.actions(), commit.states());
         } catch (Refusal refusal) {
-            rollback(session, Retries.Blame.NONE);
+            // What the application asked for is refused each time, so it must come to rest as any failure does.
+            rollback(session, Retries.Blame.EACH);
             throw new Refusal(Fault.ROLLED_BACK, refusal.reason);
         }
         acknowledged.clear();

@@ -139,7 +139,7 @@ final class XaCommands {
                     "The XA branch " + branch.id + " was ended as failed",
                     Retries.Blame.EACH);
         } else if (refusal != null) {
-            dispatcher.evict(branch.transaction.work, XA_RBROLLBACK, refusal, Retries.Blame.NONE);
+            dispatcher.evict(branch.transaction.work, XA_RBROLLBACK, refusal, Retries.Blame.EACH);
         }
         return fails || branch.verdict == null ? DONE : branch.verdict;
     }
