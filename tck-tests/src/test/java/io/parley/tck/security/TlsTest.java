@@ -12,6 +12,7 @@ import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyPairGenerator;
 import java.security.KeyStore;
 import java.util.Base64;
 import java.util.stream.Stream;
@@ -19,6 +20,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TlsTest {
     @TempDir
@@ -112,6 +115,28 @@ class TlsTest {
     @Test
     void aMissingTrustedCertificateIsNamed() {
         assertThatThrownBy(() -> connect(secure() + trust + ".gone")).hasMessageContaining("broker.crt.gone");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"EC", "RSA"})
+    void aKeyThatIsNotTheCertificatesStopsTheStart(String algorithm) throws Exception {
+        pem(
+                "other.key",
+                "PRIVATE KEY",
+                KeyPairGenerator.getInstance(algorithm)
+                        .generateKeyPair()
+                        .getPrivate()
+                        .getEncoded());
+        Path config = Files.writeString(directory.resolve("other.toml"), """
+                [[listeners]]
+                port = 0
+                certificate = "broker.crt"
+                private-key = "other.key"
+                """);
+        assertThatThrownBy(() -> Broker.open(
+                                BrokerSettings.in(directory.resolve("other")).withConfig(config))
+                        .close())
+                .hasMessageContainingAll("other.toml", "private-key", "does not belong", "broker.crt");
     }
 
     private static String secure() {

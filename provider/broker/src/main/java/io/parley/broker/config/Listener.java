@@ -6,11 +6,12 @@ import io.netty.handler.ssl.SslProvider;
 import io.netty.util.NetUtil;
 import io.parley.broker.security.Users;
 import io.parley.protocol.Text;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.Optional;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,15 +66,22 @@ public record Listener(InetSocketAddress address, @Nullable SslContext tls) {
         table.checked("certificate", () -> Values.textOf(certificate.get()));
         table.checked("private-key", () -> Values.textOf(key.get()));
         try {
-            return SslContextBuilder.forServer(
+            SslContext context = SslContextBuilder.forServer(
                             certificate.get().toFile(), key.get().toFile(), password.orElse(null))
                     .sslProvider(SslProvider.JDK)
                     .build();
-        } catch (SSLException | IllegalArgumentException e) {
+            if (KeyPairs.match(certificate.get().toFile(), key.get().toFile(), password.orElse(null))) {
+                return context;
+            }
+        } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
             throw table.error(
                     "certificate",
                     "TLS needs a PEM certificate and a PEM PKCS #8 key, with its password if it has one. "
                             + e.getMessage());
         }
+        throw table.error(
+                "private-key",
+                "This key does not belong to the first certificate in "
+                        + Text.quote(certificate.get().toString()));
     }
 }
