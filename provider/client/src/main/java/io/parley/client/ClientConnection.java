@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class ClientConnection {
     private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
+    private static final String CLOSED = "The connection is closed";
 
     enum Flow {
         NOT_STARTED,
@@ -51,6 +52,7 @@ public final class ClientConnection {
     private long attempts;
     private volatile @Nullable String clientId;
     private volatile Flow flow = Flow.NOT_STARTED;
+    private volatile boolean closing;
     private volatile boolean closed;
 
     /** Why calls fail at once for now. */
@@ -134,7 +136,7 @@ public final class ClientConnection {
 
     public void checkOpen() throws JMSException {
         if (closed) {
-            throw Failures.illegalState("The connection is closed");
+            throw Failures.illegalState(CLOSED);
         }
         String reason = dead;
         if (reason != null) {
@@ -142,9 +144,13 @@ public final class ClientConnection {
         }
     }
 
-    /** Closes the sessions, which rolls back their open work, and then the link. */
+    /** Waits for running listeners, closes the sessions, which rolls back their open work, and then the link. */
     public void close() {
+        closing = true;
         flow = Flow.STOPPED;
+        // A listener may use any of the sessions, so none closes until all listeners have returned.
+        sessions.values().forEach(ClientSession::releaseCallers);
+        stop();
         sessions.values().stream().filter(session -> session != control).forEach(ClientSession::close);
         control.close();
         synchronized (this) {
@@ -152,8 +158,14 @@ public final class ClientConnection {
                 return;
             }
             closed = true;
+            unavailable = CLOSED;
             if (visit != null) {
                 visit.link().close();
+            }
+            // Nothing will answer a session that another thread opened meanwhile.
+            for (ClientSession late : sessions.values()) {
+                late.detach(CLOSED);
+                late.abandonCalls(CLOSED);
             }
         }
         endpoint.release();
@@ -199,6 +211,10 @@ public final class ClientConnection {
 
     long reconnectMillis() {
         return endpoint.url().millis(BrokerUrl.Option.RECONNECT_TIMEOUT);
+    }
+
+    boolean isClosing() {
+        return closing;
     }
 
     boolean isEnded() {

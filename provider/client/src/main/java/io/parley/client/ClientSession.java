@@ -183,12 +183,7 @@ public final class ClientSession {
         lock.lock();
         try {
             closing = true;
-            changed.signalAll();
-            // Asynchronous sends get their chance, as JMS demands.
-            while (!sender.isIdle()) {
-                changed.awaitUninterruptibly();
-            }
-            calls.stopWaiting();
+            releaseCallers();
             while (listeners.isBusyElsewhere() || !intake.isVacant() || !sender.isIdle()) {
                 changed.awaitUninterruptibly();
             }
@@ -209,6 +204,18 @@ public final class ClientSession {
         answer.join();
         connection.forget(this);
         abandonCalls(Calls.CLOSED);
+    }
+
+    /** Before a close, ends the waits that could keep a listener from returning. */
+    void releaseCallers() {
+        locked(() -> {
+            changed.signalAll();
+            // Asynchronous sends get their chance, as JMS demands.
+            while (!sender.isIdle()) {
+                changed.awaitUninterruptibly();
+            }
+            calls.stopWaiting();
+        });
     }
 
     public static void checkSize(String what, byte[] bytes) throws JMSException {
@@ -268,6 +275,10 @@ public final class ClientSession {
         }
     }
 
+    boolean isInBranch() {
+        return branches != null && branches.current() != null;
+    }
+
     boolean isXa() {
         return branches != null;
     }
@@ -306,6 +317,7 @@ public final class ClientSession {
             while (listeners.isBusyElsewhere()) {
                 changed.awaitUninterruptibly();
             }
+            listeners.unload();
             giveBack();
         });
     }
@@ -319,6 +331,11 @@ public final class ClientSession {
 
     boolean isClosing() {
         return closing;
+    }
+
+    /** Whether it, or its connection, has begun to close. */
+    boolean deliversNoMore() {
+        return closing || connection.isClosing();
     }
 
     ClientConnection.Flow flow() {
@@ -409,12 +426,22 @@ public final class ClientSession {
     /** Rolls back, if there is anything to roll back. */
     @Nullable
     CompletableFuture<Event> undo() {
+        return undo(false);
+    }
+
+    /** Rolls back what the application never saw, which spends no attempt. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void undoUnseen() {
+        undo(true);
+    }
+
+    private @Nullable CompletableFuture<Event> undo(boolean unseen) {
         appetite.forget();
         if (work.isEmpty() && inbox.isIdle()) {
             return null;
         }
         acknowledgeHandled();
-        boolean blameless = work.doom != null;
+        boolean blameless = unseen || work.doom != null;
         work.rollBack();
         changed.signalAll();
         lastSettlement = calls.lastId() + 1;

@@ -82,7 +82,7 @@ final class Intake {
     }
 
     private @Nullable Item awaitTurn(Taker taker) throws JMSException, InterruptedException {
-        while (!taker.isCancelled() && !session.isClosing()) {
+        while (!taker.isCancelled() && !session.deliversNoMore()) {
             session.checkOpen();
             if (taker.needsBranch()) {
                 session.checkEnlisted();

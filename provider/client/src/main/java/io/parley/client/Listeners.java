@@ -79,6 +79,14 @@ final class Listeners {
         session.appetite.forget();
     }
 
+    /** Returns a loaded message to the broker, unless the server has already begun the XA branch that handles it. */
+    void unload() {
+        if (loaded != null && !session.isInBranch()) {
+            loaded = null;
+            session.undoUnseen();
+        }
+    }
+
     void runLoaded(Consumer<Item> handler) {
         Item item = loaded;
         loaded = null;
@@ -99,7 +107,11 @@ final class Listeners {
         return isBusy() && !isCurrentThread();
     }
 
+    /** Afterwards, no other thread is handling a message of this consumer, or is about to. */
     void awaitReturn(ClientConsumer consumer) {
+        if (loaded != null && requireNonNull(loaded.delivery()).consumer() == consumer.id) {
+            unload();
+        }
         while (running == consumer.id && !isCurrentThread()) {
             session.changed.awaitUninterruptibly();
         }

@@ -73,9 +73,10 @@ final class ParleyConnectionConsumer implements ConnectionConsumer {
     private void run() {
         while (!own.isEnded()) {
             try {
-                if (watcher.awaitMessage()) {
-                    dispatch(pool.getServerSession());
+                if (!watcher.awaitMessage()) {
+                    return;
                 }
+                dispatch(pool.getServerSession());
             } catch (JMSException | RuntimeException e) {
                 if (!own.isEnded()) {
                     LOG.warn("A connection consumer cannot deliver, and will keep trying", e);

@@ -25,6 +25,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Application server facilities: concurrent processing of a subscription's messages. */
@@ -170,6 +171,42 @@ class ConnectionConsumerTest extends Conformance {
         given.complete(pool.getServerSession());
         pool.awaitIdle();
         eachThrows(InvalidDestinationException.class, () -> session.unsubscribe("pool"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"stop, 0", "stop, 1", "close, 0", "close, 1"})
+    void aMessageThatIsLoadedButNotYetRunGoesBackAtAStopOrClose(String call, int mode) throws Exception {
+        Connection connection = started();
+        Recorder recorder = new Recorder();
+        SessionPool pool = pool(connection, 1, mode, recorder);
+        CompletableFuture<ServerSession> loaded = new CompletableFuture<>();
+        ServerSessionPool late = () -> {
+            ServerSession member = pool.getServerSession();
+            return new ServerSession() {
+                @Override
+                public Session getSession() throws JMSException {
+                    return member.getSession();
+                }
+
+                @Override
+                public void start() {
+                    loaded.complete(member);
+                }
+            };
+        };
+        ConnectionConsumer consumer = connection.createConnectionConsumer(queue, null, late, 1);
+        send("A1");
+        ServerSession member = result(loaded);
+        if (call.equals("stop")) {
+            connection.stop();
+        } else {
+            consumer.close();
+        }
+        member.start();
+        pool.awaitIdle();
+        assertThat(recorder.seen()).isEmpty();
+        assertThat(Texts.of(session(AUTO_ACKNOWLEDGE).createConsumer(queue).receive(WAIT)))
+                .isEqualTo("A1");
     }
 
     @Test
