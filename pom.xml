@@ -22,6 +22,7 @@
     <module>provider/protocol</module>
     <module>provider/client</module>
     <module>provider/broker</module>
+    <module>provider/jta</module>
     <module>provider/server</module>
     <module>examples</module>
     <module>benchmarks</module>
@@ -74,6 +75,21 @@
         <groupId>io.parley</groupId>
         <artifactId>parley-server</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
+        <artifactId>parley-jta</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.h2database</groupId>
+        <artifactId>h2</artifactId>
+        <version>2.5.252</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
       </dependency>
       <dependency>
         <groupId>jakarta.jms</groupId>

@@ -1,0 +1,75 @@
+package io.parley.jta;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.jms.simplified.Exceptions;
+import io.parley.jms.simplified.ParleyContext;
+import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.XAConnectionFactory;
+import jakarta.transaction.TransactionManager;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+
+/**
+ * A factory whose sessions join the calling thread's JTA transaction when they send, receive or make a message. Their
+ * groups stay locked, and what they send stays hidden, until the whole transaction is complete. They may be closed
+ * before it commits, or kept for the next one.
+ *
+ * <p>Session modes are ignored. Without a transaction, a send or a receive fails. Connections that are opened without a
+ * user name are used again, so it needs no pool around it.
+ */
+public final class EnlistingConnectionFactory implements ConnectionFactory, AutoCloseable {
+    private final IdleConnections idle;
+    private final XAConnectionFactory broker;
+    private final TransactionManager manager;
+    private final TransactionSynchronizationRegistry registry;
+
+    /** For a transaction manager of your own, whose recovery is yours to set up. {@link Transactions} does both. */
+    public EnlistingConnectionFactory(
+            XAConnectionFactory broker, TransactionManager manager, TransactionSynchronizationRegistry registry) {
+        this.broker = requireNonNull(broker, "broker");
+        this.idle = new IdleConnections(broker);
+        this.manager = requireNonNull(manager, "manager");
+        this.registry = requireNonNull(registry, "registry");
+    }
+
+    @Override
+    public Connection createConnection() throws JMSException {
+        return new EnlistingConnection(idle.take(), idle, manager, registry).as(Connection.class);
+    }
+
+    @Override
+    public Connection createConnection(String user, String password) throws JMSException {
+        return new EnlistingConnection(broker.createXAConnection(user, password), null, manager, registry)
+                .as(Connection.class);
+    }
+
+    @Override
+    public JMSContext createContext() {
+        return new ParleyContext(Exceptions.call(this::createConnection), JMSContext.SESSION_TRANSACTED);
+    }
+
+    @Override
+    public JMSContext createContext(int sessionMode) {
+        return createContext();
+    }
+
+    @Override
+    public JMSContext createContext(String user, String password) {
+        return new ParleyContext(
+                Exceptions.call(() -> createConnection(user, password)), JMSContext.SESSION_TRANSACTED);
+    }
+
+    @Override
+    public JMSContext createContext(String user, String password, int sessionMode) {
+        return createContext(user, password);
+    }
+
+    /** Closes the spare connections. Those in use stay open until their users close them. */
+    @Override
+    public void close() {
+        idle.close();
+    }
+}

@@ -1,0 +1,184 @@
+package io.parley.jta;
+
+import io.parley.conversation.Group;
+import io.parley.conversation.processor.StateStore;
+import io.parley.protocol.Text;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSContext;
+import jakarta.jms.Message;
+import jakarta.transaction.Status;
+import jakarta.transaction.SystemException;
+import jakarta.transaction.TransactionManager;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a processor's state in a database table, keyed by queue and group id. Each turn is one JTA transaction, so the
+ * receives, the sends and the row commit together. The row is locked when it is read, even if it is new, so no handler
+ * works from an old one while a commit is in doubt.
+ *
+ * <p>A handler's own SQL joins the turn through {@link Transactions#dataSource}.
+ */
+public final class JdbcStateStore implements StateStore {
+    private static final String TABLE = "parley_state";
+
+    private final Transactions transactions;
+    private final StateStatements statements;
+
+    private JdbcStateStore(Transactions transactions, StateStatements statements) {
+        this.transactions = transactions;
+        this.statements = statements;
+    }
+
+    /** A store on the table {@code parley_state} of PostgreSQL or H2, which it creates if need be. */
+    public static JdbcStateStore of(Transactions transactions) throws SQLException {
+        String product = transactions.database.product;
+        return of(
+                transactions,
+                switch (product) {
+                    case Database.POSTGRESQL -> StateStatements.postgreSql(TABLE);
+                    case Database.H2 -> StateStatements.h2(TABLE);
+                    default ->
+                        throw new SQLException("There are no built-in statements for " + Text.quote(product)
+                                + ": pass StateStatements of your own");
+                });
+    }
+
+    /** A store on another table, or in another kind of database. */
+    public static JdbcStateStore of(Transactions transactions, StateStatements statements) throws SQLException {
+        JdbcStateStore store = new JdbcStateStore(transactions, statements);
+        try (Connection connection = transactions.dataSource().getConnection()) {
+            Sql.create(
+                    () -> Sql.update(connection, statements.create()),
+                    () -> row(connection, statements.select(), "", ""));
+        }
+        return store;
+    }
+
+    /** A group's state as it was last committed. It takes no lock. */
+    public Optional<byte[]> find(String queue, String groupId) throws SQLException {
+        try (Connection connection = transactions.dataSource().getConnection()) {
+            return row(connection, statements.select(), queue, groupId).flatMap(Row::state);
+        }
+    }
+
+    @Override
+    public StateStore.Session open(ConnectionFactory factory, String queue) throws SQLException {
+        if (!factory.equals(transactions.connectionFactory()) && !factory.equals(transactions.broker)) {
+            throw new IllegalArgumentException(
+                    "Give the processor the connection factory that Transactions was given, whose broker it recovers");
+        }
+        return new Turns(queue);
+    }
+
+    private static Optional<Row> row(Connection connection, String sql, String queue, String id) throws SQLException {
+        return Sql.first(connection, sql, row -> new Row(Optional.ofNullable(row.getBytes(1))), queue, id);
+    }
+
+    private record Row(Optional<byte[]> state) {}
+
+    private final class Turns implements StateStore.Session {
+        /** The processor's wait for a group is part of the transaction, and must not use up the handler's time. */
+        private static final int WAIT_SECONDS = 5;
+
+        private final TransactionManager manager = transactions.manager();
+        private final String queue;
+        private final JMSContext jms = transactions.connectionFactory().createContext();
+        private @Nullable String lockedId;
+        private boolean empty;
+        private boolean lastCommitted;
+
+        Turns(String queue) {
+            this.queue = queue;
+        }
+
+        @Override
+        public JMSContext jms() {
+            return jms;
+        }
+
+        @Override
+        public void begin() throws Exception {
+            if (!lastCommitted) {
+                // While the database is down, fail here, where no message uses up its attempts.
+                transactions.dataSource().getConnection().close();
+            }
+            lastCommitted = false;
+            lockedId = null;
+            manager.setTransactionTimeout(transactions.timeoutSeconds + WAIT_SECONDS);
+            manager.begin();
+            // Making a message enlists the session.
+            Message unused = jms.createMessage();
+        }
+
+        @Override
+        public Optional<byte[]> read(Group group) throws SQLException {
+            try (Connection connection = transactions.dataSource().getConnection()) {
+                return lock(connection, group.id());
+            }
+        }
+
+        @Override
+        public void write(Group group, byte @Nullable [] state) throws SQLException {
+            try (Connection connection = transactions.dataSource().getConnection()) {
+                if (lockedId == null) {
+                    Optional<byte[]> unused = lock(connection, group.id());
+                }
+                empty = state == null;
+                if (state != null && Sql.update(connection, statements.update(), state, queue, group.id()) != 1) {
+                    throw new SQLException("The update did not change exactly one row: " + statements.update());
+                }
+            }
+        }
+
+        @Override
+        public Future<?> commit() throws Exception {
+            try {
+                if (lockedId != null && empty) {
+                    try (Connection connection = transactions.dataSource().getConnection()) {
+                        Sql.update(connection, statements.delete(), queue, lockedId);
+                    }
+                }
+            } catch (SQLException | RuntimeException e) {
+                rollback();
+                throw e;
+            }
+            manager.commit();
+            lastCommitted = true;
+            return CompletableFuture.completedFuture(null);
+        }
+
+        @Override
+        public void rollback() throws SystemException {
+            if (manager.getStatus() != Status.STATUS_NO_TRANSACTION) {
+                manager.rollback();
+            }
+        }
+
+        @Override
+        public void close() throws SystemException {
+            try (jms) {
+                rollback();
+            }
+        }
+
+        /** A row that is not there cannot be locked, and may be one whose insert is in doubt. So it is inserted. */
+        private Optional<byte[]> lock(Connection connection, String id) throws SQLException {
+            Optional<Row> row = row(connection, statements.lock(), queue, id);
+            if (row.isEmpty()) {
+                Sql.update(connection, statements.insert(), queue, id);
+                row = row(connection, statements.lock(), queue, id);
+            }
+            Optional<byte[]> state = row.orElseThrow(
+                            () -> new SQLException("The row is not there after: " + statements.insert()))
+                    .state();
+            lockedId = id;
+            empty = state.isEmpty();
+            return state;
+        }
+    }
+}

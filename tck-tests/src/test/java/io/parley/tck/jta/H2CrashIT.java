@@ -1,0 +1,75 @@
+package io.parley.tck.jta;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.tck.crash.Child;
+import io.parley.tck.jta.Application.Moment;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class H2CrashIT extends CrashMatrix {
+
+    @Override
+    String newDatabase() {
+        return Databases.h2(directory);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"AFTER_DECISION, directory", "BETWEEN_COMMITS, database"})
+    void allAgreeAfterTheApplicationAndItsDatabaseAreKilled(Moment moment, String log) throws Exception {
+        crash("application", moment, log, ofApplication(log));
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void theApplicationListensOnNoSocketAndWritesNothingToItsWorkingDirectory() throws Exception {
+        send("A1");
+        application = new Child(command("directory", Moment.NEVER));
+        application.awaitOutput(Pattern.compile("(rows \\[A1])"));
+        assertThat(listeningSockets(application.pid())).isEmpty();
+        assertThat(directory.resolve("working")).isEmptyDirectory();
+        try (ServerSocket unused = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            assertThat(listeningSockets(ProcessHandle.current().pid())).isNotEmpty();
+        }
+    }
+
+    private static List<String> listeningSockets(long pid) throws IOException {
+        Set<String> open = new HashSet<>();
+        try (Stream<Path> descriptors = Files.list(Path.of("/proc/" + pid + "/fd"))) {
+            for (Path descriptor : descriptors.toList()) {
+                try {
+                    open.add(Files.readSymbolicLink(descriptor).toString());
+                } catch (java.nio.file.NoSuchFileException ignored) {
+                    // It was closed meanwhile.
+                }
+            }
+        }
+        List<String> listening = new ArrayList<>();
+        for (Path table : Stream.of("tcp", "tcp6")
+                .map(Path.of("/proc/net")::resolve)
+                .filter(Files::exists)
+                .toList()) {
+            for (String line : Files.readAllLines(table)) {
+                String[] fields = line.strip().split(" +", -1);
+                if (fields[3].equals("0A") && open.contains("socket:[" + fields[9] + "]")) {
+                    listening.add(fields[1]);
+                }
+            }
+        }
+        return listening;
+    }
+}

@@ -1,0 +1,211 @@
+package io.parley.tck.jta;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.parley.conversation.processor.Codec;
+import io.parley.conversation.processor.Processor;
+import io.parley.jta.JdbcStateStore;
+import io.parley.jta.StateStatements;
+import jakarta.jms.JMSContext;
+import jakarta.transaction.RollbackException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javax.transaction.xa.XAException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StateStoreTest extends WithTransactions {
+
+    @Test
+    void oneHandlerGivesTheSameRepliesOnEitherStore() throws Exception {
+        for (Processor.Builder<String> builder : List.of(Processor.of(plain, "work", Codec.TEXT), processor())) {
+            try (Processor unused = builder.otherwise(appending(replies)).start()) {
+                send("A1", "B1", "A2");
+                assertThat(receive(replies, 3)).containsExactlyInAnyOrder("A1", "B1", "A1A2");
+            }
+        }
+        assertThat(sql("SELECT state FROM parley_state WHERE queue_name = 'work' ORDER BY group_id"))
+                .containsExactly("A1A2", "B1");
+    }
+
+    @Test
+    void aStateThatIsOnlyReadOrIsDeletedLeavesNoRow() throws Exception {
+        try (Processor unused = processor()
+                .messagesPerTurn(1)
+                .otherwise((turn, message) -> {
+                    switch (message.getBody(String.class)) {
+                        case "A set", "C set" -> turn.setState("");
+                        case "A delete" -> turn.deleteState();
+                        default -> assertThat(turn.state()).isEmpty();
+                    }
+                    turn.send(replies, "Done", "");
+                })
+                .start()) {
+            send("A set", "A delete", "B read", "C set");
+            assertThat(receive(replies, 4)).hasSize(4);
+        }
+        assertThat(sql("SELECT group_id FROM parley_state")).containsExactly("C");
+        assertThat(JdbcStateStore.of(transactions).find("work", "C")).hasValue(new byte[0]);
+        assertThat(JdbcStateStore.of(transactions).find("other", "C")).isEmpty();
+    }
+
+    @Test
+    void aHandlersOwnSqlCommitsAndRollsBackWithItsTurn() throws Exception {
+        sql("CREATE TABLE audit (attempt INTEGER)");
+        try (Processor unused = processor()
+                .otherwise((turn, message) -> {
+                    int attempt = message.getIntProperty("JMSXDeliveryCount");
+                    appending(replies).handle(turn, message);
+                    Databases.run(transactions.dataSource(), "INSERT INTO audit VALUES (" + attempt + ")");
+                    assertThat(attempt).as("a planned failure").isGreaterThan(1);
+                })
+                .start()) {
+            send("A1");
+            assertThat(receive(replies, 1)).containsExactly("A1");
+        }
+        assertThat(sql("SELECT attempt FROM audit")).containsExactly("2");
+    }
+
+    /** PostgreSQL rolls back at the failed statement, and H2 goes on. */
+    @Test
+    void aFailedStatementThatTheHandlerHidesLosesNoState() throws Exception {
+        try (Processor unused = processor()
+                .otherwise((turn, message) -> {
+                    appending(replies).handle(turn, message);
+                })
+                .start()) {
+            send("A1");
+            assertThat(receive(replies, 1)).containsExactly("A1");
+        }
+        manager.begin();
+        try (JMSContext jms = transactions.connectionFactory().createContext()) {
+            jms.createProducer().send(replies, "changed");
+            Databases.run(transactions.dataSource(), "DELETE FROM parley_state");
+            assertThatThrownBy(() -> Databases.run(transactions.dataSource(), "SELECT 1 / 0"))
+                    .isInstanceOf(SQLException.class);
+        }
+        if (url.startsWith("jdbc:h2:")) {
+            manager.commit();
+        } else {
+            assertThatThrownBy(manager::commit).isInstanceOf(RollbackException.class);
+        }
+        assertThat(receive(replies, 0).size()
+                        + sql("SELECT state FROM parley_state").size())
+                .isOne();
+        awaitNothingInDoubt();
+    }
+
+    @Test
+    void theTableCanBeAnother() throws Exception {
+        StateStatements statements =
+                url.startsWith("jdbc:h2:") ? StateStatements.h2("carts") : StateStatements.postgreSql("public.carts");
+        try (Processor unused = processor()
+                .store(JdbcStateStore.of(transactions, statements))
+                .otherwise(appending(replies))
+                .start()) {
+            send("A1");
+            assertThat(receive(replies, 1)).containsExactly("A1");
+        }
+        assertThat(sql("SELECT state FROM carts")).containsExactly("A1");
+        assertThatThrownBy(() -> StateStatements.h2("my carts")).hasMessageContaining("letters, digits");
+    }
+
+    @Test
+    void aFactoryThatRecoveryDoesNotCoverIsRefused() {
+        assertThatThrownBy(() -> Processor.of(broker.factory(), "work")
+                        .store(JdbcStateStore.of(transactions))
+                        .otherwise((turn, message) -> {})
+                        .start())
+                .hasMessageContaining("the connection factory that Transactions was given");
+    }
+
+    /** Ten seconds is twice as long as the broker holds a group for a bare resource. */
+    @Test
+    void nobodyGetsTheGroupOrTheReplyWhileTheDatabaseTakesTenSecondsToCommit() throws Exception {
+        CountDownLatch committing = new CountDownLatch(1);
+        CountDownLatch looked = new CountDownLatch(1);
+        databaseHook = step -> {
+            if (step.equals("before commit")) {
+                committing.countDown();
+                looked.await();
+            }
+        };
+        send("A1");
+        try (Processor unused =
+                        processor().maxReaders(1).otherwise(appending(replies)).start();
+                JMSContext other = plain.createContext(JMSContext.SESSION_TRANSACTED)) {
+            try {
+                committing.await();
+                send("A2");
+                assertThat(other.createConsumer(queue).receive(10_000)).isNull();
+                assertThat(receive(replies, 0)).isEmpty();
+                assertThat(sql("SELECT state FROM parley_state")).isEmpty();
+            } finally {
+                looked.countDown();
+            }
+            assertThat(receive(replies, 1)).startsWith("A1");
+            assertThat(sql("SELECT state FROM parley_state"))
+                    .singleElement()
+                    .asString()
+                    .startsWith("A1");
+        }
+    }
+
+    @Test
+    void aHandlerThatOutlastsItsTimeOutChangesNothingAndTheProcessorGoesOn() throws Exception {
+        restart(builder().logIn(directory.resolve("log")).timeout(Duration.ofSeconds(1)));
+        List<Throwable> late = new CopyOnWriteArrayList<>();
+        CountDownLatch redelivered = new CountDownLatch(1);
+        send("A1", "A2");
+        try (Processor unused = processor()
+                .otherwise((turn, message) -> {
+                    if (message.getJMSRedelivered()) {
+                        redelivered.countDown();
+                    } else if (message.getBody(String.class).equals("A1")) {
+                        turn.setState(turn.state().orElse("") + "late");
+                        redelivered.await();
+                        late.add(org.assertj.core.api.Assertions.catchThrowable(
+                                () -> turn.send(replies, "State", "late")));
+                        late.add(org.assertj.core.api.Assertions.catchThrowable(
+                                () -> Databases.run(transactions.dataSource(), "DELETE FROM parley_state")));
+                        return;
+                    }
+                    appending(replies).handle(turn, message);
+                })
+                .start()) {
+            assertThat(receive(replies, 2)).containsExactly("A1", "A1A2");
+        }
+        assertThat(late).hasSize(2).doesNotContainNull();
+        assertThat(sql("SELECT state FROM parley_state")).containsExactly("A1A2");
+        assertThat(receive(replies, 0)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"broker", "database"})
+    void aLostCommitReplyLeavesNothingInTheLog(String loser) throws Exception {
+        AtomicBoolean lost = new AtomicBoolean();
+        Tap.Hook hook = step -> {
+            if (step.equals("after commit") && lost.compareAndSet(false, true)) {
+                throw new XAException(XAException.XAER_RMFAIL);
+            }
+        };
+        if (loser.equals("broker")) {
+            brokerHook = hook;
+        } else {
+            databaseHook = hook;
+        }
+        send("A1");
+        try (Processor unused = processor().otherwise(appending(replies)).start()) {
+            assertThat(receive(replies, 1)).containsExactly("A1");
+        }
+        assertThat(lost).isTrue();
+        awaitNothingInDoubt();
+        assertThat(sql("SELECT state FROM parley_state")).containsExactly("A1");
+    }
+}
