@@ -25,9 +25,12 @@ final class Branches {
     private static final long VERDICT_MILLIS = TimeUnit.MINUTES.toMillis(10);
 
     private final Map<BranchId, Branch> branches = new LinkedHashMap<>();
-    private final Map<BranchId, Transaction> transactions = new HashMap<>();
+    private final Map<Key, Transaction> transactions = new HashMap<>();
     private final Store store;
     private final Timers timers;
+
+    /** Knowing a transaction's id must give no share in another user's work. */
+    private record Key(BranchId transaction, @Nullable String user) {}
 
     Branches(Store store, Timers timers) {
         this.store = store;
@@ -44,7 +47,8 @@ final class Branches {
     }
 
     Branch create(BranchId id, @Nullable String user) {
-        Transaction transaction = transactions.computeIfAbsent(id.transaction(), Transaction::new);
+        Transaction transaction = transactions.computeIfAbsent(
+                new Key(id.transaction(), user), key -> new Transaction(key.transaction()));
         Branch branch = new Branch(id, transaction, user);
         transaction.branches.add(branch);
         branches.put(id, branch);
@@ -82,7 +86,7 @@ final class Branches {
         if (state == Branch.State.DONE && !branch.holding && branches.remove(branch.id, branch)) {
             transaction.branches.remove(branch);
             if (transaction.branches.isEmpty()) {
-                transactions.remove(transaction.id);
+                transactions.remove(new Key(transaction.id, branch.user));
                 transaction.clients.forEach(client -> client.transactions.remove(transaction));
             }
         }
