@@ -168,7 +168,9 @@ public final class ClientDialogs {
 
     /** In a transaction, locks that side's group. Returns null if the side has ended. */
     private @Nullable DialogInfo lock(Handle handle) throws JMSException {
-        DialogInfo info = known(handle);
+        // Another session of the same XA transaction may have ended or moved it, and the broker has every step.
+        DialogInfo info = session.guardedOrNull(
+                () -> session.work.sharing ? session.work.forgetOpen(handle) : session.work.dialogs.get(handle));
         if (info == null) {
             try {
                 session.groups().lock(new Want.DialogGroup(handle));

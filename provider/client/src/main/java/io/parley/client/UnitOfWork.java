@@ -111,6 +111,12 @@ final class UnitOfWork {
         return taken;
     }
 
+    /** Forgets a side unless it has ended, which is final. Returns what is still known. */
+    @Nullable
+    DialogInfo forgetOpen(Handle handle) {
+        return dialogs.computeIfPresent(handle, (unused, side) -> side.state() == DialogInfo.State.ENDED ? side : null);
+    }
+
     void dropLocks() {
         locks.clear();
         dialogs.clear();
