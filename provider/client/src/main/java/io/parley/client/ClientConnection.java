@@ -177,23 +177,28 @@ public final class ClientConnection {
 
     /** An XA branch can be finished after its connection has been closed, over one that is made for the purpose. */
     Event callEvenIfClosed(Command command) {
+        Event answer = isEnded() ? null : control.callInTurn(() -> control.calls.call(command));
+        if (answer != null) {
+            return answer;
+        }
         try {
+            ClientConnection temporary = new ClientConnection(endpoint, credentials, null, failure -> {});
             try {
-                return control.guarded(() -> control.calls.call(command)).join();
-            } catch (jakarta.jms.IllegalStateException closedOrDead) {
-                ClientConnection temporary = new ClientConnection(endpoint, credentials, null, failure -> {});
-                try {
-                    return temporary
-                            .control
-                            .guarded(() -> temporary.control.calls.call(command))
-                            .join();
-                } finally {
-                    temporary.close();
-                }
+                return temporary
+                        .control
+                        .guarded(() -> temporary.control.calls.call(command))
+                        .join();
+            } finally {
+                temporary.close();
             }
         } catch (JMSException e) {
             return new Event.Failed(Fault.UNAVAILABLE, String.valueOf(e.getMessage()));
         }
+    }
+
+    @Nullable
+    String user() {
+        return credentials == null ? null : credentials.user();
     }
 
     ClientCatalog catalog() {

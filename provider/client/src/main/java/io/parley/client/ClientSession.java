@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +62,7 @@ public final class ClientSession {
     /** The last commit or rollback. An eviction from before it is old news. */
     private long lastSettlement;
 
+    private @Nullable CompletableFuture<Event> lastXaCall;
     private boolean acknowledgesEach;
     private volatile boolean closing;
     private volatile boolean closed;
@@ -187,6 +189,8 @@ public final class ClientSession {
             while (listeners.isBusyElsewhere() || !intake.isVacant() || !sender.isIdle()) {
                 changed.awaitUninterruptibly();
             }
+            // The broker forgets a closed session's outcomes.
+            awaitXaCall();
             if (closed) {
                 return;
             }
@@ -304,6 +308,42 @@ public final class ClientSession {
         return Failures.await(guarded(() -> calls.call(command)));
     }
 
+    /**
+     * Makes an XA call once the one before it has its answer. After a lost link the broker names only the last request
+     * that took effect, which would pass a refused call off as done if another had followed it.
+     *
+     * @return null if the session is closed
+     */
+    @Nullable
+    Event callInTurn(Supplier<CompletableFuture<Event>> call) {
+        lock.lock();
+        try {
+            awaitXaCall();
+            if (closed) {
+                return null;
+            }
+            lastXaCall = call.get();
+            return awaitUnlocked(lastXaCall);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void awaitXaCall() {
+        while (lastXaCall != null && !lastXaCall.isDone()) {
+            awaitUnlocked(lastXaCall);
+        }
+    }
+
+    private Event awaitUnlocked(CompletableFuture<Event> answer) {
+        lock.unlock();
+        try {
+            return answer.join();
+        } finally {
+            lock.lock();
+        }
+    }
+
     int newConsumerId() throws JMSException {
         return guarded(() -> ++lastConsumer);
     }
@@ -382,14 +422,8 @@ public final class ClientSession {
                 // Acknowledgements keep their order, so these wait for the listener's.
                 work.handling += messages;
             } else if (acknowledgesEach() || last.delivery() == null) {
-                CompletableFuture<Event> answer = settle();
-                lock.unlock();
-                try {
-                    // If the outcome is unknown, a second delivery is better than none.
-                    return !(answer.join() instanceof Event.Failed failed && failed.fault() == Fault.ROLLED_BACK);
-                } finally {
-                    lock.lock();
-                }
+                // If the outcome is unknown, a second delivery is better than none.
+                return !(awaitUnlocked(settle()) instanceof Event.Failed failed && failed.fault() == Fault.ROLLED_BACK);
             }
         }
         answerRecall();

@@ -12,6 +12,7 @@ import io.parley.protocol.BranchId;
 import io.parley.protocol.Event;
 import io.parley.protocol.MalformedException;
 import io.parley.protocol.XaCommand;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -132,6 +133,10 @@ final class SessionXAResource implements ParleyXAResource {
 
     @Override
     public boolean isSameRM(XAResource other) {
+        // One user may not join another's branch, so each must be given its own.
+        if (other instanceof SessionXAResource peer && !Objects.equals(peer.connection.user(), connection.user())) {
+            return false;
+        }
         return other instanceof ParleyXAResource parley && parley.brokerId().equals(brokerId());
     }
 
@@ -205,14 +210,16 @@ final class SessionXAResource implements ParleyXAResource {
         return checked(answer);
     }
 
-    private static void note(KnownTransaction known, BranchId id, XaCommand.Step step, Event answer) {
+    private void note(KnownTransaction known, BranchId id, XaCommand.Step step, Event answer) {
         if (answer instanceof Event.Done && step == XaCommand.Step.PREPARE) {
             known.branches.put(id, true);
         } else if (answer instanceof Event.Done
                 || (answer instanceof Event.Verdict verdict && verdict.code() != XAER_PROTO)) {
             known.finish(id);
         }
-        if (answer instanceof Event.Done && step == XaCommand.Step.COMMIT && !known.awaitsCompletion) {
+        // A stranger's commit is recovery's, and what the sessions do next says nothing of the other resources.
+        boolean byMember = known.sessions.contains(branches);
+        if (answer instanceof Event.Done && step == XaCommand.Step.COMMIT && byMember && !known.awaitsCompletion) {
             known.sessions.forEach(member -> member.session().locked(() -> member.releaseAtNextCall(id)));
         }
     }
@@ -257,18 +264,11 @@ final class SessionXAResource implements ParleyXAResource {
 
     /** Goes through the session while that is open, which keeps the command behind the session's own. */
     private Event call(XaCommand command) {
-        CompletableFuture<Event> answer = null;
-        session.lock.lock();
-        try {
-            if (!session.isClosed()) {
-                boolean commits = command instanceof XaCommand.Settle settle
-                        && (settle.step() == XaCommand.Step.COMMIT || settle.step() == XaCommand.Step.COMMIT_ONE_PHASE);
-                answer = commits ? branches.commit((XaCommand.Settle) command) : session.calls.call(command);
-            }
-        } finally {
-            session.lock.unlock();
-        }
-        return answer != null ? answer.join() : connection.callEvenIfClosed(command);
+        boolean commits = command instanceof XaCommand.Settle settle
+                && (settle.step() == XaCommand.Step.COMMIT || settle.step() == XaCommand.Step.COMMIT_ONE_PHASE);
+        Event answer = session.callInTurn(
+                () -> commits ? branches.commit((XaCommand.Settle) command) : session.calls.call(command));
+        return answer != null ? answer : connection.callEvenIfClosed(command);
     }
 
     private static Event checked(Event answer) throws XAException {

@@ -20,6 +20,6 @@ public interface ParleyXAResource extends XAResource {
      */
     Runnable awaitCompletion();
 
-    /** Identifies the broker's data, and stays the same when it restarts. Two resources with the same are the same. */
+    /** Identifies the broker's data, and stays the same when it restarts. One user's resources with the same are the same. */
     String brokerId();
 }
