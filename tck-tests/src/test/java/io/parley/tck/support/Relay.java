@@ -46,6 +46,7 @@ public final class Relay implements AutoCloseable {
     private final AtomicInteger requests = new AtomicInteger();
     private volatile boolean silent;
     private volatile boolean refusing;
+    private volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
 
     public Relay(int brokerPort) throws IOException {
         start(() -> {
@@ -72,6 +73,20 @@ public final class Relay implements AutoCloseable {
     /** Drops what the clients send, and leaves the broker's sockets open. */
     public void silence() {
         silent = true;
+    }
+
+    /** Keeps what the clients send until {@link #passRequests}. */
+    public void holdRequests() {
+        gate = new CompletableFuture<>();
+    }
+
+    public void passRequests() {
+        gate.complete(null);
+    }
+
+    /** Drops what the broker sends on the connections that are open. */
+    public void loseReplies() {
+        passages.forEach(passage -> passage.deaf = true);
     }
 
     /** Turns new connections away, or lets them in again. */
@@ -158,6 +173,7 @@ public final class Relay implements AutoCloseable {
         final CompletableFuture<Void> answered = new CompletableFuture<>();
         volatile Request trapped;
         volatile byte[] late;
+        volatile boolean deaf;
 
         Passage(Socket client, int brokerPort) throws IOException {
             this.client = client;
@@ -190,6 +206,7 @@ public final class Relay implements AutoCloseable {
             try {
                 while (trapped == null) {
                     byte[] frame = readFrame(client);
+                    gate.join();
                     if (!isHeartbeat(frame)) {
                         requests.incrementAndGet();
                     }
@@ -209,7 +226,9 @@ public final class Relay implements AutoCloseable {
                 while (true) {
                     byte[] frame = readFrame(broker);
                     if (trapped == null) {
-                        client.getOutputStream().write(frame);
+                        if (!deaf) {
+                            client.getOutputStream().write(frame);
+                        }
                     } else if (!isHeartbeat(frame) && answersTrapped(Reply.read(valueOf(frame)))) {
                         answered.complete(null);
                     }
