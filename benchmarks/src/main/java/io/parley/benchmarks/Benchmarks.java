@@ -27,7 +27,8 @@ import picocli.CommandLine.TypeConversionException;
 public final class Benchmarks implements Callable<Integer> {
     private static final List<Workload> WORKLOADS = Stream.<List<? extends Workload>>of(
                     List.of(
-                            new ReceiveReplyCommit(),
+                            new ReceiveReplyCommit(false),
+                            new ReceiveReplyCommit(true),
                             new ProcessorLoop(),
                             new RequestReply(),
                             new WholeDialog(),

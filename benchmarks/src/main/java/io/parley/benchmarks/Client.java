@@ -8,6 +8,8 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
+import jakarta.jms.XAConnection;
+import jakarta.jms.XAConnectionFactory;
 import java.util.Random;
 
 /** One connection with one session, and the numbered 1 KiB messages that workloads use. */
@@ -31,6 +33,11 @@ record Client(Connection connection, Session session) implements AutoCloseable {
     static Client open(ConnectionFactory factory, int sessionMode) throws JMSException {
         Connection connection = factory.createConnection();
         return new Client(connection, connection.createSession(sessionMode));
+    }
+
+    static Client openXa(ConnectionFactory factory) throws JMSException {
+        XAConnection connection = ((XAConnectionFactory) factory).createXAConnection();
+        return new Client(connection, connection.createXASession());
     }
 
     MessageProducer producer(String queue) throws JMSException {

@@ -28,7 +28,7 @@ final class ProcessorLoop implements Workload {
     @Override
     public double run(ConnectionFactory factory, int readers, int operations) throws Exception {
         if (!(factory instanceof ParleyConnectionFactory)) {
-            return new ReceiveReplyCommit().run(factory, readers, operations);
+            return new ReceiveReplyCommit(false).run(factory, readers, operations);
         }
         Backlog.load(factory, ReceiveReplyCommit.REQUESTS, 0, operations, Client::groupedMessage);
         GroupCheck check = new GroupCheck(Client.GROUPS);

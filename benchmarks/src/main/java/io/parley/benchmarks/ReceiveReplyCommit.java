@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import javax.transaction.xa.XAException;
 
 /** Sessions work off a backlog of grouped requests. One transaction receives a request and sends its reply. */
 final class ReceiveReplyCommit implements Workload {
@@ -16,16 +17,23 @@ final class ReceiveReplyCommit implements Workload {
     static final String REPLIES = "replies";
     private static final long POLL_MILLIS = 100;
 
-    private record Worker(Client client, MessageConsumer requests, MessageProducer replies) {}
+    private record Worker(
+            Client client, MessageConsumer requests, MessageProducer replies, Transactions transactions) {}
+
+    private final boolean twoPhase;
+
+    ReceiveReplyCommit(boolean twoPhase) {
+        this.twoPhase = twoPhase;
+    }
 
     @Override
     public String name() {
-        return "receive-reply-commit";
+        return twoPhase ? "two-phase" : "receive-reply-commit";
     }
 
     @Override
     public List<Integer> sessionCounts() {
-        return List.of(1, 8, 64);
+        return twoPhase ? List.of(8) : List.of(1, 8, 64);
     }
 
     @Override
@@ -36,8 +44,9 @@ final class ReceiveReplyCommit implements Workload {
         double rate;
         try {
             for (int i = 0; i < sessions; i++) {
-                Client client = Client.open(factory);
-                workers.add(new Worker(client, client.consumer(REQUESTS), client.producer(REPLIES)));
+                Client client = twoPhase ? Client.openXa(factory) : Client.open(factory);
+                Transactions transactions = twoPhase ? new TwoPhase(client) : client.session()::commit;
+                workers.add(new Worker(client, client.consumer(REQUESTS), client.producer(REPLIES), transactions));
             }
             // A provider that pins each group to a consumer would give a waiting backlog to the first few that start.
             // One untimed message a group, sent while all of them listen, lets it spread the groups evenly.
@@ -90,16 +99,18 @@ final class ReceiveReplyCommit implements Workload {
         return timed * 1e9 / (endNanos.get() - startNanos);
     }
 
-    private static boolean replyToOne(Worker worker, GroupCheck check) throws JMSException {
+    private static boolean replyToOne(Worker worker, GroupCheck check) throws JMSException, XAException {
+        worker.transactions().begin();
         Message request = worker.requests().receive(POLL_MILLIS);
         if (request == null) {
+            worker.transactions().abandon();
             return false;
         }
         int number = Client.read(request);
         check.enter(number);
         worker.replies().send(worker.client().groupedMessage(number));
         check.leave(number);
-        worker.client().session().commit();
+        worker.transactions().commit();
         return true;
     }
 }
