@@ -301,5 +301,11 @@
         <defaultGoal>compile</defaultGoal>
       </build>
     </profile>
+    <profile>
+      <id>database-ledger</id>
+      <build>
+        <defaultGoal>compile</defaultGoal>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -178,5 +178,29 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <id>database-ledger</id>
+      <properties>
+        <broker>parley:embedded:target/ledger</broker>
+        <database>jdbc:h2:./target/ledger-database/h2;WRITE_DELAY=0</database>
+        <events>examples/events.csv</events>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <configuration>
+              <mainClass>io.parley.examples.ledger.DatabaseLedger</mainClass>
+              <arguments>
+                <argument>${events}</argument>
+                <argument>${broker}</argument>
+                <argument>${database}</argument>
+              </arguments>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

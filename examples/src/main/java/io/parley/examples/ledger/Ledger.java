@@ -36,17 +36,28 @@ final class Ledger {
 
     private final JMSContext jms;
     private final List<Event> events;
+    private final String name;
     private final Queue accounts;
     private final Queue progress;
 
     /** The context must be transacted. */
     Ledger(JMSContext jms, List<Event> events) {
+        this(jms, events, "");
+    }
+
+    /** The same events make a separate ledger for each edition. */
+    Ledger(JMSContext jms, List<Event> events, String edition) {
         // The queues are named after the events, so another file, or a changed one, gets a ledger of its own.
-        String name = "ledger." + UUID.nameUUIDFromBytes(events.toString().getBytes(UTF_8));
+        this.name = "ledger." + UUID.nameUUIDFromBytes((edition + events).getBytes(UTF_8));
         this.jms = jms;
         this.events = events;
         this.accounts = jms.createQueue(name);
         this.progress = jms.createQueue(name + ".progress");
+    }
+
+    /** The queue of events. */
+    String queue() {
+        return name;
     }
 
     /** Sends the events that no earlier run has sent. Their count is itself a state, committed with each batch. */

@@ -5,6 +5,7 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -36,7 +37,11 @@ public final class Main {
             ledger.load();
             System.err.println("Posting them to their accounts");
             ledger.post();
-            ledger.balances().forEach((account, balance) -> System.out.printf("%-20s %15s%n", account, balance));
+            ledger.balances().forEach(Main::print);
         }
+    }
+
+    static void print(String account, BigDecimal balance) {
+        System.out.printf("%-20s %15s%n", account, balance);
     }
 }

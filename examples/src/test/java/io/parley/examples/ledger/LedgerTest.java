@@ -10,6 +10,9 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +46,22 @@ class LedgerTest {
         assertThat(balances(SAMPLE)).isEqualTo(SAMPLE_BALANCES);
         assertThat(balances(changed)).contains("checking 1131.59", "travel 90.00");
         assertThat(balances(SAMPLE)).isEqualTo(SAMPLE_BALANCES);
+    }
+
+    @Test
+    void keepsTheSameBalancesInADatabaseAndStartsAfreshOnAnotherBroker() throws Exception {
+        String database = "jdbc:h2:" + directory.resolve("h2") + ";WRITE_DELAY=0";
+        for (String broker : List.of("one", "one", "two")) {
+            String url = "parley:embedded:" + directory.resolve(broker);
+            assertThat(Programs.run(DatabaseLedger.class, SAMPLE.toString(), url, database))
+                    .map(line -> line.replaceAll(" +", " "))
+                    .isEqualTo(SAMPLE_BALANCES);
+        }
+        try (Connection connection = DriverManager.getConnection(database);
+                ResultSet total = connection.createStatement().executeQuery("SELECT COUNT(*) FROM parley_state")) {
+            assertThat(total.next()).isTrue();
+            assertThat(total.getInt(1)).isEqualTo(2 * SAMPLE_BALANCES.size());
+        }
     }
 
     @Test
