@@ -39,17 +39,24 @@ public final class DatabaseLedger {
         }
         try {
             run(EventFile.read(Path.of(arguments[0])), arguments[1], dataSource(arguments[2]));
-        } catch (IOException | SQLException | JMSRuntimeException | IllegalArgumentException | IllegalStateException e) {
+        } catch (IOException
+                | SQLException
+                | JMSRuntimeException
+                | IllegalArgumentException
+                | IllegalStateException e) {
             System.err.println("ledger: " + e.getMessage());
             System.exit(1);
         }
     }
 
     @SuppressWarnings("try") // The processor works on its own threads until it is closed.
-    private static void run(List<Event> events, String url, XADataSource database) throws SQLException, InterruptedException {
+    private static void run(List<Event> events, String url, XADataSource database)
+            throws SQLException, InterruptedException {
         try (ParleyConnectionFactory factory = new ParleyConnectionFactory(url);
                 JMSContext jms = factory.createContext(JMSContext.SESSION_TRANSACTED);
-                Transactions transactions = Transactions.of(factory, database).logInDatabase("ledger").start()) {
+                Transactions transactions = Transactions.of(factory, database)
+                        .logInDatabase("ledger")
+                        .start()) {
             // The broker knows what has been sent and the database what has been posted, so each pair starts afresh.
             Ledger ledger = new Ledger(jms, events, transactions.nodeId() + brokerId(factory));
             ledger.load();
@@ -66,11 +73,13 @@ public final class DatabaseLedger {
     }
 
     /** Prints each account once its row has counted all its events. */
-    private static void print(List<Event> events, JdbcStateStore store, String queue) throws SQLException, InterruptedException {
+    private static void print(List<Event> events, JdbcStateStore store, String queue)
+            throws SQLException, InterruptedException {
         SortedMap<String, Long> counts = events.stream().collect(groupingBy(Event::account, TreeMap::new, counting()));
         for (Map.Entry<String, Long> account : counts.entrySet()) {
             while (true) {
-                Balance balance = store.find(queue, account.getKey()).map(Balance::decode).orElse(Balance.ZERO);
+                Balance balance =
+                        store.find(queue, account.getKey()).map(Balance::decode).orElse(Balance.ZERO);
                 if (balance.events() >= account.getValue()) {
                     Main.print(account.getKey(), balance.amount());
                     break;

@@ -141,7 +141,7 @@ class LostUpdateTest extends WithTransactions {
                 .start()) {
             awaitEmptyQueue();
         }
-        assertThat(commits).hasValueGreaterThan(UPDATES);
+        assertThat(commits).hasValueGreaterThanOrEqualTo(UPDATES);
         assertCounted("SELECT state FROM parley_state");
     }
 

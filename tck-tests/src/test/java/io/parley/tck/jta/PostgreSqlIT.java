@@ -3,6 +3,7 @@ package io.parley.tck.jta;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.parley.conversation.processor.Processor;
 import io.parley.jms.ParleyConnectionFactory;
 import io.parley.jta.Transactions;
 import io.parley.tck.crash.Child;
@@ -110,6 +111,26 @@ class PostgreSqlIT {
 
     @Nested
     class Store extends StateStoreTest {
+        @Test
+        void anOutageOfTheDatabaseDoesNotUseUpAMessagesAttempts() throws Exception {
+            try (Processor unused = processor()
+                    .maxReaders(1)
+                    .otherwise((turn, message) -> {
+                        turn.setState(turn.state().orElse("") + "x");
+                        turn.send(replies, "Attempt", message.getStringProperty("JMSXDeliveryCount"));
+                    })
+                    .start()) {
+                server.kill();
+                try {
+                    send("A1");
+                    Thread.sleep(6000);
+                } finally {
+                    server.start();
+                }
+                assertThat(receive(replies, 1)).singleElement().isIn("1", "2");
+            }
+        }
+
         @Override
         String newDatabase() throws SQLException {
             return server.newDatabase();
