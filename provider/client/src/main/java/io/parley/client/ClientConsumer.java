@@ -44,7 +44,7 @@ public final class ClientConsumer {
      */
     public <T> @Nullable T receive(long waitMillis, Reader<T> reader) throws JMSException {
         checkOpen();
-        Taker taker = taker(waitMillis);
+        Taker taker = taker(waitMillis, true);
         return session.guardedOrNull(() -> {
             session.endHold();
             for (Item item; (item = session.intake.await(taker)) != null; ) {
@@ -66,25 +66,31 @@ public final class ClientConsumer {
     /** Waits until there is a message, and leaves it for anyone to take. Returns false if the consumer was closed. */
     public boolean awaitMessage() throws JMSException {
         return session.guarded(() -> {
-            boolean found = session.intake.await(taker(Demand.NO_LIMIT)) != null;
+            boolean found = session.intake.await(taker(Demand.NO_LIMIT, true)) != null;
             session.giveBack();
             return found;
         });
     }
 
+    /** Waits for a message and leaves it on offer, for a receive in an XA branch that is yet to start. */
+    public boolean awaitOffer(long waitMillis) throws JMSException {
+        checkOpen();
+        return session.guarded(() -> session.intake.await(taker(waitMillis, false)) != null);
+    }
+
+    /** Lets others have what {@link #awaitOffer} found. It costs no delivery attempt. */
+    public void declineOffer() {
+        session.locked(session::giveBack);
+    }
+
+    /** Dooms the transaction, whose messages then spend no attempt. */
+    public void excuse(String reason) {
+        session.locked(() -> session.work.doom = reason);
+    }
+
     /** Receives a message, if one is there, for {@link ClientSession#runLoaded}. */
     public void load() throws JMSException {
-        Taker loader = new Taker(0) {
-            @Override
-            Want want() {
-                return want;
-            }
-
-            @Override
-            boolean needsBranch() {
-                return false;
-            }
-        };
+        Taker loader = taker(0, false);
         session.guarded(() -> {
             if (session.intake.await(loader) != null) {
                 session.listeners.load(want);
@@ -128,8 +134,13 @@ public final class ClientConsumer {
         answer.join();
     }
 
-    private Taker taker(long waitMillis) {
+    private Taker taker(long waitMillis, boolean needsBranch) {
         return new Taker(waitMillis) {
+            @Override
+            boolean needsBranch() {
+                return needsBranch;
+            }
+
             @Override
             Want want() {
                 return want;

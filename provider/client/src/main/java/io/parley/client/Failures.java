@@ -36,7 +36,7 @@ public final class Failures {
         };
     }
 
-    static JMSException caused(JMSException exception, Exception cause) {
+    public static JMSException caused(JMSException exception, Exception cause) {
         exception.setLinkedException(cause);
         exception.initCause(cause);
         return exception;

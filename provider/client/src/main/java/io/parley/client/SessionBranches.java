@@ -188,7 +188,8 @@ final class SessionBranches {
     private @Nullable CompletableFuture<Event> leave(boolean fail) {
         ahead = session.appetite.settled(session.work.received);
         boolean quiet = !session.work.sharing && !fail;
-        Command handOver = session.handOver(fail ? XaCommand.Then.FAIL : XaCommand.Then.LEAVE, quiet);
+        XaCommand.Then failure = session.work.doom == null ? XaCommand.Then.FAIL : XaCommand.Then.WITHDRAW;
+        Command handOver = session.handOver(fail ? failure : XaCommand.Then.LEAVE, quiet);
         session.work.rollBack();
         current = null;
         transaction = null;

@@ -142,7 +142,7 @@ final class UnitOfWork {
 
     /** Gives an XA branch what is buffered, and keeps the locks. */
     XaCommand.HandOver handOver(int taken, XaCommand.Then then, boolean quiet) {
-        XaCommand.HandOver handOver = then == XaCommand.Then.FAIL
+        XaCommand.HandOver handOver = then.fails()
                 ? new XaCommand.HandOver(taken, List.of(), List.of(), then, quiet)
                 : new XaCommand.HandOver(taken, actions, takeStates(), then, quiet);
         actions = new ArrayList<>();

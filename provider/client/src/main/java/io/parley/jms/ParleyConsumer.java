@@ -14,12 +14,13 @@ import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageListener;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueReceiver;
+import jakarta.jms.Session;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicSubscriber;
 import org.jspecify.annotations.Nullable;
 
 /** A JMS consumer, of any of the three APIs. */
-final class ParleyConsumer implements QueueReceiver, TopicSubscriber, BodyReceiver {
+final class ParleyConsumer implements QueueReceiver, TopicSubscriber, BodyReceiver, ContainerConsumer {
     private final SessionMessages messages;
     private final ClientConsumer client;
     private final Destination destination;
@@ -93,6 +94,26 @@ final class ParleyConsumer implements QueueReceiver, TopicSubscriber, BodyReceiv
     public boolean getNoLocal() throws JMSException {
         client.checkOpen();
         return source.noLocal();
+    }
+
+    @Override
+    public ContainerConsumer alsoOn(Session session) throws JMSException {
+        return new ParleyConsumer(SessionMessages.of(session.createMessage()), destination, source.joining());
+    }
+
+    @Override
+    public boolean awaitOffer(long waitMillis) throws JMSException {
+        return client.awaitOffer(waitMillis);
+    }
+
+    @Override
+    public void declineOffer() {
+        client.declineOffer();
+    }
+
+    @Override
+    public void excuse(String reason) {
+        client.excuse(reason);
     }
 
     @Override

@@ -28,7 +28,13 @@ public sealed interface XaCommand extends Command
     enum Then {
         GO_ON,
         LEAVE,
-        FAIL
+        FAIL,
+        /** As {@link #FAIL}, but it is no fault of the messages, so they spend no attempt. */
+        WITHDRAW;
+
+        public boolean fails() {
+            return this == FAIL || this == WITHDRAW;
+        }
     }
 
     /** Adds what the session has buffered to its branch. */

@@ -122,7 +122,7 @@ final class XaCommands {
     private Event handOver(Session session, XaCommand.HandOver handOver) {
         Branch branch = session.branch;
         boolean active = branch != null && branch.state == Branch.State.ACTIVE;
-        boolean fails = handOver.then() == XaCommand.Then.FAIL;
+        boolean fails = handOver.then().fails();
         String refusal = active && !fails ? addWork(session, handOver, requireNonNull(branch)) : null;
         // Before any eviction, which would otherwise be taken for that of the session's next branch.
         if (handOver.then() != XaCommand.Then.GO_ON) {
@@ -137,7 +137,7 @@ final class XaCommands {
                     branch.transaction.work,
                     XA_RBROLLBACK,
                     "The XA branch " + branch.id + " was ended as failed",
-                    Retries.Blame.EACH);
+                    handOver.then() == XaCommand.Then.WITHDRAW ? Retries.Blame.NONE : Retries.Blame.EACH);
         } else if (refusal != null) {
             dispatcher.evict(branch.transaction.work, XA_RBROLLBACK, refusal, Retries.Blame.EACH);
         }
