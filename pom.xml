@@ -24,7 +24,9 @@
     <module>provider/broker</module>
     <module>provider/jta</module>
     <module>provider/server</module>
+    <module>ra</module>
     <module>examples</module>
+    <module>examples/server</module>
     <module>benchmarks</module>
     <module>tck-tests</module>
   </modules>
