@@ -126,6 +126,11 @@ public final class ClientConnection {
         sessions.values().forEach(ClientSession::pause);
     }
 
+    /** Forgets that it was ever started or stopped. */
+    public void resetFlow() {
+        flow = Flow.NOT_STARTED;
+    }
+
     public boolean isCalledFromListener() {
         return sessions.values().stream().anyMatch(ClientSession::isCalledFromListener);
     }

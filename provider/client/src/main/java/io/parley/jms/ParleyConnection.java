@@ -9,6 +9,7 @@ import io.parley.client.link.SharedEndpoint;
 import io.parley.jms.conversation.SessionMessages;
 import io.parley.jms.destination.Destinations;
 import io.parley.jms.message.AllowList;
+import io.parley.jms.xa.Reusable;
 import io.parley.protocol.Address;
 import io.parley.protocol.Credentials;
 import io.parley.protocol.Source;
@@ -36,7 +37,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A JMS connection, of any of the three APIs. */
-final class ParleyConnection implements XAQueueConnection, XATopicConnection {
+final class ParleyConnection implements XAQueueConnection, XATopicConnection, Reusable {
     private static final Logger LOG = LoggerFactory.getLogger(ParleyConnection.class);
 
     private final Domain domain;
@@ -189,6 +190,12 @@ final class ParleyConnection implements XAQueueConnection, XATopicConnection {
             Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maximum)
             throws JMSException {
         return consumeTopic(Source.Kind.SHARED_DURABLE, topic, name, selector, pool);
+    }
+
+    @Override
+    public void reset() throws JMSException {
+        setExceptionListener(null);
+        client.resetFlow();
     }
 
     String nextMessageId() {

@@ -1,5 +1,6 @@
 package io.parley.jta;
 
+import io.parley.jms.xa.Reusable;
 import jakarta.jms.JMSException;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAConnectionFactory;
@@ -42,10 +43,11 @@ final class IdleConnections {
     /** Takes a connection that has no sessions left. */
     void giveBack(XAConnection connection) {
         try {
-            connection.stop();
-            connection.setExceptionListener(null);
-            if (connection.getClientID() == null && offer(connection)) {
-                return;
+            if (connection instanceof Reusable reusable && connection.getClientID() == null) {
+                reusable.reset();
+                if (offer(connection)) {
+                    return;
+                }
             }
         } catch (JMSException e) {
             LOG.debug("A connection cannot be used again", e);

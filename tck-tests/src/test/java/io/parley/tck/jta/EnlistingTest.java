@@ -12,11 +12,13 @@ import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Queue;
+import jakarta.jms.Session;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.Transaction;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.transaction.xa.XAException;
@@ -131,6 +133,22 @@ class EnlistingTest extends WithTransactions {
         }
         manager.commit();
         assertThat(receive(queue, 0)).isEmpty();
+    }
+
+    @Test
+    void aConnectionThatIsUsedAgainIsNeitherStartedNorStopped() throws Exception {
+        send("A1");
+        try (Connection first = transactions.connectionFactory().createConnection()) {
+            first.start();
+        }
+        manager.begin();
+        try (Connection second = transactions.connectionFactory().createConnection()) {
+            Session session = second.createSession();
+            assertThat(session.createConsumer(queue).receiveNoWait()).isNull();
+            assertThat(Conversations.of(session).nextGroup(queue, Duration.ofSeconds(20)))
+                    .isPresent();
+        }
+        manager.commit();
     }
 
     @Test

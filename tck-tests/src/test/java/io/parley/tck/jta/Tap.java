@@ -1,6 +1,7 @@
 package io.parley.tck.jta;
 
 import io.parley.jms.xa.ParleyXAResource;
+import io.parley.jms.xa.Reusable;
 import jakarta.jms.XASession;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -22,21 +23,21 @@ final class Tap {
     private Tap() {}
 
     static <T> T on(Class<T> type, Object target, Hook hook) {
-        return type.cast(Proxy.newProxyInstance(
-                Tap.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-                    Object result;
-                    try {
-                        result = method.invoke(target, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw e.getCause();
-                    }
-                    if (method.getName().equals("getXAResource")) {
-                        return result instanceof ParleyXAResource parley
-                                ? new BrokerResource(parley, hook)
-                                : new Resource((XAResource) result, hook);
-                    }
-                    return PATH.contains(method.getReturnType()) ? on(method.getReturnType(), result, hook) : result;
-                }));
+        Class<?>[] types = target instanceof Reusable ? new Class<?>[] {type, Reusable.class} : new Class<?>[] {type};
+        return type.cast(Proxy.newProxyInstance(Tap.class.getClassLoader(), types, (proxy, method, arguments) -> {
+            Object result;
+            try {
+                result = method.invoke(target, arguments);
+            } catch (InvocationTargetException e) {
+                throw e.getCause();
+            }
+            if (method.getName().equals("getXAResource")) {
+                return result instanceof ParleyXAResource parley
+                        ? new BrokerResource(parley, hook)
+                        : new Resource((XAResource) result, hook);
+            }
+            return PATH.contains(method.getReturnType()) ? on(method.getReturnType(), result, hook) : result;
+        }));
     }
 
     /** Not a proxy, since those are serializable, and Narayana would try to write it to the log. */
