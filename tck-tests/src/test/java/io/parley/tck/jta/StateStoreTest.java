@@ -1,5 +1,6 @@
 package io.parley.tck.jta;
 
+import static io.parley.tck.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +10,7 @@ import io.parley.jta.JdbcStateStore;
 import io.parley.jta.StateStatements;
 import jakarta.jms.JMSContext;
 import jakarta.transaction.RollbackException;
+import jakarta.transaction.Status;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -170,6 +172,8 @@ class StateStoreTest extends WithTransactions {
                     } else if (message.getBody(String.class).equals("A1")) {
                         turn.setState(turn.state().orElse("") + "late");
                         redelivered.await();
+                        // The broker may time the branch out just before the manager does.
+                        eventually(() -> assertThat(manager.getStatus()).isEqualTo(Status.STATUS_ROLLEDBACK));
                         late.add(org.assertj.core.api.Assertions.catchThrowable(
                                 () -> turn.send(replies, "State", "late")));
                         late.add(org.assertj.core.api.Assertions.catchThrowable(
