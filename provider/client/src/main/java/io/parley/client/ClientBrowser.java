@@ -31,7 +31,7 @@ public final class ClientBrowser {
     public boolean hasNext() throws JMSException {
         while (!page.hasNext() && more) {
             // What this session has taken from its offer must not be shown.
-            session.locked(session::giveBack);
+            session.locked(session.claims::giveBack);
             Event.Page next = (Event.Page) session.call(new Command.Browse(cursor, unopened));
             unopened = null;
             page = next.messages().iterator();

@@ -46,16 +46,16 @@ public final class ClientConsumer {
         checkOpen();
         Taker taker = taker(waitMillis, true);
         return session.guardedOrNull(() -> {
-            session.endHold();
+            session.claims.endHold();
             for (Item item; (item = session.intake.await(taker)) != null; ) {
                 T result;
                 try {
                     result = reader.read(item);
                 } catch (JMSException | RuntimeException e) {
-                    session.giveBack();
+                    session.claims.giveBack();
                     throw e;
                 }
-                if (session.finishReceive(session.take(want), 1, id)) {
+                if (session.claims.finishReceive(session.claims.take(want), 1, id)) {
                     return result;
                 }
             }
@@ -67,7 +67,7 @@ public final class ClientConsumer {
     public boolean awaitMessage() throws JMSException {
         return session.guarded(() -> {
             boolean found = session.intake.await(taker(Demand.NO_LIMIT, true)) != null;
-            session.giveBack();
+            session.claims.giveBack();
             return found;
         });
     }
@@ -80,7 +80,7 @@ public final class ClientConsumer {
 
     /** Lets others have what {@link #awaitOffer} found. It costs no delivery attempt. */
     public void declineOffer() {
-        session.locked(session::giveBack);
+        session.locked(session.claims::giveBack);
     }
 
     /** Dooms the transaction, whose messages then spend no attempt. */
@@ -123,10 +123,10 @@ public final class ClientConsumer {
             session.consumers.remove(id);
             session.appetite.forget();
             if (session.work.holder == id) {
-                session.endHold();
+                session.claims.endHold();
             }
-            session.acknowledgeHandled();
-            session.giveBack();
+            session.claims.acknowledgeHandled();
+            session.claims.giveBack();
             answer = session.calls.call(new Command.CloseConsumer(id));
         } finally {
             session.lock.unlock();

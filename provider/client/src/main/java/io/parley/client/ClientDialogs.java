@@ -149,7 +149,7 @@ public final class ClientDialogs {
                 session.work.step(step, requireNonNull(after));
             }
             if (step instanceof Action.Move || session.inbox.mayHaveMessageOf(step.handle())) {
-                session.giveBack();
+                session.claims.giveBack();
             }
             return step;
         });

@@ -80,14 +80,14 @@ public final class ClientGroups {
             List<Item> items = new ArrayList<>();
             while (awaitIn(group, Taker.of(want, items.isEmpty() ? waitMillis : 0, maximum - items.size())) != null) {
                 while (items.size() < maximum && session.intake.peekFor(want) != null) {
-                    items.add(session.take(want));
+                    items.add(session.claims.take(want));
                 }
                 // In an automatic mode a further demand would acknowledge what the caller has yet to see.
                 if (items.size() == maximum || session.inbox.isComplete() || session.isAutomatic()) {
                     break;
                 }
             }
-            if (!items.isEmpty() && !session.finishReceive(items.get(0), items.size(), Delivery.NO_CONSUMER)) {
+            if (!items.isEmpty() && !session.claims.finishReceive(items.get(0), items.size(), Delivery.NO_CONSUMER)) {
                 throw Failures.of(Fault.ROLLED_BACK, "The session lost " + group.key);
             }
             return items;
@@ -117,12 +117,12 @@ public final class ClientGroups {
     }
 
     private @Nullable HeldGroup acquire(Want want, long waitMillis) throws JMSException {
-        session.endHold();
+        session.claims.endHold();
         Taker taker = Taker.of(want, waitMillis, -1);
         while (session.intake.await(taker) != null) {
-            Item item = session.take(want);
+            Item item = session.claims.take(want);
             HeldGroup held = session.work.locks.get(item.group());
-            if (session.finishReceive(item, 0, Delivery.NO_CONSUMER)) {
+            if (session.claims.finishReceive(item, 0, Delivery.NO_CONSUMER)) {
                 return held;
             }
         }

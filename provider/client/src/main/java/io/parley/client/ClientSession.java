@@ -3,26 +3,18 @@ package io.parley.client;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.jms.xa.ParleyXAResource;
-import io.parley.protocol.Action;
-import io.parley.protocol.Address;
 import io.parley.protocol.Command;
-import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Item;
 import io.parley.protocol.Limits;
 import io.parley.protocol.Reply;
-import io.parley.protocol.Request;
 import io.parley.protocol.Source;
-import io.parley.protocol.Want;
-import io.parley.protocol.XaCommand;
 import io.parley.protocol.link.Link;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -31,7 +23,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session's side of the protocol: one unit of work at a time, in any acknowledge mode.
+ * A session: its life from open to close, and the parts that work for it.
  *
  * <p>Application threads and the link's thread share it under one lock, which nobody holds while waiting or while
  * running application code.
@@ -46,6 +38,7 @@ public final class ClientSession {
     final Intake intake = new Intake(this, inbox);
     final Listeners listeners = new Listeners(this);
     final Calls calls;
+    final Claims claims;
     final Map<Integer, Source> consumers = new LinkedHashMap<>();
 
     private final ClientConnection connection;
@@ -59,11 +52,7 @@ public final class ClientSession {
     private final Sender sender;
     private int lastConsumer;
 
-    /** The last commit or rollback. An eviction from before it is old news. */
-    private long lastSettlement;
-
     private @Nullable CompletableFuture<Event> lastXaCall;
-    private boolean acknowledgesEach;
     private volatile boolean closing;
     private volatile boolean closed;
 
@@ -81,6 +70,7 @@ public final class ClientSession {
         this.work = new UnitOfWork(isTransacted());
         this.dialogs = new ClientDialogs(this, connection);
         this.calls = new Calls(connection, number);
+        this.claims = new Claims(this);
         this.sender = new Sender(this, connection);
     }
 
@@ -164,16 +154,16 @@ public final class ClientSession {
         return guardedOrNull(() -> {
             String doom = work.doom;
             if (doom != null) {
-                undoWithoutWaiting();
+                claims.undoWithoutWaiting();
                 throw Failures.of(Fault.ROLLED_BACK, doom);
             }
-            return work.isEmpty() ? null : settle();
+            return work.isEmpty() ? null : claims.settle();
         });
     }
 
     /** Rolls back a transaction, or recovers any other kind of session. */
     public void rollback() throws JMSException {
-        CompletableFuture<Event> answer = guardedOrNull(this::undo);
+        CompletableFuture<Event> answer = guardedOrNull(claims::undo);
         if (answer != null) {
             Failures.await(answer);
         }
@@ -198,7 +188,7 @@ public final class ClientSession {
                 branches.leaveForClose();
             }
             closed = true;
-            acknowledgeHandled();
+            claims.acknowledgeHandled();
             answer = calls.call(new Command.CloseSession(inbox.claim()));
             work.rollBack();
         } finally {
@@ -264,18 +254,10 @@ public final class ClientSession {
         }
     }
 
-    Command handOver(XaCommand.Then then, boolean quiet) {
-        if (then != XaCommand.Then.GO_ON) {
-            lastSettlement = calls.lastId() + 1;
-        }
-        changed.signalAll();
-        return work.handOver(inbox.claim(), then, quiet);
-    }
-
     /** A listener's message belongs to the branch that starts while it is handled. With no branch, it has failed. */
     void afterListener() {
         if (branches != null && branches.current() == null && !work.isEmpty()) {
-            undoWithoutWaiting();
+            claims.undoWithoutWaiting();
         }
     }
 
@@ -335,7 +317,7 @@ public final class ClientSession {
         }
     }
 
-    private Event awaitUnlocked(CompletableFuture<Event> answer) {
+    Event awaitUnlocked(CompletableFuture<Event> answer) {
         lock.unlock();
         try {
             return answer.join();
@@ -358,7 +340,7 @@ public final class ClientSession {
                 changed.awaitUninterruptibly();
             }
             listeners.unload();
-            giveBack();
+            claims.giveBack();
         });
     }
 
@@ -387,136 +369,6 @@ public final class ClientSession {
         return mode == Session.AUTO_ACKNOWLEDGE || mode == Session.DUPS_OK_ACKNOWLEDGE;
     }
 
-    /** Whether the last message must be acknowledged on disk before the next is delivered. Others go in batches. */
-    boolean acknowledgesEach() {
-        return acknowledgesEach;
-    }
-
-    /** Gives the next item to the application. */
-    Item take(Want want) {
-        Item item = inbox.take();
-        work.add(item);
-        acknowledgesEach = mode == Session.AUTO_ACKNOWLEDGE
-                && item.delivery() != null
-                && item.delivery().durable();
-        appetite.tookFor(want);
-        return item;
-    }
-
-    /** Ends the hold of the last synchronous receive. The broker hears of it with the next request. */
-    void endHold() {
-        work.hold = null;
-    }
-
-    /**
-     * Finishes a synchronous receive of that many messages, which in an automatic mode acknowledges them and holds
-     * their group. Lets go of the lock while it waits.
-     *
-     * @return false if the broker had taken them back, so that the application must not see them
-     */
-    boolean finishReceive(Item last, int messages, int consumer) {
-        if (isAutomatic()) {
-            work.hold = last.group();
-            work.holder = consumer;
-            if (listeners.isBusy()) {
-                // Acknowledgements keep their order, so these wait for the listener's.
-                work.handling += messages;
-            } else if (acknowledgesEach() || last.delivery() == null) {
-                // If the outcome is unknown, a second delivery is better than none.
-                return !(awaitUnlocked(settle()) instanceof Event.Failed failed && failed.fault() == Fault.ROLLED_BACK);
-            }
-        }
-        answerRecall();
-        return true;
-    }
-
-    void answerRecall() {
-        if (inbox.recalled) {
-            giveBack();
-        }
-    }
-
-    /** Tells the broker what the application was given, so that the rest goes back. */
-    void giveBack() {
-        if (!closed && !inbox.isIdle()) {
-            claim(null);
-        }
-    }
-
-    /** Sends a demand, and returns its request id. */
-    long ask(Want want, int count, long waitMillis) {
-        appetite.used(inbox.taken(), !acknowledgesEach);
-        claim(new Demand(want, count < 0 ? appetite.count(want) : count, waitMillis));
-        return calls.lastId();
-    }
-
-    /** In an automatic mode, acknowledges all that the application has finished with. */
-    void acknowledgeHandled() {
-        if (isAutomatic() && (work.received > work.handling || !work.locks.isEmpty())) {
-            claim(null);
-        }
-    }
-
-    /** Rolls back, if there is anything to roll back. */
-    @Nullable
-    CompletableFuture<Event> undo() {
-        return undo(false);
-    }
-
-    /** Rolls back what the application never saw, which spends no attempt. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    void undoUnseen() {
-        undo(true);
-    }
-
-    private @Nullable CompletableFuture<Event> undo(boolean unseen) {
-        appetite.forget();
-        if (work.isEmpty() && inbox.isIdle()) {
-            return null;
-        }
-        acknowledgeHandled();
-        boolean blameless = unseen || work.doom != null;
-        work.rollBack();
-        changed.signalAll();
-        lastSettlement = calls.lastId() + 1;
-        return calls.call(new Command.Rollback(inbox.claim(), blameless));
-    }
-
-    /** The broker answers in order, so whatever is asked next sees the rollback. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    void undoWithoutWaiting() {
-        undo();
-    }
-
-    private CompletableFuture<Event> settle() {
-        Demand ahead = appetite.settled(work.received);
-        Demand demand = canFetchAhead() ? ahead : null;
-        boolean fleeting = work.isFleeting();
-        CompletableFuture<Event> answer = calls.call(commitOf(inbox.claim(), demand), fleeting);
-        inbox.expect(calls.lastId(), demand);
-        changed.signalAll();
-        return answer;
-    }
-
-    private void claim(@Nullable Demand demand) {
-        int taken = inbox.claim();
-        appetite.used(taken, !acknowledgesEach);
-        List<Action> previews = demand == null ? List.of() : work.takePreviews();
-        if (!previews.isEmpty()) {
-            calls.post(new Command.Fetch(taken, null));
-            calls.post(new Command.Preview(previews));
-            taken = 0;
-        }
-        calls.post(isAutomatic() && !work.isEmpty() ? commitOf(taken, demand) : new Command.Fetch(taken, demand));
-        inbox.expect(calls.lastId(), demand);
-        changed.signalAll();
-    }
-
-    private Command commitOf(int taken, @Nullable Demand demand) {
-        lastSettlement = calls.lastId() + 1;
-        return work.commit(taken, demand);
-    }
-
     void onReply(Reply reply) {
         lock.lock();
         try {
@@ -527,23 +379,8 @@ public final class ClientSession {
                 if (windowWasFull) {
                     changed.signalAll();
                 }
-            } else if (event instanceof Event.Evicted evicted) {
-                if (reply.id() >= lastSettlement) {
-                    inbox.discardOffer();
-                    work.dropLocks();
-                    work.doom = evicted.reason();
-                    changed.signalAll();
-                }
-            } else if (inbox.concerns(reply.id())) {
-                if (event instanceof Event.Recall) {
-                    inbox.recalled = true;
-                    if (!intake.isSpokenFor()) {
-                        giveBack();
-                    }
-                } else {
-                    inbox.answer(event);
-                    changed.signalAll();
-                }
+            } else {
+                claims.onEvent(reply.id(), event);
             }
         } finally {
             lock.unlock();
@@ -554,7 +391,7 @@ public final class ClientSession {
     void attach(Link link, long lastApplied, boolean restarted) {
         locked(() -> {
             if (!closed) {
-                calls.attach(link, lastApplied, restarted, this::reopen);
+                calls.attach(link, lastApplied, restarted, () -> new Restoration(this, connection).run());
                 changed.signalAll();
             }
         });
@@ -577,33 +414,5 @@ public final class ClientSession {
             calls.abandon(reason);
             changed.signalAll();
         });
-    }
-
-    private void reopen() {
-        if (number != Request.CONNECTION) {
-            calls.post(new Command.OpenSession(isTransacted()));
-        } else {
-            for (Address address : connection.destinations().temporaries()) {
-                restore(
-                        new Command.CreateTemporary(address),
-                        "The temporary destination " + address + " lost its messages");
-            }
-        }
-        consumers.forEach((id, source) -> {
-            boolean gap = source.kind() == Source.Kind.PRIVATE || source.kind() == Source.Kind.SHARED;
-            restore(
-                    new Command.OpenConsumer(id, source),
-                    gap ? "A subscription to " + source.address() + " may have missed messages" : null);
-        });
-    }
-
-    /** Nobody waits for the answer, so what was lost and what cannot be restored go to the exception listener. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    private void restore(Command command, @Nullable String loss) {
-        calls.callOnThisLink(command)
-                .thenAccept(answer -> Failures.failureOf(answer)
-                        .or(() -> Optional.ofNullable(loss)
-                                .map(what -> new JMSException(what + " while the connection was down", "GAP")))
-                        .ifPresent(connection::report));
     }
 }

@@ -46,7 +46,7 @@ final class Intake {
         } finally {
             takers.remove(taker);
             if (item == null && (inbox.recalled || (inbox.concerns(taker.asked) && !inbox.isIdle()))) {
-                session.giveBack();
+                session.claims.giveBack();
             }
             session.changed.signalAll();
         }
@@ -157,7 +157,7 @@ final class Intake {
             nanos = Math.min(nanos, taker.remainingNanos());
         }
         long waitMillis = nanos == Long.MAX_VALUE ? Demand.NO_LIMIT : -Math.floorDiv(-nanos, 1_000_000);
-        long request = session.ask(want, asker.count(), waitMillis);
+        long request = session.claims.ask(want, asker.count(), waitMillis);
         for (Taker taker : served) {
             taker.asked = request;
         }

@@ -65,7 +65,7 @@ final class Listeners {
         }
         want = new Want.Messages(List.copyOf(handlers.keySet()));
         session.appetite.forget();
-        session.giveBack();
+        session.claims.giveBack();
         session.changed.signalAll();
         if (!dispatching && handler != null) {
             dispatching = true;
@@ -83,7 +83,7 @@ final class Listeners {
     void unload() {
         if (loaded != null && !session.isInBranch()) {
             loaded = null;
-            session.undoUnseen();
+            session.claims.undoUnseen();
         }
     }
 
@@ -171,9 +171,9 @@ final class Listeners {
     }
 
     private Item begin(Want from) {
-        Item item = session.take(from);
+        Item item = session.claims.take(from);
         session.work.handling = session.isAutomatic() ? 1 : 0;
-        session.answerRecall();
+        session.claims.answerRecall();
         return item;
     }
 
@@ -206,15 +206,15 @@ final class Listeners {
 
     private void finish(boolean succeeded) {
         if (!succeeded) {
-            session.undoWithoutWaiting();
+            session.claims.undoWithoutWaiting();
             return;
         }
         session.work.handling = 0;
-        session.endHold();
+        session.claims.endHold();
         // While delivery goes on, the acknowledgement travels with the next demand.
         boolean goesOn = !handlers.isEmpty() && session.flow() == ClientConnection.Flow.STARTED;
-        if (!goesOn || (session.acknowledgesEach() && session.inbox.peek() != null)) {
-            session.acknowledgeHandled();
+        if (!goesOn || (session.claims.acknowledgesEach() && session.inbox.peek() != null)) {
+            session.claims.acknowledgeHandled();
         }
     }
 }

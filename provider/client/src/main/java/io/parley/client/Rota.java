@@ -40,7 +40,7 @@ public final class Rota {
     public void fetchAhead() {
         session.locked(() -> {
             if (session.canFetchAhead() && session.inbox.isIdle()) {
-                session.ask(nextGroup, offerSize(0), Demand.AHEAD);
+                session.claims.ask(nextGroup, offerSize(0), Demand.AHEAD);
             }
         });
     }
@@ -90,8 +90,8 @@ public final class Rota {
         if (session.intake.await(taker) == null) {
             return null;
         }
-        Item item = session.take(taker.want());
-        session.answerRecall();
+        Item item = session.claims.take(taker.want());
+        session.claims.answerRecall();
         return item;
     }
 

@@ -141,7 +141,7 @@ final class SessionBranches {
 
     @Nullable
     CompletableFuture<Event> handOverNow() {
-        return session.work.doom != null ? null : send(session.handOver(XaCommand.Then.GO_ON, false), false);
+        return session.work.doom != null ? null : send(session.claims.handOver(XaCommand.Then.GO_ON, false), false);
     }
 
     /** Sends a commit together with the demand for the next work. */
@@ -155,7 +155,7 @@ final class SessionBranches {
             return session.calls.call(commit);
         }
         CompletableFuture<Event> answer = session.calls.callSoon(commit);
-        session.ask(demand.want(), demand.count(), Demand.AHEAD);
+        session.claims.ask(demand.want(), demand.count(), Demand.AHEAD);
         return answer;
     }
 
@@ -189,7 +189,7 @@ final class SessionBranches {
         ahead = session.appetite.settled(session.work.received);
         boolean quiet = !session.work.sharing && !fail;
         XaCommand.Then failure = session.work.doom == null ? XaCommand.Then.FAIL : XaCommand.Then.WITHDRAW;
-        Command handOver = session.handOver(fail ? failure : XaCommand.Then.LEAVE, quiet);
+        Command handOver = session.claims.handOver(fail ? failure : XaCommand.Then.LEAVE, quiet);
         session.work.rollBack();
         current = null;
         transaction = null;
