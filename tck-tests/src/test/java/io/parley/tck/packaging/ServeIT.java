@@ -116,10 +116,14 @@ class ServeIT {
     void aTornTailIsDropped(boolean embedded) throws Exception {
         Path control = directory.resolve("parley.journal");
         try (BrokerProcess broker = new BrokerProcess(directory)) {
-            send(broker, "first message");
-            byte[] beforeTheLastSync = Files.readAllBytes(control);
-            send(broker, "second message");
-            broker.kill();
+            byte[] beforeTheLastSync;
+            // Open until the kill, since its goodbye would be a later batch that vouches for the last one.
+            try (JMSContext jms = broker.connect(JMSContext.AUTO_ACKNOWLEDGE)) {
+                jms.createProducer().send(jms.createQueue("work"), "first message");
+                beforeTheLastSync = Files.readAllBytes(control);
+                jms.createProducer().send(jms.createQueue("work"), "second message");
+                broker.kill();
+            }
             // What a power cut during the last sync leaves: part of its batch, and no mark that it was finished.
             Files.write(control, beforeTheLastSync);
             overwrite("second message");

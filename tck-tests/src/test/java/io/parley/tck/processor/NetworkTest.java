@@ -4,7 +4,9 @@ import static io.parley.tck.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.parley.broker.management.GroupStatus;
 import io.parley.conversation.processor.Processor;
+import io.parley.conversation.processor.Turn;
 import io.parley.jms.ParleyConnectionFactory;
 import io.parley.tck.support.Link;
 import io.parley.tck.support.Relay;
@@ -19,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -45,6 +48,8 @@ class NetworkTest {
         for (char group = 'A'; group <= 'Z'; group++) {
             send(Texts.numbered("" + group, 40));
         }
+        // What is fetched ahead is then never recalled, however slow this machine is.
+        broker.clock().freeze();
         Set<JMSContext> sessions = ConcurrentHashMap.newKeySet();
         List<String> unanswered = new CopyOnWriteArrayList<>();
         AtomicBoolean silent = new AtomicBoolean();
@@ -54,7 +59,8 @@ class NetworkTest {
                         .messagesPerTurn(1)
                         .otherwise((turn, message) -> {
                             sessions.add(turn.jms());
-                            if (sessions.size() == 6 && !silent.getAndSet(true)) {
+                            if (!silent.get() && sessions.size() >= 3 && groupsInHand(turn) >= 2) {
+                                silent.set(true);
                                 relay.silence();
                             }
                             if (silent.get()) {
@@ -113,5 +119,14 @@ class NetworkTest {
             Texts.send(jms.createProducer(), jms.createQueue("work"), texts);
             jms.commit();
         }
+    }
+
+    /** The turn's own group and those fetched ahead, once a round trip has shown that no commit is still under way. */
+    private long groupsInHand(Turn<?> turn) {
+        turn.group().dialogs();
+        return IntStream.rangeClosed('A', 'Z')
+                .mapToObj(group -> broker.management().group("work", Character.toString(group)))
+                .filter(status -> status.flatMap(GroupStatus::holder).isPresent())
+                .count();
     }
 }
