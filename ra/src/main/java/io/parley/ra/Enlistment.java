@@ -9,7 +9,7 @@ import javax.transaction.xa.Xid;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A pooled connection's XA resource. It keeps a transaction's groups locked until every resource has committed. */
+/** An XA resource of the pool, or of recovery. It keeps a transaction's groups locked until every resource has committed. */
 final class Enlistment implements ParleyXAResource {
     private static final Logger LOG = LoggerFactory.getLogger(Enlistment.class);
 
@@ -52,22 +52,38 @@ final class Enlistment implements ParleyXAResource {
 
     @Override
     public void commit(Xid xid, boolean onePhase) throws XAException {
-        resource.commit(xid, onePhase);
+        try {
+            resource.commit(xid, onePhase);
+        } finally {
+            ThreadState.clear();
+        }
     }
 
     @Override
     public void rollback(Xid xid) throws XAException {
-        resource.rollback(xid);
+        try {
+            resource.rollback(xid);
+        } finally {
+            ThreadState.clear();
+        }
     }
 
     @Override
     public void forget(Xid xid) throws XAException {
-        resource.forget(xid);
+        try {
+            resource.forget(xid);
+        } finally {
+            ThreadState.clear();
+        }
     }
 
     @Override
     public Xid[] recover(int flags) throws XAException {
-        return resource.recover(flags);
+        try {
+            return resource.recover(flags);
+        } finally {
+            ThreadState.clear();
+        }
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.parley.ra;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.client.link.NetworkThreads;
 import io.parley.jms.xa.ParleyXAResource;
 import jakarta.jms.JMSException;
 import jakarta.jms.XAConnection;
@@ -43,7 +44,13 @@ public final class ParleyResourceAdapter extends BrokerProperties implements Res
     @Override
     public void stop() {
         activations.keySet().forEach(key -> endpointDeactivation(key.endpoints(), key.spec()));
-        ThreadState.clear();
+        try {
+            NetworkThreads.endWithoutLingering();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            ThreadState.clear();
+        }
     }
 
     @Override
@@ -76,7 +83,7 @@ public final class ParleyResourceAdapter extends BrokerProperties implements Res
                             ours.targetIn(this).withoutClientId().connect()) {
                         ParleyXAResource resource =
                                 (ParleyXAResource) connection.createXASession().getXAResource();
-                        byBroker.putIfAbsent(resource.brokerId(), resource);
+                        byBroker.putIfAbsent(resource.brokerId(), new Enlistment(resource, transactions()));
                     }
                 }
             }
