@@ -62,16 +62,6 @@ public interface Command extends Encodable {
         public static final int VERSION = 1;
         private static final int MARK = 0x50524c59;
 
-        /** A connection's first greeting. */
-        public Hello(
-                int version,
-                int heartbeatTimeoutMillis,
-                UUID connection,
-                @Nullable Credentials credentials,
-                @Nullable String clientId) {
-            this(version, heartbeatTimeoutMillis, connection, 0, credentials, clientId);
-        }
-
         static Hello read(ByteBuf in) {
             if (in.readInt() != MARK) {
                 throw new MalformedException("this is not a Parley client");

@@ -89,7 +89,7 @@ class BadPeerIT {
                 stranger.greet();
                 // A session number, a request id and a command's tag, so that the garbage reaches each command's
                 // reader.
-                byte[] start = {1, 1, (byte) random.nextInt(12)};
+                byte[] start = {1, 1, (byte) random.nextInt(28)};
                 int length = start.length + garbage.length;
                 stranger.write(ByteBuffer.allocate(2 * Integer.BYTES + length)
                         .putInt(length)

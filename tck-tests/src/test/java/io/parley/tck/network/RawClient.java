@@ -39,12 +39,12 @@ final class RawClient implements AutoCloseable {
     }
 
     void hello(int version) throws IOException {
-        send(Request.CONNECTION, new Command.Hello(version, 600_000, UUID.randomUUID(), null, null));
+        send(Request.CONNECTION, new Command.Hello(version, 600_000, UUID.randomUUID(), 0, null, null));
     }
 
     void greet() throws IOException {
         hello(Command.Hello.VERSION);
-        assertThat(read()).isInstanceOf(Event.Done.class);
+        assertThat(read()).isInstanceOf(Event.Welcome.class);
     }
 
     /** Checks that the broker ends the connection, and returns the reason it gave. */

@@ -49,7 +49,10 @@ final class Commands {
     /** Returns the answer, if the command has one. */
     @Nullable
     Event execute(Client client, Request request) {
-        if (request.command() instanceof Command.OpenSession open && !client.sessions.isEmpty()) {
+        if (client.sessions.isEmpty()) {
+            throw new Refusal(Fault.PROTOCOL, "A connection starts with a greeting, and waits for its answer");
+        }
+        if (request.command() instanceof Command.OpenSession open) {
             connections.openSession(client, request.session(), open.transacted());
             return null;
         }

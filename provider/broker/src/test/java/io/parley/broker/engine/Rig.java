@@ -106,7 +106,7 @@ final class Rig implements Clock {
 
         private Connection() {
             UUID id = new UUID(1, ++connections);
-            engine.admit(client, new Command.Hello(Command.Hello.VERSION, 0, id, null, null), Rights.ALL);
+            engine.admit(client, new Command.Hello(Command.Hello.VERSION, 0, id, 0, null, null), Rights.ALL);
             release();
         }
 

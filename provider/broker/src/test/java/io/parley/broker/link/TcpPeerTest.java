@@ -54,7 +54,7 @@ class TcpPeerTest {
     @Test
     void aPeerIsNotDroppedWhileTheBrokerChecksItsPassword() throws Exception {
         Command hello = new Command.Hello(
-                Command.Hello.VERSION, 600_000, new UUID(1, 2), new Credentials("clerk", "secret"), null);
+                Command.Hello.VERSION, 600_000, new UUID(1, 2), 0, new Credentials("clerk", "secret"), null);
         assertThat(isOpenAMinuteAfter(new Request(Request.CONNECTION, 0, hello)))
                 .isTrue();
     }
