@@ -151,6 +151,7 @@ class LoginTest {
                                 Command.Hello.VERSION,
                                 600_000,
                                 new UUID(1, 2),
+                                0,
                                 new Credentials("guest", "wrong"),
                                 null))
                 .write(bytes);
