@@ -75,6 +75,56 @@
       <version>4.22.3</version>
       <scope>test</scope>
     </dependency>
+    <!-- The adapter, and what the applications that are deployed with it compile against. -->
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-ra</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-server-example</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.resource</groupId>
+      <artifactId>jakarta.resource-api</artifactId>
+      <version>2.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jboss</groupId>
+      <artifactId>jboss-transaction-spi</artifactId>
+      <version>8.0.0.Final</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.ejb</groupId>
+      <artifactId>jakarta.ejb-api</artifactId>
+      <version>4.0.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <version>6.0.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.inject</groupId>
+      <artifactId>jakarta.inject-api</artifactId>
+      <version>2.0.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.5.252</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -120,6 +170,7 @@
           <argLine>${broker.flags}</argLine>
           <systemPropertyVariables>
             <parley.jar>${project.basedir}/../provider/server/target/parley.jar</parley.jar>
+            <parley.root>${project.basedir}/..</parley.root>
             <parley.brokerFlags>${broker.flags}</parley.brokerFlags>
             <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
             <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
@@ -147,6 +198,36 @@
       <build>
         <plugins>
           <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.11.0</version>
+            <executions>
+              <execution>
+                <id>application-servers</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/servers</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.wildfly</groupId>
+                      <artifactId>wildfly-dist</artifactId>
+                      <version>39.0.1.Final</version>
+                      <type>zip</type>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>io.openliberty</groupId>
+                      <artifactId>openliberty-runtime</artifactId>
+                      <version>26.0.0.3</version>
+                      <type>zip</type>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-invoker-plugin</artifactId>
             <version>3.10.1</version>
             <configuration>
@@ -166,6 +247,45 @@
                   <goal>install</goal>
                   <goal>run</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- With -Pslow, measures a bean on WildFly: see docs/resource-adapter.md. -->
+    <profile>
+      <id>bean-throughput</id>
+      <properties>
+        <skipTests>true</skipTests>
+        <messages>10000</messages>
+        <rounds>5</rounds>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <arguments>
+                    <argument>-Dparley.root=${project.basedir}/..</argument>
+                    <argument>-Dparley.jar=${project.basedir}/../provider/server/target/parley.jar</argument>
+                    <argument>-Dparley.brokerFlags=${broker.flags}</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>io.parley.tck.servers.BeanThroughput</argument>
+                    <argument>${messages}</argument>
+                    <argument>${rounds}</argument>
+                  </arguments>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The built parley.jar, serving on a free loopback port that it keeps across restarts. */
 public final class BrokerProcess implements AutoCloseable {
@@ -18,6 +19,7 @@ public final class BrokerProcess implements AutoCloseable {
     private final Path data;
     private final Map<String, String> environment;
     private final List<String> flags;
+    private Path config;
     private Child child;
     private volatile int port;
 
@@ -32,11 +34,20 @@ public final class BrokerProcess implements AutoCloseable {
         start();
     }
 
+    /** Sets the parley.toml of the starts that follow. */
+    public void configure(Path file) {
+        config = file;
+    }
+
     /** Starts the broker again, and returns once it listens. */
     public void start() throws IOException {
         close();
         ProcessBuilder command =
                 Child.parley(flags, "serve", "--data", data.toString(), "--port", Integer.toString(port));
+        if (config != null) {
+            command.command(Stream.concat(command.command().stream(), Stream.of("--config", config.toString()))
+                    .toList());
+        }
         command.environment().putAll(environment);
         child = new Child(command);
         try {
