@@ -182,12 +182,13 @@ public final class BrokerThread {
     }
 
     private void run() {
-        try (Journal journal = opener.get();
-                GroupCommit commits = new GroupCommit(journal, this::execute, this::fail)) {
+        try (Journal journal = opener.get()) {
             Engine engine = new Engine(journal, clock, new SplittableRandom(), policies);
             started.complete(engine);
-            while (!stopping) {
-                pass(engine, commits);
+            try (GroupCommit commits = new GroupCommit(journal, this::execute, this::fail)) {
+                while (!stopping) {
+                    pass(engine, commits);
+                }
             }
             if (failure == null) {
                 journal.flush();

@@ -2,6 +2,7 @@ package io.parley.broker.runtime;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.parley.broker.journal.Journal;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -73,8 +74,9 @@ final class GroupCommit implements AutoCloseable {
         return position;
     }
 
+    /** Waits for a sync that is under way, which must not find the journal closed. */
     @Override
     public void close() {
-        syncThread.shutdown();
+        CompletableFuture.runAsync(syncThread::shutdown, syncThread).join();
     }
 }
