@@ -252,8 +252,8 @@
       <id>bean-throughput</id>
       <properties>
         <skipTests>true</skipTests>
-        <messages>10000</messages>
-        <rounds>5</rounds>
+        <messages>2000</messages>
+        <rounds>9</rounds>
       </properties>
       <build>
         <plugins>

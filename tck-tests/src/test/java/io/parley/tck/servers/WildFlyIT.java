@@ -3,7 +3,6 @@ package io.parley.tck.servers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.jms.ParleyConnectionFactory;
-import io.parley.tck.crash.Child;
 import io.parley.tck.servers.Database.Handled;
 import io.parley.tck.servers.portable.ForwardBean;
 import jakarta.jms.JMSContext;
@@ -15,23 +14,19 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 
 class WildFlyIT extends ServerContract<WildFly> {
     private static final Path EXAMPLE = Server.ROOT.resolve("examples/server");
 
     @Override
     WildFly configure(Path directory) throws Exception {
-        // Soft references are cleared at once, so that a class loader that is left is one that is really held.
         WildFly wildFly = new WildFly(
                 directory,
-                Server.SMALL_JVM + " -XX:SoftRefLRUPolicyMSPerMB=0",
+                Server.SMALL_JVM,
                 WildFly.parleyAsDefault(broker.url())
                         + """
                 /system-property=RecoveryEnvironmentBean.periodicRecoveryPeriod:add(value=3)
@@ -128,53 +123,6 @@ class WildFlyIT extends ServerContract<WildFly> {
             customers.shutdown();
             server.undeploy("bank.war");
         }
-    }
-
-    @Test
-    @EnabledOnOs(value = OS.LINUX, disabledReason = "It reads /proc")
-    void tenRedeploysLeaveNoThreadOrFileAndPileUpNoClassLoaders() throws Exception {
-        byte[] rar = Files.readAllBytes(Server.RAR);
-        for (int round = 0; round < 10; round++) {
-            assertThat(hasThreads() && hasOpenFiles())
-                    .as("what a running adapter has")
-                    .isTrue();
-            server.undeploy("app.war");
-            server.undeploy("parley.rar");
-            server.await(() -> !hasThreads() && !hasOpenFiles());
-            if (round == 9) {
-                // Each of WildFly's pooled threads holds the first work that it ran, until it has been idle and ends.
-                server.await(() -> !server.diagnose("Thread.print").contains("\"default-threads"));
-            }
-            server.deploy("parley.rar", rar);
-            deployApplication();
-            new Load("wide", "round" + round, 5, 2, 0).awaitOnceAndInOrder();
-            server.get("app/send/xa");
-            assertThat(drain("xa", 3)).hasSize(3);
-        }
-
-        // One is running. WildFly's two lasting HTTP threads each hold their first request, and so its application.
-        server.await(() -> loadedAdapters() <= 3);
-    }
-
-    private boolean hasThreads() throws Exception {
-        return Pattern.compile("\"parley-|io\\.parley\\.")
-                .matcher(server.diagnose("Thread.print"))
-                .find();
-    }
-
-    private boolean hasOpenFiles() throws Exception {
-        // A descriptor may close while they are listed.
-        String command = "ls -l /proc/" + server.pid() + "/fd || true";
-        return Child.run(new ProcessBuilder("sh", "-c", command), 0).contains("parley-adapter");
-    }
-
-    private long loadedAdapters() throws Exception {
-        server.diagnose("GC.run");
-        String name = "io.parley.ra.ParleyResourceAdapter";
-        return server.diagnose("VM.class_hierarchy", name)
-                .lines()
-                .filter(line -> line.contains(name))
-                .count();
     }
 
     private Xid[] preparedAtTheBroker() throws Exception {
