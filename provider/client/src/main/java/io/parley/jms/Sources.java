@@ -2,6 +2,7 @@ package io.parley.jms;
 
 import io.parley.jms.destination.Destinations;
 import io.parley.protocol.Address;
+import io.parley.protocol.Limits;
 import io.parley.protocol.Source;
 import io.parley.protocol.Values;
 import jakarta.jms.Destination;
@@ -13,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of the many ways to make a consumer, and turns them into what the broker is asked for. */
 final class Sources {
-    private static final int LONGEST_NAME = 1000;
     private static final AtomicLong LAST_PRIVATE = new AtomicLong();
 
     private Sources() {}
@@ -53,10 +53,10 @@ final class Sources {
     }
 
     private static boolean isName(String name) {
-        return !name.isEmpty() && name.length() <= LONGEST_NAME && Values.isWellFormed(name);
+        return !name.isEmpty() && name.length() <= Limits.NAME_CHARACTERS && Values.isWellFormed(name);
     }
 
     private static String notAName(String what) {
-        return "A " + what + " must be 1 to " + LONGEST_NAME + " characters of well-formed text";
+        return "A " + what + " must be 1 to " + Limits.NAME_CHARACTERS + " characters of well-formed text";
     }
 }

@@ -17,7 +17,8 @@ public final class Limits {
     /** How long the broker remembers, for a client that is away, which of its requests took effect. */
     public static final long OUTCOME_MILLIS = 24 * 3_600_000;
 
-    public static final int GROUP_ID_CHARACTERS = 1000;
+    /** A destination's or a subscription's name, a group id or a client id. */
+    public static final int NAME_CHARACTERS = 1000;
 
     public static final int HIGHEST_PRIORITY = 9;
 

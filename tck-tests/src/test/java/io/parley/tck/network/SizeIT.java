@@ -106,11 +106,11 @@ class SizeIT {
 
     @Test
     void aGroupIdMayReachTheLimitButNotPassIt() {
-        String id = "語".repeat(Limits.GROUP_ID_CHARACTERS);
+        String id = "語".repeat(Limits.NAME_CHARACTERS);
         assertThatThrownBy(() -> jms.createProducer()
                         .setProperty("JMSXGroupID", id + "x")
                         .send(queue, "refused"))
-                .hasMessageContaining(Limits.GROUP_ID_CHARACTERS + " characters");
+                .hasMessageContaining(Limits.NAME_CHARACTERS + " characters");
         jms.createProducer().setProperty("JMSXGroupID", id).send(queue, "accepted");
         jms.commit();
         assertThat(Conversations.of(jms).nextGroup(queue, Duration.ZERO).map(Group::id))

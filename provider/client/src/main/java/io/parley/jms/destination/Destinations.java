@@ -2,6 +2,7 @@ package io.parley.jms.destination;
 
 import io.parley.protocol.Address;
 import io.parley.protocol.Handle;
+import io.parley.protocol.Limits;
 import io.parley.protocol.Text;
 import io.parley.protocol.Values;
 import jakarta.jms.Destination;
@@ -13,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates between JMS destinations and the broker's addresses. Internal to Parley. */
 public final class Destinations {
-    private static final int LONGEST_NAME = 1_000;
 
     private Destinations() {}
 
@@ -77,9 +77,9 @@ public final class Destinations {
         if (name == null || name.isEmpty()) {
             throw new InvalidDestinationException("The destination's name is empty");
         }
-        if (name.length() > LONGEST_NAME) {
-            throw new InvalidDestinationException(
-                    "The destination name " + Text.quote(name) + " is longer than " + LONGEST_NAME + " characters");
+        if (name.length() > Limits.NAME_CHARACTERS) {
+            throw new InvalidDestinationException("The destination name " + Text.quote(name) + " is longer than "
+                    + Limits.NAME_CHARACTERS + " characters");
         }
         if (!Values.isWellFormed(name)) {
             throw new InvalidDestinationException(

@@ -67,9 +67,9 @@ public final class Messages {
             Message message, @Nullable Object correlationId, MessageProperties properties, Body body)
             throws JMSException {
         int priority = message.getJMSPriority();
-        if (priority < 0 || priority > Headers.HIGHEST_PRIORITY) {
+        if (priority < 0 || priority > Limits.HIGHEST_PRIORITY) {
             throw new MessageFormatException(
-                    "The priority " + priority + " is not between 0 and " + Headers.HIGHEST_PRIORITY);
+                    "The priority " + priority + " is not between 0 and " + Limits.HIGHEST_PRIORITY);
         }
         Headers headers = new Headers(
                 message.getJMSMessageID(),
@@ -130,8 +130,8 @@ public final class Messages {
 
     /** Returns the id if a group can have it. */
     public static String checkGroupId(String id) throws JMSException {
-        if (id.isEmpty() || id.length() > Limits.GROUP_ID_CHARACTERS) {
-            throw new MessageFormatException("A " + GROUP_ID + " has 1 to " + Limits.GROUP_ID_CHARACTERS
+        if (id.isEmpty() || id.length() > Limits.NAME_CHARACTERS) {
+            throw new MessageFormatException("A " + GROUP_ID + " has 1 to " + Limits.NAME_CHARACTERS
                     + " characters, but " + Text.quote(id) + " has " + id.length());
         }
         if (!Values.isWellFormed(id)) {

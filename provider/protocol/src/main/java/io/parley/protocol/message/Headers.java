@@ -3,6 +3,7 @@ package io.parley.protocol.message;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.parley.protocol.Address;
+import io.parley.protocol.Limits;
 import io.parley.protocol.MalformedException;
 import io.parley.protocol.Values;
 import io.parley.protocol.Wire;
@@ -27,8 +28,6 @@ public record Headers(
         long expiration,
         long deliveryTime,
         Map<String, @Nullable Object> properties) {
-
-    public static final int HIGHEST_PRIORITY = 9;
 
     /**
      * Reads the headers of an encoded message, and none of its body.
@@ -78,7 +77,7 @@ public record Headers(
 
     private static int readPriority(ByteBuf in) {
         int priority = Wire.readCount(in);
-        if (priority > HIGHEST_PRIORITY) {
+        if (priority > Limits.HIGHEST_PRIORITY) {
             throw new MalformedException("the priority " + priority + " is out of range");
         }
         return priority;
