@@ -109,6 +109,11 @@
         <version>${slf4j.version}</version>
       </dependency>
       <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer-junit</artifactId>
+        <version>0.30.0</version>
+      </dependency>
+      <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
@@ -165,6 +170,8 @@
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
               <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
+              <!-- Replaying inputs needs no agent, which would slow every other test in the JVM. -->
+              <jazzer.hooks>false</jazzer.hooks>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -268,6 +275,37 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- -Dfuzz=SelectorFuzzTest fuzzes that target, in a heap so small that a careless allocation fails. -->
+    <profile>
+      <id>fuzz</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+        </property>
+      </activation>
+      <properties>
+        <fuzz.time>10m</fuzz.time>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <test>${fuzz}</test>
+              <argLine>${broker.flags} -Xmx128m -XX:+UseSerialGC</argLine>
+              <environmentVariables>
+                <JAZZER_FUZZ>1</JAZZER_FUZZ>
+              </environmentVariables>
+              <systemPropertyVariables>
+                <jazzer.hooks>true</jazzer.hooks>
+                <jazzer.instrument>io.parley.**</jazzer.instrument>
+                <jazzer.max_duration>${fuzz.time}</jazzer.max_duration>
+              </systemPropertyVariables>
+            </configuration>
           </plugin>
         </plugins>
       </build>
