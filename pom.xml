@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>checker</module>
     <module>provider/protocol</module>
     <module>provider/client</module>
     <module>provider/broker</module>
@@ -81,6 +82,11 @@
       <dependency>
         <groupId>io.parley</groupId>
         <artifactId>parley-jta</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
+        <artifactId>parley-checker</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -2,8 +2,10 @@ package io.parley.tck.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parley.tck.crash.History.Operation;
-import io.parley.tck.crash.HistoryChecker.Anomaly;
+import io.parley.tck.history.Anomaly;
+import io.parley.tck.history.History;
+import io.parley.tck.history.History.Operation;
+import io.parley.tck.history.HistoryChecker;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;

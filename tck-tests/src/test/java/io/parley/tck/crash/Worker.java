@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.parley.conversation.Conversations;
 import io.parley.conversation.Group;
 import io.parley.jms.ParleyConnectionFactory;
-import io.parley.tck.crash.History.Hold;
-import io.parley.tck.crash.History.Operation;
-import io.parley.tck.crash.History.Outcome;
-import io.parley.tck.crash.History.Sent;
+import io.parley.tck.history.History;
+import io.parley.tck.history.History.Hold;
+import io.parley.tck.history.History.Operation;
+import io.parley.tck.history.History.Outcome;
+import io.parley.tck.history.History.Sent;
+import io.parley.tck.history.History.Span;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -48,8 +50,9 @@ final class Worker {
     private final Consumer<Operation> recorder;
     private final List<String> received = new ArrayList<>();
     private final List<Sent> sent = new ArrayList<>();
-    private Optional<Hold> hold = Optional.empty();
+    private List<Hold> holds = List.of();
     private Outcome outcome = Outcome.FAILED;
+    private long askedAt;
     private int messages;
 
     Worker(Role role, int seed, Consumer<Operation> recorder) {
@@ -99,9 +102,7 @@ final class Worker {
     }
 
     private void sendAlone(JMSContext jms) {
-        outcome = Outcome.UNKNOWN;
-        send(jms, WORK, anyGroup());
-        outcome = Outcome.OK;
+        commit(() -> send(jms, WORK, anyGroup()));
     }
 
     private void sendSeveral(JMSContext jms) {
@@ -136,8 +137,9 @@ final class Worker {
             // A quick handler is covered by its reservation. One that outlasts that has only its lock.
             Thread.sleep(WAIT_MILLIS);
         }
-        group.setState(History.fold(state, received).getBytes(UTF_8));
-        hold = Optional.of(new Hold(group.id(), lockedAt, System.nanoTime(), state));
+        String folded = History.fold(state, received);
+        group.setState(folded.getBytes(UTF_8));
+        holds = List.of(new Hold(group.id(), new Span(lockedAt, System.nanoTime()), state, folded));
         settle(jms);
     }
 
@@ -146,7 +148,7 @@ final class Worker {
     }
 
     private void send(JMSContext jms, String queue, String group) {
-        Sent message = new Sent(name + "/" + ++messages, group);
+        Sent message = new Sent(name + "/" + ++messages, queue + "/" + group);
         sent.add(message);
         jms.createProducer().setProperty("JMSXGroupID", group).send(jms.createQueue(queue), message.id());
     }
@@ -155,22 +157,28 @@ final class Worker {
         if (random.nextInt(20) == 0) {
             jms.rollback();
         } else {
-            outcome = Outcome.UNKNOWN;
-            jms.commit();
-            outcome = Outcome.OK;
+            commit(jms::commit);
         }
+    }
+
+    private void commit(Runnable call) {
+        askedAt = System.nanoTime();
+        outcome = Outcome.UNKNOWN;
+        call.run();
+        outcome = Outcome.OK;
     }
 
     private void record() {
         if (!received.isEmpty() || !sent.isEmpty()) {
-            recorder.accept(new Operation(name, outcome, List.copyOf(received), List.copyOf(sent), hold));
+            Span commit = new Span(askedAt, outcome == Outcome.OK ? System.nanoTime() : Span.NEVER);
+            recorder.accept(new Operation(outcome, commit, List.copyOf(received), List.copyOf(sent), holds, List.of()));
         }
         if (outcome == Outcome.OK) {
             commits.incrementAndGet();
         }
         received.clear();
         sent.clear();
-        hold = Optional.empty();
+        holds = List.of();
         outcome = Outcome.FAILED;
     }
 

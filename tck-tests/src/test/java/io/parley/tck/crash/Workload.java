@@ -5,9 +5,11 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.conversation.Conversations;
 import io.parley.jms.ParleyConnectionFactory;
-import io.parley.tck.crash.History.Operation;
-import io.parley.tck.crash.History.Outcome;
-import io.parley.tck.crash.History.Sent;
+import io.parley.tck.history.History;
+import io.parley.tck.history.History.Operation;
+import io.parley.tck.history.History.Outcome;
+import io.parley.tck.history.History.Sent;
+import io.parley.tck.history.History.Span;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import java.time.Duration;
@@ -16,7 +18,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -77,13 +78,12 @@ public final class Workload implements AutoCloseable {
     /** A group is done when a last message has gone through it, however long it backs off. */
     private void consumeBacklog(JMSContext jms) {
         List<Sent> last = Worker.GROUPS.stream()
-                .map(group -> new Sent("last/" + group, group))
+                .map(group -> new Sent("last/" + group, Worker.WORK + "/" + group))
                 .toList();
-        last.forEach(message -> jms.createProducer()
-                .setProperty("JMSXGroupID", message.group())
-                .send(jms.createQueue(Worker.WORK), message.id()));
-        jms.commit();
-        record(new Operation("last", Outcome.OK, List.of(), last, Optional.empty()));
+        Worker.GROUPS.forEach(group -> jms.createProducer()
+                .setProperty("JMSXGroupID", group)
+                .send(jms.createQueue(Worker.WORK), "last/" + group));
+        commit(jms, List.of(), last);
         await().atMost(PATIENCE).until(() -> last.stream().map(Sent::id).allMatch(consumed::contains));
     }
 
@@ -94,8 +94,13 @@ public final class Workload implements AutoCloseable {
                     .takeWhile(id -> id != null)
                     .forEachOrdered(received::add);
         }
+        commit(jms, received, List.of());
+    }
+
+    private void commit(JMSContext jms, List<String> received, List<Sent> sent) {
+        long from = System.nanoTime();
         jms.commit();
-        record(new Operation("drain", Outcome.OK, received, List.of(), Optional.empty()));
+        record(new Operation(Outcome.OK, new Span(from, System.nanoTime()), received, sent, List.of(), List.of()));
     }
 
     private void record(Operation operation) {

@@ -1,22 +1,24 @@
-package io.parley.tck.crash;
+package io.parley.tck.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parley.tck.crash.History.Hold;
-import io.parley.tck.crash.History.Operation;
-import io.parley.tck.crash.History.Outcome;
-import io.parley.tck.crash.History.Sent;
-import io.parley.tck.crash.HistoryChecker.Anomaly;
-import io.parley.tck.crash.HistoryChecker.Kind;
+import io.parley.tck.history.Anomaly.Kind;
+import io.parley.tck.history.History.Hold;
+import io.parley.tck.history.History.Operation;
+import io.parley.tck.history.History.Outcome;
+import io.parley.tck.history.History.Sent;
+import io.parley.tck.history.History.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class HistoryCheckerTest {
     private final List<Operation> operations = new ArrayList<>();
+    private Set<String> deadLetters = Set.of();
+    private Map<String, Long> undelivered = Map.of();
     private String state = History.NO_STATE;
 
     @Test
@@ -78,6 +80,62 @@ class HistoryCheckerTest {
     }
 
     @Test
+    void findsOneTransactionsMessagesOutOfOrder() {
+        send(Outcome.OK, "1", "2");
+        consume(0, "2", "1");
+
+        assertThat(kinds()).containsExactly(Kind.REORDERED);
+    }
+
+    @Test
+    void findsMessagesOutOfOrderPastASendThatOverlapsBoth() {
+        send(Outcome.OK, "1");
+        send(Outcome.OK, "2");
+        send(Outcome.OK, new Span(0, 50), messages("slow"));
+        consume(0, "2", "slow", "1");
+
+        assertThat(kinds()).containsExactly(Kind.REORDERED);
+    }
+
+    @Test
+    void acceptsAnyOrderOfOverlappingSendsAndOfDeadLetters() {
+        send(Outcome.OK, "dead");
+        send(Outcome.OK, new Span(10, 30), messages("1"));
+        send(Outcome.OK, new Span(20, 40), messages("2"));
+        consume(50, "2", "1");
+        drain("dead");
+        deadLetters = Set.of("dead");
+
+        assertThat(kinds()).isEmpty();
+    }
+
+    @Test
+    void acceptsTheLossButNotTheRepeatOfAMessageThatMayVanish() {
+        send(Outcome.OK, new Span(0, 1), List.of(new Sent("lost", "A", true), new Sent("repeated", "A", true)));
+        drain("repeated", "repeated");
+
+        assertThat(kinds()).containsExactly(Kind.DUPLICATED);
+    }
+
+    @Test
+    void findsAMessageThatTheDrainWasNotGiven() {
+        undelivered = Map.of("empty", 0L, "stuck", 1L);
+
+        assertThat(kinds()).containsExactly(Kind.NEVER_DELIVERED);
+    }
+
+    @Test
+    void findsAStepInADialogThatOnlyAFailedTransactionBegan() {
+        Step.Side side = new Step.Side("d", true);
+        List<Step> begin = List.of(new Step.Began(side, "A", "B", false));
+        operations.add(new Operation(Outcome.FAILED, new Span(0, 1), List.of(), List.of(), List.of(), begin));
+        operations.add(new Operation(
+                Outcome.OK, new Span(2, 3), List.of(), List.of(), List.of(), List.of(new Step.Ended(side))));
+
+        assertThat(kinds()).containsExactly(Kind.WRONG_DIALOG);
+    }
+
+    @Test
     void findsHalfATransaction() {
         send(Outcome.UNKNOWN, "1", "2");
         consume(0, "1");
@@ -119,7 +177,12 @@ class HistoryCheckerTest {
     }
 
     private void send(Outcome outcome, String... ids) {
-        operations.add(new Operation("producer", outcome, List.of(), messages(ids), Optional.empty()));
+        long at = 2L * operations.size();
+        send(outcome, new Span(at, outcome == Outcome.OK ? at + 1 : Span.NEVER), messages(ids));
+    }
+
+    private void send(Outcome outcome, Span commit, List<Sent> messages) {
+        operations.add(new Operation(outcome, commit, List.of(), messages, List.of(), List.of()));
     }
 
     private void consume(long at, String... ids) {
@@ -128,12 +191,12 @@ class HistoryCheckerTest {
     }
 
     private void drain(String... ids) {
-        operations.add(new Operation("drain", Outcome.OK, List.of(ids), List.of(), Optional.empty()));
+        operations.add(new Operation(Outcome.OK, new Span(100, 101), List.of(ids), List.of(), List.of(), List.of()));
     }
 
     private Operation holder(Outcome outcome, long at, List<String> received, String... replies) {
-        return new Operation(
-                "consumer", outcome, received, messages(replies), Optional.of(new Hold("A", at, at + 5, state)));
+        Hold hold = new Hold("A", new Span(at, at + 5), state, History.fold(state, received));
+        return new Operation(outcome, new Span(at + 5, at + 6), received, messages(replies), List.of(hold), List.of());
     }
 
     private static List<Sent> messages(String... ids) {
@@ -141,7 +204,8 @@ class HistoryCheckerTest {
     }
 
     private List<Kind> kinds() {
-        return HistoryChecker.check(new History(operations, Map.of("A", state))).stream()
+        return HistoryChecker.check(new History(operations, Map.of("A", state), deadLetters, Set.of(), undelivered))
+                .stream()
                 .map(Anomaly::kind)
                 .toList();
     }
