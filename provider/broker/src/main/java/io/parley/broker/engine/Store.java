@@ -73,7 +73,7 @@ final class Store {
     }
 
     void recover() {
-        journal.replay(record -> apply(Change.CODEC.read(Unpooled.wrappedBuffer(record))));
+        journal.replay(part -> {}, record -> apply(Change.CODEC.read(Unpooled.wrappedBuffer(record))));
         outcomes.missAll();
         branches.afterRecovery();
     }

@@ -1,28 +1,34 @@
 package io.parley.broker.journal;
 
 import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * An append-only log of records, which are replayed, and payloads, which are read by position. After a crash it holds
- * a prefix of what was appended that includes everything synced, and never part of an item.
+ * An append-only log, in numbered segments, of three kinds of item: records, which are replayed; payloads, which are
+ * read by {@link Location}; and the parts of checkpoints, each of which stands for all the records before its
+ * beginning. After a crash it holds a prefix of what was appended that includes everything synced, and never part of
+ * an item.
  *
  * <p>One thread owns the journal. Only {@link #sync} may be called from another. Once a call has thrown {@link
  * JournalException}, the journal can only be closed.
  */
 public interface Journal extends AutoCloseable {
-
-    /** Passes every record to the reader, oldest first. Called once, before the first append. The buffer is lent. */
-    void replay(Consumer<ByteBuffer> reader);
+    /**
+     * Passes on the parts of the last published checkpoint, if there is one, and then every record since it began,
+     * oldest first. Called once, before the first append. The buffers are lent.
+     */
+    void replay(Consumer<ByteBuffer> checkpointReader, Consumer<ByteBuffer> recordReader);
 
     /** Adds a copy of the buffer's remaining bytes to the current batch. */
     void appendRecord(ByteBuffer record);
 
-    /** Adds a copy of a message or a state value to the current batch, and returns its position, which is positive. */
+    /** Adds a copy of a message or a state value to the current batch, and returns its {@link Location}. */
     long appendPayload(byte[] payload);
 
     /** Returns a payload, whether or not its batch has been written, after checking that it is undamaged. */
-    byte[] readPayload(long position);
+    byte[] readPayload(long location);
 
     /** The position after the last item appended. It only grows. */
     long end();
@@ -37,6 +43,25 @@ public interface Journal extends AutoCloseable {
      * @return the durable position: at least what {@link #end} was at that flush
      */
     long sync();
+
+    /** Begins a checkpoint of all the records so far. Other items may be appended between its parts. */
+    void beginCheckpoint();
+
+    /** Adds a copy of the buffer's remaining bytes, as the next part of the checkpoint that has been begun. */
+    void appendCheckpoint(ByteBuffer part);
+
+    /**
+     * Completes the checkpoint, without waiting. Of the segments that were sealed when it began, only the needed ones
+     * can be read or are counted from now on. Once a sync has passed this point, the journal publishes the checkpoint
+     * and then deletes the others.
+     */
+    void endCheckpoint(Set<Integer> neededSegments);
+
+    /** Cheap enough to ask at every request. */
+    Usage usage();
+
+    /** The size in bytes of each segment that takes no more appends, by its number. */
+    Map<Integer, Long> sealedSegments();
 
     /** Flushes, syncs and lets go of the files. */
     @Override

@@ -16,7 +16,7 @@ class GroupCommitTest {
     void closingWaitsForTheSyncThatIsUnderWay(@TempDir Path directory) {
         List<Throwable> failures = new CopyOnWriteArrayList<>();
         try (Journal journal = ChronicleJournal.open(directory, 1 << 20)) {
-            journal.replay(record -> {});
+            journal.replay(part -> {}, record -> {});
             journal.appendPayload(new byte[100]);
             GroupCommit commits = new GroupCommit(journal, Runnable::run, failures::add);
 
