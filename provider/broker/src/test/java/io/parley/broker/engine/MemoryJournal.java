@@ -123,7 +123,7 @@ final class MemoryJournal implements Journal {
     }
 
     private void add(Item item) {
-        long bytes = ITEM_OVERHEAD + item.bytes.length;
+        long bytes = (long) ITEM_OVERHEAD + item.bytes.length;
         if (bytes > usage().roomBytes()) {
             throw new JournalException("The volume is full");
         }

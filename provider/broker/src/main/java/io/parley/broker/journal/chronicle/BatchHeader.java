@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param position where the document starts
  * @param sequence counts the batches of the whole journal, from 1
  * @param durable what was on disk when the batch was written
- * @param previous the checksum of the previous batch's items, which tells apart copies of a journal that have diverged
+ * @param previous a digest of all earlier batches' items, which tells apart copies of a journal that have diverged
  * @param checksum of this batch's items
  */
 record BatchHeader(long identity, long position, long sequence, long durable, int previous, int checksum) {
@@ -26,18 +26,22 @@ record BatchHeader(long identity, long position, long sequence, long durable, in
     }
 
     BatchHeader next(long position, long durable, int checksum) {
-        return new BatchHeader(identity, position, sequence + 1, durable, this.checksum, checksum);
+        return new BatchHeader(identity, position, sequence + 1, durable, digest(), checksum);
     }
 
     boolean follows(BatchHeader before) {
-        return sequence == before.sequence + 1 && previous == before.checksum;
+        return sequence == before.sequence + 1 && previous == before.digest();
+    }
+
+    private int digest() {
+        return 31 * previous + checksum;
     }
 
     byte[] encode() {
         ByteBuffer bytes = ByteBuffer.allocate(BYTES).order(ByteOrder.LITTLE_ENDIAN);
         bytes.putLong(identity).putLong(position).putLong(sequence).putLong(durable);
         bytes.putInt(previous).putInt(checksum);
-        return bytes.putInt(checksumOf(bytes.array())).array();
+        return bytes.putInt(checksumOf(bytes.array(), CHECKED_BYTES)).array();
     }
 
     /** The header at the offset, or null if there is no intact one. */
@@ -50,12 +54,12 @@ record BatchHeader(long identity, long position, long sequence, long durable, in
         ByteBuffer bytes = ByteBuffer.wrap(copy).order(ByteOrder.LITTLE_ENDIAN);
         BatchHeader header = new BatchHeader(
                 bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.getLong(), bytes.getInt(), bytes.getInt());
-        return bytes.getInt() == checksumOf(copy) ? header : null;
+        return bytes.getInt() == checksumOf(copy, CHECKED_BYTES) ? header : null;
     }
 
-    private static int checksumOf(byte[] header) {
+    static int checksumOf(byte[] bytes, int length) {
         CRC32C crc = new CRC32C();
-        crc.update(header, 0, CHECKED_BYTES);
+        crc.update(bytes, 0, length);
         return (int) crc.getValue();
     }
 }

@@ -2,12 +2,14 @@ package io.parley.broker.journal.chronicle;
 
 import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.JournalException;
+import io.parley.broker.journal.Location;
+import io.parley.broker.journal.Usage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,55 +18,78 @@ public final class ChronicleJournal implements Journal {
     /** The segment size to use unless there is a reason for another. */
     public static final long DEFAULT_SEGMENT_BYTES = 64L << 20;
 
-    private static final long MINIMUM_SEGMENT_BYTES = 64L << 10;
     private static final long MAXIMUM_SEGMENT_BYTES = 512L << 20;
+
+    /** The beginning of a checkpoint, and how much had been appended by then. */
+    private record Beginning(Boundary boundary, long appendedBytes) {}
 
     private final Layout layout;
     private final ControlFile control;
     private final Recovery recovery;
-    private final List<Segment> segments;
+    private final Segments segments;
     private final SegmentFactory factory;
     private final Syncer syncer;
+    private final Publisher publisher;
     private @Nullable SegmentWriter writer;
-    private BatchHeader last;
+    private Boundary last;
     private long end;
+
+    private @Nullable Beginning begun;
+    private long partBytes;
+    private long checkpointBytes;
+    /** Counts from the beginning of the checkpoint that the start found. */
+    private long appendedBytes;
+    /** What had been appended when the last complete checkpoint began. */
+    private long replayFrom;
+
     private volatile @Nullable JournalException failure;
     private volatile boolean closed;
 
-    private ChronicleJournal(Layout layout, ControlFile control, int segmentBytes) throws IOException {
+    private ChronicleJournal(Layout layout, ControlFile control, Recovery recovery, int segmentBytes) {
         this.layout = layout;
         this.control = control;
-        recovery = new Recovery(layout, control);
-        recovery.settle();
-        segments = new ArrayList<>(recovery.segments());
+        this.recovery = recovery;
+        segments = new Segments(layout, recovery.extents());
         last = recovery.last();
-        end = recovery.end();
+        end = last.position();
+        appendedBytes = recovery.replayBytes();
+        checkpointBytes = recovery.checkpointBytes();
         syncer = new Syncer(control, end);
         // Chronicle cannot append after a torn tail, so no segment is ever reopened for writing.
-        factory = new SegmentFactory(layout, segmentBytes, Position.segment(end) + 1);
-        factory.prepare();
+        factory = new SegmentFactory(layout, segmentBytes, last.segment() + 1);
+        publisher = new Publisher(layout, control, factory::spaceFreed, this::fail);
+        factory.prepare(heldBytes());
     }
 
     /**
-     * Locks the directory, creating it if need be, verifies all that it holds and drops a torn tail.
+     * Locks the directory, creating it if need be, verifies what it holds since the last checkpoint began, and
+     * drops a torn tail.
      *
-     * @param segmentBytes the size that segments grow to, from 64 KiB to 512 MiB. It may differ from run to run.
+     * @param segmentBytes the size that segments grow to, from 64 KiB to 512 MiB. It may differ from run to run,
+     *     and a small volume lowers it.
      * @throws JournalException if the JVM lacks a flag, or the directory is in use, damaged or of a newer format. No
      *     file has then been changed.
      */
     public static Journal open(Path directory, long segmentBytes) {
         ChronicleRuntime.check();
-        if (segmentBytes < MINIMUM_SEGMENT_BYTES || segmentBytes > MAXIMUM_SEGMENT_BYTES) {
+        if (segmentBytes < SegmentFactory.MINIMUM_BYTES || segmentBytes > MAXIMUM_SEGMENT_BYTES) {
             throw new JournalException("The segment size must be from 64 KiB to 512 MiB, not " + segmentBytes + " B");
         }
         Layout layout = new Layout(directory.toAbsolutePath());
         try {
             create(layout.directory());
             ControlFile control = ControlFile.lock(layout);
+            Recovery recovery = null;
             try {
-                return new ChronicleJournal(layout, control, (int) segmentBytes);
+                recovery = new Recovery(layout, control.found());
+                recovery.settle(control);
+                return new ChronicleJournal(layout, control, recovery, (int) segmentBytes);
             } catch (IOException | RuntimeException | Error e) {
-                control.close();
+                try (control) {
+                    if (recovery != null) {
+                        recovery.close();
+                    }
+                }
                 throw e;
             }
         } catch (IOException | InternalError e) {
@@ -89,10 +114,10 @@ public final class ChronicleJournal implements Journal {
     }
 
     @Override
-    public void replay(Consumer<ByteBuffer> reader) {
+    public void replay(Consumer<ByteBuffer> checkpointReader, Consumer<ByteBuffer> recordReader) {
         requireUsable();
         try {
-            recovery.replay(reader);
+            recovery.replay(checkpointReader, recordReader);
         } catch (JournalException | InternalError e) {
             throw fail(e);
         }
@@ -100,11 +125,16 @@ public final class ChronicleJournal implements Journal {
 
     @Override
     public void appendRecord(ByteBuffer record) {
-        admit(record.remaining());
+        append(Item.RECORD, record);
+    }
+
+    private long append(int kind, ByteBuffer item) {
+        admit(item.remaining());
         try {
-            SegmentWriter target = writerFor(Item.size(record.remaining()));
-            target.appendRecord(record);
+            SegmentWriter target = writerFor(Item.size(kind | item.remaining()));
+            long position = target.append(kind, item);
             appended(target);
+            return position;
         } catch (IOException | RuntimeException | InternalError e) {
             throw fail(e);
         }
@@ -114,10 +144,11 @@ public final class ChronicleJournal implements Journal {
     public long appendPayload(byte[] payload) {
         admit(payload.length);
         try {
-            SegmentWriter target = writerFor(Item.size(Item.PAYLOAD | payload.length));
+            int size = Item.size(Item.PAYLOAD | payload.length);
+            SegmentWriter target = writerFor(size);
             long position = target.appendPayload(payload);
             appended(target);
-            return position;
+            return Location.of(Position.segment(position), Position.offset(position), size);
         } catch (IOException | RuntimeException | InternalError e) {
             throw fail(e);
         }
@@ -135,33 +166,101 @@ public final class ChronicleJournal implements Journal {
             return writer;
         }
         flush();
-        SegmentWriter next = factory.take(itemSize, writer);
+        SegmentWriter next = nextWriter(itemSize);
+        if (writer != null) {
+            factory.retire(writer, new Extent(writer.segment(), last));
+        }
         writer = next;
-        segments.add(next.segment());
+        segments.roll(last, next.segment());
         syncer.add(next.segment().number(), next.channel());
+        end = Position.of(next.segment().number(), 0);
         return next;
     }
 
+    private SegmentWriter nextWriter(int itemSize) throws IOException {
+        try {
+            return factory.take(itemSize);
+        } catch (IOException noRoom) {
+            // The last resort is the space of the checkpoints that are still on their way.
+            sync();
+            publisher.await();
+            return factory.take(itemSize);
+        }
+    }
+
     private void appended(SegmentWriter target) {
+        appendedBytes += target.end() - end;
         end = target.end();
-        // Early enough to be ready in time, and late enough that a run which writes little never pays for it.
-        if (Position.offset(end) > target.segment().size() / 4) {
-            factory.prepare();
+        if (factory.wantsSpare(heldBytes())) {
+            factory.prepare(heldBytes());
+        }
+    }
+
+    private long heldBytes() {
+        return segments.sealedBytes() + Position.offset(end);
+    }
+
+    @Override
+    public byte[] readPayload(long location) {
+        requireUsable();
+        try {
+            return segments.payload(location, end);
+        } catch (JournalException | InternalError e) {
+            throw fail(e);
         }
     }
 
     @Override
-    public byte[] readPayload(long position) {
-        requireUsable();
-        try {
-            int segment = Position.segment(position);
-            if (segment < 1 || position >= end) {
-                throw new JournalException("The journal in " + layout.directory() + " has no position " + position);
-            }
-            return segments.get(segment - 1).payload(Position.offset(position));
-        } catch (JournalException | InternalError e) {
-            throw fail(e);
+    public void beginCheckpoint() {
+        flush();
+        begun = new Beginning(last, appendedBytes);
+        partBytes = 0;
+    }
+
+    @Override
+    public void appendCheckpoint(ByteBuffer part) {
+        beginning();
+        append(Item.PART, part);
+        partBytes += Item.size(Item.PART | part.remaining());
+    }
+
+    @Override
+    public void endCheckpoint(Set<Integer> neededSegments) {
+        Beginning beginning = beginning();
+        Boundary begin = beginning.boundary();
+        Manifest manifest = new Manifest(begin, partBytes, segments.ends(begin.segment(), neededSegments));
+        long position = append(Item.MANIFEST, manifest.encode());
+        publisher.add(new Checkpoint(begin, position), segments.drop(begin.segment(), neededSegments));
+        checkpointBytes = manifest.checkpointBytes();
+        replayFrom = beginning.appendedBytes();
+        begun = null;
+    }
+
+    private Beginning beginning() {
+        if (begun == null) {
+            throw new IllegalStateException("No checkpoint has been begun");
         }
+        return begun;
+    }
+
+    @Override
+    public Usage usage() {
+        SegmentFactory.Stock stock = factory.stock();
+        long readyBytes = (writer == null ? 0L : writer.room()) + stock.spareBytes();
+        return new Usage(
+                factory.segmentBytes(),
+                segments.sealedCount(),
+                segments.sealedBytes(),
+                appendedBytes - replayFrom,
+                checkpointBytes,
+                readyBytes,
+                readyBytes + stock.volumeBytes(),
+                factory.segmentBytes() + 2 * checkpointBytes);
+    }
+
+    @Override
+    public Map<Integer, Long> sealedSegments() {
+        return segments.sealedSizes();
     }
 
     @Override
@@ -187,7 +286,9 @@ public final class ChronicleJournal implements Journal {
     public synchronized long sync() {
         requireUsable();
         try {
-            return syncer.sync();
+            long durable = syncer.sync();
+            publisher.synced(durable);
+            return durable;
         } catch (IOException | InternalError e) {
             throw fail(e);
         }
@@ -202,7 +303,9 @@ public final class ChronicleJournal implements Journal {
         boolean interrupted = Thread.interrupted();
         try (control;
                 syncer;
-                factory) {
+                segments;
+                factory;
+                publisher) {
             finish();
         } catch (IOException | RuntimeException | InternalError e) {
             throw fail(e);
@@ -220,6 +323,8 @@ public final class ChronicleJournal implements Journal {
             if (failure == null) {
                 flush();
                 sync();
+                publisher.close();
+                requireUsable();
                 control.seal();
             }
         } finally {
@@ -228,7 +333,7 @@ public final class ChronicleJournal implements Journal {
             }
         }
         if (writer != null && failure == null) {
-            writer.trim();
+            layout.trim(new Extent(writer.segment(), last));
         }
     }
 

@@ -3,28 +3,34 @@ package io.parley.broker.journal.chronicle;
 import java.util.zip.CRC32C;
 
 /**
- * How an item lies in a batch: its length, a checksum if it is a payload, its bytes, and padding to a multiple of four.
- * The length's sign bit marks a payload.
+ * How an item lies in a batch: a tag, a checksum if it is a payload, its bytes, and padding to a multiple of four. The
+ * tag's top two bits are the kind, and the rest is the length.
  */
 final class Item {
+    static final int RECORD = 0;
+    static final int PART = 1 << 30;
+    static final int PAYLOAD = 2 << 30;
+    static final int MANIFEST = 3 << 30;
+
     static final int MAXIMUM_LENGTH = 256 << 20;
-    static final int PAYLOAD = Integer.MIN_VALUE;
-    static final int RECORD_PREFIX = Integer.BYTES;
-    static final int PAYLOAD_PREFIX = 2 * Integer.BYTES;
+    static final int TAG_BYTES = Integer.BYTES;
+    static final int PAYLOAD_PREFIX = TAG_BYTES + Integer.BYTES;
+
+    private static final int KIND = 3 << 30;
 
     private Item() {}
 
-    static boolean isPayload(int tag) {
-        return (tag & PAYLOAD) != 0;
+    static int kind(int tag) {
+        return tag & KIND;
     }
 
     static int length(int tag) {
-        return tag & ~PAYLOAD;
+        return tag & ~KIND;
     }
 
     /** The bytes that the item takes up in all. */
     static int size(int tag) {
-        return aligned((isPayload(tag) ? PAYLOAD_PREFIX : RECORD_PREFIX) + length(tag));
+        return aligned((kind(tag) == PAYLOAD ? PAYLOAD_PREFIX : TAG_BYTES) + length(tag));
     }
 
     static int aligned(int bytes) {

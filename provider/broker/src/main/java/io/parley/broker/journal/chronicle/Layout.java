@@ -1,9 +1,13 @@
 package io.parley.broker.journal.chronicle;
 
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import io.parley.broker.journal.JournalException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -13,6 +17,8 @@ import java.util.stream.Stream;
 
 /** Names the files in a journal's directory. Any other file there is left alone. */
 record Layout(Path directory) {
+    static final int PAGE_BYTES = 4096;
+
     private static final Pattern SEGMENT = Pattern.compile("segment-([01][0-9]{9})");
 
     Path control() {
@@ -33,6 +39,11 @@ record Layout(Path directory) {
         return queue(segment).resolve("19700101F.precreated");
     }
 
+    /** Chronicle's own table, which is of no use once the segment is closed. */
+    Path metadata(int segment) {
+        return queue(segment).resolve("metadata.cq4t");
+    }
+
     /** The numbers of the segments present, in ascending order. */
     List<Integer> segments() throws IOException {
         try (Stream<Path> entries = Files.list(directory)) {
@@ -47,9 +58,31 @@ record Layout(Path directory) {
     void delete(int segment) throws IOException {
         Files.deleteIfExists(file(segment));
         Files.deleteIfExists(precreated(segment));
-        Files.deleteIfExists(queue(segment).resolve("metadata.cq4t"));
+        Files.deleteIfExists(metadata(segment));
         // A directory that holds someone else's file stays, and counts as an empty segment.
         queue(segment).toFile().delete();
+    }
+
+    /** Gives the unused end of a segment back to the volume. */
+    void trim(Extent extent) throws IOException {
+        if (extent.fileBytes() < extent.segment().size()) {
+            try (FileChannel channel = FileChannel.open(file(extent.number()), WRITE)) {
+                channel.truncate(extent.fileBytes());
+            } catch (NoSuchFileException dropped) {
+                // A checkpoint has given all of it back.
+            }
+        }
+    }
+
+    static int wholePages(int bytes) {
+        return (bytes + PAGE_BYTES - 1) & -PAGE_BYTES;
+    }
+
+    /** Writes all of a buffer whose position is 0. */
+    static void write(FileChannel channel, ByteBuffer bytes, long offset) throws IOException {
+        while (bytes.hasRemaining()) {
+            channel.write(bytes, offset + bytes.position());
+        }
     }
 
     static void syncDirectory(Path directory) throws IOException {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Reads one segment through a read-only mapping, which also shows the batch being written. Chronicle's tailer is not
  * used because it trusts the lengths and indexes in the file, and may write to it.
  */
-final class Segment {
+final class Segment implements AutoCloseable {
     /** Each Chronicle document starts with a word that holds its length and two flags. */
     static final int FRAME_BYTES = Integer.BYTES;
 
@@ -26,12 +26,14 @@ final class Segment {
 
     private final int number;
     private final Path file;
-    private final ByteBuffer content;
+    private final int size;
+    private ByteBuffer content;
 
     private Segment(int number, Path file, ByteBuffer content) {
         this.number = number;
         this.file = file;
         this.content = content.order(ByteOrder.LITTLE_ENDIAN);
+        size = content.limit();
     }
 
     /** A segment whose file is missing reads as empty. */
@@ -54,8 +56,9 @@ final class Segment {
         return file;
     }
 
+    /** The size of the file when it was mapped. */
     int size() {
-        return content.limit();
+        return size;
     }
 
     ByteBuffer slice(int from, int to) {
@@ -86,10 +89,17 @@ final class Segment {
         return BatchHeader.decode(content, batch + FRAME_BYTES);
     }
 
-    /** The end of the batch, or -1 if its length or its items are not as they were written. */
+    /** Whether the batch that ends at the boundary is there, judged by its header and its length alone. */
+    boolean holds(Boundary boundary) {
+        int batch = Position.offset(boundary.header().position());
+        return endOf(batch, 0) == boundary.offset() && boundary.header().equals(header(batch));
+    }
+
+    /** The end of the batch, or -1 if its place, its length or its items are not as they were written. */
     int verify(int batch, BatchHeader header, byte[] scratch) {
         int end = endOf(batch, 0);
         boolean sound = end >= batch + ITEMS_AT
+                && header.position() == Position.of(number, batch)
                 && content.getInt(batch) == end - batch - FRAME_BYTES
                 && checksum(batch, end, scratch) == header.checksum();
         return sound ? end : -1;
@@ -121,37 +131,65 @@ final class Segment {
         return highest;
     }
 
-    /** Passes on the records before the offset, up to which the batches have been verified. */
-    void replay(int end, Consumer<ByteBuffer> reader) {
-        int at = 0;
-        while (at < end) {
+    /** Lends the reader each item of a kind other than payload, from a boundary up to an offset, in verified batches. */
+    void replay(int from, int until, int kind, Consumer<ByteBuffer> reader) {
+        int at = from;
+        while (at < until) {
             int batch = skipMetadata(at);
             int batchEnd = endOf(batch, 0);
-            if (batchEnd < 0) {
+            if (batchEnd < batch + ITEMS_AT) {
                 throw Layout.damage(file, batch, "the batch has changed since it was verified");
             }
             at = batch + ITEMS_AT;
-            while (at < batchEnd) {
+            while (at < Math.min(batchEnd, until)) {
                 int tag = content.getInt(at);
-                if (!Item.isPayload(tag)) {
-                    reader.accept(content.slice(at + Item.RECORD_PREFIX, tag));
+                int itemSize = Item.size(tag);
+                if (itemSize > batchEnd - at) {
+                    throw Layout.damage(file, at, "an item runs past the end of its batch");
                 }
-                at += Item.size(tag);
+                if (Item.kind(tag) == kind) {
+                    reader.accept(content.slice(at + Item.TAG_BYTES, Item.length(tag)));
+                }
+                at += itemSize;
             }
         }
     }
 
-    byte[] payload(int offset) {
-        int room = size() - Item.PAYLOAD_PREFIX - offset;
-        int tag = offset >= 0 && room >= 0 ? content.getInt(offset) : 0;
-        if (!Item.isPayload(tag) || Item.length(tag) > room) {
+    /** The length of the item at the offset, or -1 if no item of that kind lies between there and the end. */
+    private int lengthOf(int kind, int offset, int end) {
+        if (offset < 0 || offset > end - Item.TAG_BYTES) {
+            return -1;
+        }
+        int tag = content.getInt(offset);
+        return Item.kind(tag) == kind && Item.size(tag) <= end - offset ? Item.length(tag) : -1;
+    }
+
+    /** The manifest at the offset, or null if there is none before the end of the batches. */
+    @Nullable
+    Manifest manifest(int offset, int end) {
+        int length = lengthOf(Item.MANIFEST, offset, end);
+        return length < 0 ? null : Manifest.decode(content.slice(offset + Item.TAG_BYTES, length));
+    }
+
+    /** The payload at the offset, which must lie before the end of the batches. */
+    byte[] payload(int offset, int end) {
+        int length = lengthOf(Item.PAYLOAD, offset, end);
+        if (length < 0) {
             throw Layout.damage(file, offset, "no payload starts there");
         }
-        byte[] payload = new byte[Item.length(tag)];
+        byte[] payload = new byte[length];
         content.get(offset + Item.PAYLOAD_PREFIX, payload);
         if (content.getInt(offset + Integer.BYTES) != Item.checksum(payload, Position.of(number, offset))) {
             throw Layout.damage(file, offset, "the payload fails its checksum");
         }
         return payload;
+    }
+
+    /** Unmaps the file. No other thread may be reading it, and no slice of it may be used again. */
+    @Override
+    public void close() {
+        ByteBuffer mapping = content;
+        content = ByteBuffer.allocate(0);
+        Mappings.unmap(mapping);
     }
 }

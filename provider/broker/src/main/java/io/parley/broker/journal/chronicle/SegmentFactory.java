@@ -1,199 +1,235 @@
 package io.parley.broker.journal.chronicle;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import net.openhft.chronicle.bytes.SyncMode;
-import net.openhft.chronicle.queue.ChronicleQueue;
-import net.openhft.chronicle.queue.ExcerptAppender;
-import net.openhft.chronicle.queue.RollCycles;
-import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
-import net.openhft.chronicle.wire.DocumentContext;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Makes the next segment in the background, so that a roll only swaps a reference. The segments of a run start small
- * and grow to the full size, which keeps a start quick and a short run cheap.
+ * Makes the next segment in the background, so that a roll only swaps a reference, and watches the volume. The segments
+ * of a run start small and grow to the full size, which keeps a start quick and a short run cheap. A spare that cannot
+ * be made is tried again, smaller: only an append that finds no room at all is an error.
  */
 final class SegmentFactory implements Closeable {
+    static final int MINIMUM_BYTES = 64 << 10;
+
+    private static final Logger LOG = LoggerFactory.getLogger(SegmentFactory.class);
     private static final int FIRST_BYTES = 1 << 20;
     private static final int GROWTH = 4;
-    /** Larger writes make the kernel cache larger pages, and every sync would write a whole one. */
-    private static final int PAGE_BYTES = 4096;
-    /** Zeros are forced in steps, so that a commit never queues behind many of them. */
-    private static final int FORCE_BYTES = 4 << 20;
-    /** Chronicle's index is never read, so it is as small as can count the batches of the largest segment. */
-    private static final int INDEX_COUNT = 32;
+    private static final int SEGMENTS_PER_VOLUME = 16;
+    /** Left free for a segment's directory, Chronicle's table and the file system's own records. */
+    private static final int MARGIN_BYTES = 64 << 10;
 
-    private static final int INDEX_SPACING = 1 << 15;
+    private static final int WATCH_MILLIS = 100;
+
+    /**
+     * The room beyond the current segment. One value holds both parts, so that no byte is counted twice or not at all.
+     *
+     * @param volumeBytes what the volume can still give, with what an unfinished spare has taken
+     */
+    record Stock(@Nullable SegmentWriter spare, int spareBytes, long volumeBytes) {}
+
+    /** A wish for a spare, which is cut short at the lesser size if the owner is waiting for it. */
+    private record Order(int leastBytes, int bytes) {}
 
     private final Layout layout;
+    private final File volume;
     private final int segmentBytes;
-    private int number;
-    private int capacity;
-    private @Nullable SegmentWriter retired;
-    private @Nullable Spare spare;
+    private final Worker worker = new Worker("parley-journal-segment");
+    private final AtomicReference<Stock> stock = new AtomicReference<>(new Stock(null, 0, 0));
+    private volatile boolean awaited;
     private volatile boolean abandoned;
 
-    private record Spare(Thread thread, CompletableFuture<SegmentWriter> writer) {}
+    // The owner's.
+    private int nextBytes;
+    private boolean ordered;
 
-    SegmentFactory(Layout layout, int segmentBytes, int firstNumber) {
+    // The worker's.
+    private int number;
+    private @Nullable Order order;
+    private int failures;
+
+    SegmentFactory(Layout layout, int largestBytes, int firstNumber) {
         this.layout = layout;
-        this.segmentBytes = segmentBytes;
+        volume = layout.directory().toFile();
+        long share = volume.getTotalSpace() / SEGMENTS_PER_VOLUME / Layout.PAGE_BYTES * Layout.PAGE_BYTES;
+        segmentBytes = (int) Math.min(largestBytes, Math.max(MINIMUM_BYTES, share));
         number = firstNumber;
-        capacity = Math.min(FIRST_BYTES, segmentBytes);
+        nextBytes = Math.min(FIRST_BYTES, segmentBytes);
+        measure(0);
+        worker.repeat(WATCH_MILLIS, this::replenish);
     }
 
-    /** Starts making the next segment, unless that has been done. */
-    void prepare() {
-        if (spare == null) {
-            spare = start(capacity);
+    /** The size that segments grow to on this volume. */
+    int segmentBytes() {
+        return segmentBytes;
+    }
+
+    Stock stock() {
+        return Objects.requireNonNull(stock.get());
+    }
+
+    /** Whether a journal that holds so much should have a spare. A run that writes little never pays for one. */
+    boolean wantsSpare(long heldBytes) {
+        return !ordered && heldBytes > Math.min(FIRST_BYTES, segmentBytes) / 4;
+    }
+
+    /** Starts making the next segment. The more the journal holds, the more room it takes to consume it all. */
+    void prepare(long heldBytes) {
+        Order next = new Order(nextBytes, (int) Math.min(segmentBytes, Math.max(nextBytes, heldBytes)));
+        ordered = true;
+        worker.execute(() -> {
+            order = next;
+            replenish();
+        });
+    }
+
+    /** Looks at the volume again soon. Any thread may call it. */
+    void spaceFreed() {
+        worker.execute(this::replenish);
+    }
+
+    /** Returns the next segment, with room for the item. */
+    SegmentWriter take(int itemSize) throws IOException {
+        SegmentWriter spare = stock().spare();
+        if (spare == null || !spare.fits(itemSize)) {
+            int bytes = nextBytes;
+            awaited = true;
+            Throwable failure = CompletableFuture.supplyAsync(() -> provide(itemSize, bytes), worker)
+                    .join();
+            awaited = false;
+            spare = stock().spare();
+            if (spare == null || failure != null) {
+                throw new IOException(
+                        "cannot create " + layout.queue(number) + " for an item of " + itemSize + " B, with "
+                                + volume.getUsableSpace() + " B free on the volume: " + failure,
+                        failure);
+            }
         }
+        stock.updateAndGet(before -> new Stock(null, 0, before.volumeBytes()));
+        ordered = false;
+        nextBytes = (int) Math.min(
+                segmentBytes,
+                Math.max(FIRST_BYTES, (long) GROWTH * spare.segment().size()));
+        return spare;
     }
 
-    private Spare start(int bytes) {
-        CompletableFuture<SegmentWriter> writer = new CompletableFuture<>();
-        SegmentWriter full = retired;
-        retired = null;
-        Thread thread = new Thread(
-                () -> {
-                    try {
-                        if (full != null) {
-                            full.closeQueue();
-                        }
-                        writer.complete(create(bytes));
-                    } catch (IOException | RuntimeException | Error e) {
-                        writer.completeExceptionally(e);
-                    }
-                },
-                "parley-journal-segment");
-        thread.setDaemon(true);
-        thread.start();
-        return new Spare(thread, writer);
+    /** Lets go of Chronicle for a full segment, and gives its unused end back. */
+    void retire(SegmentWriter full, Extent extent) {
+        worker.execute(() -> {
+            try {
+                full.closeQueue();
+                layout.trim(extent);
+            } catch (IOException | RuntimeException | Error e) {
+                LOG.warn(
+                        "Cannot give back the unused end of {}: {}",
+                        extent.segment().file(),
+                        e.toString());
+            }
+        });
     }
 
-    /** Returns the next segment, with room for the item, in exchange for the full one. */
-    SegmentWriter take(int itemSize, @Nullable SegmentWriter full) throws IOException {
-        int needed = itemSize + 2 * SegmentWriter.OVERHEAD;
-        if (needed > capacity) {
+    private void replenish() {
+        Order wanted = order;
+        if (wanted != null && !abandoned) {
+            int bytes = (int) Math.min(freeBytes(), Math.max(MINIMUM_BYTES, wanted.bytes() >> Math.min(failures, 30)));
+            Throwable failure = bytes < MINIMUM_BYTES ? null : make(wanted.leastBytes(), bytes);
+            if (failure != null && failures++ == 0 && !abandoned) {
+                LOG.warn("Cannot create {} yet, and will keep trying: {}", layout.queue(number), failure.toString());
+            }
+        }
+        measure(0);
+    }
+
+    /** Sees to it that the spare has room for the item, or returns why it cannot. The last try ignores the margin. */
+    private @Nullable Throwable provide(int itemSize, int usualBytes) {
+        SegmentWriter spare = stock().spare();
+        if (spare != null && spare.fits(itemSize)) {
+            return null;
+        }
+        try {
             discardSpare();
-            spare = start(needed);
+        } catch (IOException e) {
+            return e;
         }
-        Spare ready = spare == null ? start(capacity) : spare;
-        spare = ready;
-        join(ready.thread());
+        int needed = itemSize + 2 * SegmentWriter.OVERHEAD;
+        for (long bytes = Math.min(usualBytes, freeBytes()); bytes > needed; bytes /= 2) {
+            if (make((int) bytes, (int) bytes) == null) {
+                return null;
+            }
+        }
+        return make(needed, needed);
+    }
+
+    /** Makes the spare, or leaves nothing of it behind and returns why. */
+    private @Nullable Throwable make(int leastBytes, int bytes) {
         try {
-            SegmentWriter writer = ready.writer().join();
-            spare = null;
-            retired = full;
+            // What an earlier try could not remove.
+            layout.delete(number);
+            SegmentWriter spare = SegmentWriter.create(layout, number, zeroed -> wantsMore(zeroed, leastBytes, bytes));
+            stock.set(new Stock(spare, spare.room(), volumeBytes(0)));
             number++;
-            capacity = (int)
-                    Math.min(segmentBytes, (long) GROWTH * writer.segment().size());
-            return writer;
-        } catch (CompletionException e) {
-            throw new IOException("cannot create " + layout.queue(number) + ": " + e.getCause(), e.getCause());
-        }
-    }
-
-    private SegmentWriter create(int bytes) throws IOException {
-        Files.createDirectories(layout.queue(number));
-        FileChannel channel = FileChannel.open(layout.precreated(number), CREATE_NEW, WRITE);
-        ChronicleQueue queue = null;
-        try {
-            long size = zero(channel, bytes);
-            ChronicleRuntime.load();
-            queue = SingleChronicleQueueBuilder.binary(layout.queue(number))
-                    .rollCycle(RollCycles.FAST_DAILY)
-                    .timeProvider(() -> 0)
-                    .syncMode(SyncMode.NONE)
-                    .checkInterrupts(false)
-                    .indexCount(INDEX_COUNT)
-                    .indexSpacing(INDEX_SPACING)
-                    // A document may fill a quarter of a block, so this lets any batch be a single document.
-                    .blockSize(4 * size)
-                    .build();
-            ExcerptAppender appender = queue.createAppender();
-            appender.singleThreadedCheckDisabled(true);
-            // Beginning a document makes Chronicle adopt the file, map it and write its header.
-            try (DocumentContext document = appender.writingDocument()) {
-                document.rollbackOnClose();
-            }
-            // Chronicle has stretched the file over its whole block, of which only the zeroed part is ever touched.
-            channel.truncate(size);
-            Layout.syncDirectory(layout.queue(number));
-            Layout.syncDirectory(layout.directory());
-            return new SegmentWriter(Segment.map(layout, number), channel, queue, appender);
+            order = null;
+            failures = 0;
+            return null;
         } catch (IOException | RuntimeException | Error e) {
-            try (channel) {
-                if (queue != null) {
-                    queue.close();
-                }
+            try {
+                layout.delete(number);
+            } catch (IOException left) {
+                e.addSuppressed(left);
             }
-            throw e;
+            return e;
         }
     }
 
-    /** Claims the space now: a full disk is then an IOException here, not a fault in the middle of an append. */
-    private long zero(FileChannel channel, int bytes) throws IOException {
-        ByteBuffer page = ByteBuffer.allocate(PAGE_BYTES);
-        long size = 0;
-        while (size < bytes) {
-            if (abandoned) {
-                throw new CancellationException();
-            }
-            size += channel.write(page.clear(), size);
-            if (size % FORCE_BYTES == 0) {
-                channel.force(false);
-            }
+    private boolean wantsMore(int zeroed, int leastBytes, int bytes) {
+        if (abandoned) {
+            throw new CancellationException();
         }
-        return size;
+        if (zeroed % FIRST_BYTES == 0) {
+            measure(zeroed);
+        }
+        return zeroed < (awaited ? Math.min(leastBytes, bytes) : bytes);
+    }
+
+    private long freeBytes() {
+        return Math.max(0, volume.getUsableSpace() - MARGIN_BYTES);
+    }
+
+    private long volumeBytes(int zeroed) {
+        long bytes = freeBytes() + zeroed;
+        return bytes < MINIMUM_BYTES ? 0 : bytes;
+    }
+
+    /** A volume that refuses a spare has no room, whatever it says: a quota, for one, may not show. */
+    private void measure(int zeroed) {
+        long bytes = failures > 0 ? 0 : volumeBytes(zeroed);
+        stock.updateAndGet(before -> new Stock(before.spare(), before.spareBytes(), bytes));
     }
 
     private void discardSpare() throws IOException {
-        Spare unused = spare;
-        if (unused == null) {
-            return;
-        }
-        spare = null;
-        abandoned = true;
-        join(unused.thread());
-        abandoned = false;
-        if (!unused.writer().isCompletedExceptionally()) {
-            SegmentWriter writer = unused.writer().join();
-            writer.channel().close();
-            writer.closeQueue();
-        }
-        layout.delete(number);
-    }
-
-    /** Waits even if interrupted, since the thread must not touch the directory once the lock is gone. */
-    private static void join(Thread thread) {
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+        Stock before = stock();
+        SegmentWriter unused = before.spare();
+        if (unused != null) {
+            stock.set(new Stock(null, 0, before.volumeBytes()));
+            number--;
+            unused.closeQueue();
+            unused.segment().close();
+            unused.channel().close();
+            layout.delete(number);
         }
     }
 
     @Override
     public void close() throws IOException {
+        abandoned = true;
+        worker.close();
         discardSpare();
-        if (retired != null) {
-            retired.closeQueue();
-        }
     }
 }

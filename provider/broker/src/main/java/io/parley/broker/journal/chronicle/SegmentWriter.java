@@ -1,11 +1,19 @@
 package io.parley.broker.journal.chronicle;
 
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.util.function.IntPredicate;
 import net.openhft.chronicle.bytes.Bytes;
+import net.openhft.chronicle.bytes.SyncMode;
 import net.openhft.chronicle.queue.ChronicleQueue;
 import net.openhft.chronicle.queue.ExcerptAppender;
+import net.openhft.chronicle.queue.RollCycles;
+import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
 import net.openhft.chronicle.wire.DocumentContext;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +25,13 @@ final class SegmentWriter {
     /** Room for Chronicle's header and indexes, a batch header, and the word that Chronicle clears after a document. */
     static final int OVERHEAD = 4096;
 
+    /** Zeros are forced in steps, so that a commit never queues behind many of them. */
+    private static final int FORCE_BYTES = 4 << 20;
+    /** Chronicle's index is never read, so it is as small as can count the batches of the largest segment. */
+    private static final int INDEX_COUNT = 32;
+
+    private static final int INDEX_SPACING = 1 << 15;
+
     private final Segment segment;
     private final FileChannel channel;
     private final ChronicleQueue queue;
@@ -27,12 +42,68 @@ final class SegmentWriter {
     private int batch;
     private int end = OVERHEAD;
 
-    SegmentWriter(Segment segment, FileChannel channel, ChronicleQueue queue, ExcerptAppender appender) {
+    private SegmentWriter(Segment segment, FileChannel channel, ChronicleQueue queue, ExcerptAppender appender) {
         this.segment = segment;
         this.channel = channel;
         this.queue = queue;
         this.appender = appender;
         bytes = appender.wire().bytes();
+    }
+
+    /** Makes a segment whose name is durable, growing it by a page for as long as the test of its size says so. */
+    static SegmentWriter create(Layout layout, int number, IntPredicate wantsMore) throws IOException {
+        Files.createDirectories(layout.queue(number));
+        // Chronicle writes its table through a mapping too, so that also needs its space beforehand.
+        Files.write(layout.metadata(number), new byte[Layout.PAGE_BYTES]);
+        FileChannel channel = FileChannel.open(layout.precreated(number), CREATE_NEW, WRITE);
+        ChronicleQueue queue = null;
+        try {
+            long size = zero(channel, wantsMore);
+            ChronicleRuntime.load();
+            queue = SingleChronicleQueueBuilder.binary(layout.queue(number))
+                    .rollCycle(RollCycles.FAST_DAILY)
+                    .timeProvider(() -> 0)
+                    .syncMode(SyncMode.NONE)
+                    .checkInterrupts(false)
+                    .indexCount(INDEX_COUNT)
+                    .indexSpacing(INDEX_SPACING)
+                    // A document may fill a quarter of a block, so this lets any batch be a single document.
+                    .blockSize(4 * size)
+                    .build();
+            ExcerptAppender appender = queue.createAppender();
+            appender.singleThreadedCheckDisabled(true);
+            // Beginning a document makes Chronicle adopt the file, map it and write its header.
+            try (DocumentContext document = appender.writingDocument()) {
+                document.rollbackOnClose();
+            }
+            // Chronicle has stretched the file over its whole block, of which only the zeroed part is ever touched.
+            channel.truncate(size);
+            Layout.syncDirectory(layout.queue(number));
+            Layout.syncDirectory(layout.directory());
+            return new SegmentWriter(Segment.map(layout, number), channel, queue, appender);
+        } catch (IOException | RuntimeException | Error e) {
+            try (channel) {
+                if (queue != null) {
+                    queue.close();
+                }
+            }
+            throw e;
+        }
+    }
+
+    /** Claims the space now: a full disk is then an IOException here, not a fault in the middle of an append. */
+    private static int zero(FileChannel channel, IntPredicate wantsMore) throws IOException {
+        // Larger writes make the kernel cache larger pages, and every sync would write a whole one.
+        ByteBuffer page = ByteBuffer.allocate(Layout.PAGE_BYTES);
+        int size = 0;
+        while (wantsMore.test(size)) {
+            Layout.write(channel, page.clear(), size);
+            size += Layout.PAGE_BYTES;
+            if (size % FORCE_BYTES == 0) {
+                channel.force(false);
+            }
+        }
+        return size;
     }
 
     Segment segment() {
@@ -48,24 +119,31 @@ final class SegmentWriter {
         return Position.of(segment.number(), end);
     }
 
+    /** The size of the largest item that still fits. */
+    int room() {
+        return Math.max(0, segment.size() - end - OVERHEAD);
+    }
+
     boolean fits(int itemSize) {
-        return itemSize <= segment.size() - end - OVERHEAD;
+        return itemSize <= room();
     }
 
     boolean hasBatch() {
         return document != null;
     }
 
-    void appendRecord(ByteBuffer record) {
-        int length = record.remaining();
-        beginItem();
-        bytes.writeInt(length);
+    /** Appends an item of a kind other than payload, and returns its position. */
+    long append(int kind, ByteBuffer item) {
+        int length = item.remaining();
+        long position = beginItem();
+        bytes.writeInt(kind | length);
         for (int done = 0; done < length; done += scratch.length) {
             int part = Math.min(scratch.length, length - done);
-            record.get(record.position() + done, scratch, 0, part);
+            item.get(item.position() + done, scratch, 0, part);
             bytes.write(scratch, 0, part);
         }
         endItem(length);
+        return position;
     }
 
     long appendPayload(byte[] payload) {
@@ -91,18 +169,18 @@ final class SegmentWriter {
         end = (int) bytes.writePosition();
     }
 
-    /** Completes the open batch, if there is one, and returns the header of what is now the last batch. */
-    BatchHeader finishBatch(BatchHeader last, long durable) {
+    /** Completes the open batch, if there is one, and returns the end of what is now the last batch. */
+    Boundary finishBatch(Boundary last, long durable) {
         DocumentContext finished = document;
         if (finished == null) {
             return last;
         }
-        BatchHeader header =
-                last.next(Position.of(segment.number(), batch), durable, segment.checksum(batch, end, scratch));
+        BatchHeader header = last.header()
+                .next(Position.of(segment.number(), batch), durable, segment.checksum(batch, end, scratch));
         bytes.write(batch + Segment.FRAME_BYTES, header.encode());
         document = null;
         finished.close();
-        return header;
+        return new Boundary(header, end());
     }
 
     /** Lets go of Chronicle, and takes back a batch that a failure left open. The channel stays open. */
@@ -114,10 +192,5 @@ final class SegmentWriter {
                 document.close();
             }
         }
-    }
-
-    /** Gives the unused part of the file back. */
-    void trim() throws IOException {
-        channel.truncate((long) end + OVERHEAD);
     }
 }

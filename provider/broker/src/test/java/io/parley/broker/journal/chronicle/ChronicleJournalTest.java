@@ -51,7 +51,7 @@ class ChronicleJournalTest {
                 .limit(4);
         try (Journal journal = Disk.open(directory)) {
             journal.appendRecord(record);
-            history.entries.add(new History.Entry(ByteBuffer.wrap(new byte[] {2, 3, 4}), 0, journal.end()));
+            history.add(new History.Entry(ByteBuffer.wrap(new byte[] {2, 3, 4}), 0, journal.end()));
         }
         assertThat(record.position()).isEqualTo(1);
         assertReopensWithHistory();
@@ -122,7 +122,7 @@ class ChronicleJournalTest {
         }
         AtomicLong replayed = new AtomicLong();
         try (Journal journal = Disk.open(directory)) {
-            journal.replay(lent -> replayed.incrementAndGet());
+            journal.replay(part -> {}, lent -> replayed.incrementAndGet());
         }
         assertThat(replayed).hasValue(count);
     }
@@ -160,7 +160,7 @@ class ChronicleJournalTest {
         }
         Layout layout = new Layout(directory);
         assertThat(layout.segments()).containsExactly(1, 2, 3);
-        assertThat(Files.size(layout.file(3))).isLessThan(8192);
+        assertThat(Files.size(layout.file(3))).isEqualTo(8192);
     }
 
     @Test
@@ -199,11 +199,12 @@ class ChronicleJournalTest {
     void aSegmentThatCannotBeMadeIsFatalAndLosesNothing() throws IOException {
         Path obstacle = new Layout(directory).queue(2);
         try (Journal journal = Disk.open(directory)) {
-            Files.createDirectories(obstacle.resolve("19700101F.precreated"));
+            Files.createDirectories(obstacle.resolve("19700101F.precreated/occupied"));
             history.record(journal, 40_000);
             assertThatThrownBy(() -> history.record(journal, 40_000))
                     .isInstanceOf(JournalException.class)
                     .hasMessageContaining("cannot create " + obstacle);
+            Files.delete(obstacle.resolve("19700101F.precreated/occupied"));
         }
         assertReopensWithHistory();
     }

@@ -1,13 +1,20 @@
 package io.parley.broker.journal.chronicle;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.parley.broker.journal.Journal;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** Does to a journal's files what crashes and bad disks do. */
@@ -18,6 +25,35 @@ final class Disk {
 
     static Journal open(Path directory) {
         return ChronicleJournal.open(directory, SEGMENT_BYTES);
+    }
+
+    interface Condition {
+        boolean holds() throws IOException;
+    }
+
+    /** Waits for what the journal's own threads bring about. */
+    static void await(Condition condition) throws IOException {
+        long start = System.nanoTime();
+        while (!condition.holds()) {
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofMinutes(1));
+            LockSupport.parkNanos(1_000_000);
+        }
+    }
+
+    /** The mappings and descriptors that this process has of files below the directory. */
+    static List<String> heldBelow(Path directory) throws IOException {
+        List<String> held = new ArrayList<>(Files.readAllLines(Path.of("/proc/self/maps")));
+        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+            for (Path descriptor : descriptors.toList()) {
+                try {
+                    held.add(Files.readSymbolicLink(descriptor).toString());
+                } catch (NoSuchFileException closed) {
+                    // It is held no longer.
+                }
+            }
+        }
+        held.removeIf(line -> !line.contains(directory.toString()));
+        return held;
     }
 
     /** Every file and directory below the directory, by relative name. */

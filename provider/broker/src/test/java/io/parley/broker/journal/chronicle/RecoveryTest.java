@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.JournalException;
+import io.parley.broker.journal.Location;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -145,14 +146,15 @@ class RecoveryTest {
         Layout layout = written("journal", 3, 12);
         int headerBytes = Segment.map(layout, 1).skipMetadata(0);
         for (Path file : new Path[] {layout.control(), layout.file(1)}) {
-            for (int offset = 0; offset < Math.min(headerBytes, Files.size(file)); offset++) {
+            byte[] sound = Files.readAllBytes(file);
+            for (int offset = 0; offset < Math.min(headerBytes, sound.length); offset++) {
                 Disk.flip(file, offset, offset % Byte.SIZE);
                 try (Journal journal = Disk.open(layout.directory())) {
                     history.assertHeldBy(journal);
                 } catch (JournalException e) {
                     assertThat(e).hasMessageContaining(file + " is damaged at offset ");
                 }
-                Disk.flip(file, offset, offset % Byte.SIZE);
+                Disk.write(file, 0, sound);
             }
         }
     }
@@ -181,9 +183,9 @@ class RecoveryTest {
             }
         }
         Files.write(layout.control(), stale);
-        long position = history.entries.get(2 * batch).position();
-        Path file = layout.file(Position.segment(position));
-        Disk.write(file, Position.offset(position) - Segment.ITEMS_AT, new byte[Segment.ITEMS_AT]);
+        long location = history.entries.get(2 * batch).location();
+        Path file = layout.file(Location.segment(location));
+        Disk.write(file, Location.offset(location) - Segment.ITEMS_AT, new byte[Segment.ITEMS_AT]);
         assertDamaged(layout, file);
     }
 
@@ -266,9 +268,7 @@ class RecoveryTest {
         Layout layout = written("journal", 1, 100);
         ByteBuffer format = ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN);
         Disk.write(
-                layout.control(),
-                ControlFile.FORMAT_AT,
-                format.putInt(2).putInt(~2).array());
+                layout.control(), Control.FORMAT_AT, format.putInt(2).putInt(~2).array());
         assertRefused(layout, "has format 2", "reads format 1");
     }
 
@@ -276,12 +276,12 @@ class RecoveryTest {
     void aPayloadDamagedWhileOpenIsNeverServed() throws IOException {
         Path file = new Layout(root).file(1);
         try (Journal journal = Disk.open(root)) {
-            long position = history.payload(journal, 100);
+            long location = history.payload(journal, 100);
             journal.flush();
-            Disk.flip(file, Position.offset(position) + 50, 3);
-            assertThatThrownBy(() -> journal.readPayload(position))
+            Disk.flip(file, Location.offset(location) + 50, 3);
+            assertThatThrownBy(() -> journal.readPayload(location))
                     .isInstanceOf(JournalException.class)
-                    .hasMessageContaining(file + " is damaged at offset " + Position.offset(position));
+                    .hasMessageContaining(file + " is damaged at offset " + Location.offset(location));
         }
     }
 }
