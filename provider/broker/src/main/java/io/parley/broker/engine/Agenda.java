@@ -25,9 +25,9 @@ final class Agenda {
     /** One that is out with a session is noted again if it comes back. */
     void orphan(Entry entry) {
         Work holder = entry.group.holder;
-        if (entry.place == Entry.Place.WAITING) {
+        if (entry.place() == Entry.Place.WAITING) {
             orphans.add(entry);
-        } else if (entry.place == Entry.Place.OFFERED && holder != null) {
+        } else if (entry.place() == Entry.Place.OFFERED && holder != null) {
             for (Session session : holder.sessions) {
                 if (session.offer != null) {
                     session.offer.stale = true;

@@ -2,22 +2,29 @@ package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.broker.engine.record.StoredState;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.selector.Selector;
 import io.parley.protocol.Address;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.message.Headers;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The queues and their messages. Only {@link Store} changes what lasts here; the rest of the engine moves messages about. */
 final class Backlog {
+    final Footprint footprint = new Footprint();
+    final Roster<Group> withState = new Roster<>();
+
+    /** See {@link Group#number}. */
+    long nextGroupNumber;
+
     private final Map<Address, Queue> queues = new HashMap<>();
-    private final Long2ObjectHashMap<Entry> entries = new Long2ObjectHashMap<>();
+    private final EntryIndex entries = new EntryIndex();
     private final Contents contents;
     private final Schedule schedule;
     private final Agenda agenda;
@@ -39,7 +46,8 @@ final class Backlog {
 
     /** Makes a queue with the policy that is configured for that destination. */
     Queue create(Address address, boolean durable, String destination) {
-        Queue queue = new Queue(address, durable, policies.apply(destination), agenda);
+        Queue queue = new Queue(address, durable, policies.apply(destination), agenda, footprint);
+ footprint.count(queue, 1);
         queues.put(address, queue);
         return queue;
     }
@@ -51,6 +59,8 @@ final class Backlog {
             queue.deleted = true;
             queue.waiting().forEach(this::remove);
             schedule.delayedIn(queue).forEach(this::remove);
+            List.copyOf(queue.groups.values()).forEach(group -> setState(group, StoredState.NONE));
+            footprint.count(queue, -1);
         }
     }
 
@@ -68,6 +78,19 @@ final class Backlog {
     @Nullable
     Entry findEntry(long id) {
         return entries.get(id);
+    }
+
+    @Nullable
+    Entry entryAfter(long id) {
+        return entries.after(id);
+    }
+
+    Collection<Queue> queues() {
+        return queues.values();
+    }
+
+    long lastId() {
+        return lastId;
     }
 
     long newId() {
@@ -103,7 +126,8 @@ final class Backlog {
 
     void add(Entry entry) {
         lastId = Math.max(lastId, entry.id);
-        entries.put(entry.id, entry);
+        entries.add(entry);
+ footprint.count(entry, 1);
         contents.count(entry, 1);
         entry.group.messages++;
         entry.group.queue.messages++;
@@ -111,7 +135,7 @@ final class Backlog {
         if (endpoint != null) {
             endpoint.add(entry);
         }
-        if (entry.extras.dueMillis() != 0) {
+        if (entry.extras().dueMillis() != 0) {
             schedule.delay(entry);
         } else {
             enqueue(entry);
@@ -126,10 +150,10 @@ final class Backlog {
             remove(entry);
             return;
         }
-        entry.place = Entry.Place.WAITING;
+        entry.moveTo(Entry.Place.WAITING);
         entry.group.lane.add(entry);
         schedule.watch(entry);
-        if (entry.extras.part() != null && entry.part().isOrphan()) {
+        if (entry.extras().part() != null && entry.part().isOrphan()) {
             agenda.orphan(entry);
         }
         if (!queue.selections.isEmpty()) {
@@ -140,15 +164,16 @@ final class Backlog {
 
     void remove(Entry entry) {
         Group group = entry.group;
-        entries.remove(entry.id);
+        entries.remove(entry);
+ footprint.count(entry, -1);
         contents.count(entry, -1);
         schedule.forget(entry);
         group.messages--;
         group.queue.messages--;
-        if (entry.place == Entry.Place.WAITING) {
+        if (entry.place() == Entry.Place.WAITING) {
             group.dequeue(entry, Entry.Place.GONE);
         }
-        entry.place = Entry.Place.GONE;
+        entry.moveTo(Entry.Place.GONE);
         Endpoint endpoint = entry.endpoint();
         if (endpoint != null) {
             endpoint.remove(entry);
@@ -158,10 +183,26 @@ final class Backlog {
         group.reschedule();
     }
 
+    void setState(Group group, long position) {
+        if (group.statePosition == StoredState.NONE && position != StoredState.NONE) {
+            withState.add(group);
+        } else if (group.statePosition != StoredState.NONE && position == StoredState.NONE) {
+            withState.remove(group);
+        }
+        contents.replace(group.statePosition, position);
+        group.statePosition = position;
+        group.reschedule();
+    }
+
+    void relocate(Entry entry, long position) {
+        contents.replace(entry.position, position);
+        entry.position = position;
+    }
+
     /** Moves a message to another group of its queue, where it is as old as it was. */
     void regroup(Entry entry, Group target) {
         Group source = entry.group;
-        boolean waiting = entry.place == Entry.Place.WAITING;
+        boolean waiting = entry.place() == Entry.Place.WAITING;
         if (waiting) {
             source.dequeue(entry, Entry.Place.WITHHELD);
         }
@@ -211,8 +252,8 @@ final class Backlog {
     /** A message as a selector sees it. */
     Headers headersOf(Entry entry) {
         Headers headers = Contents.headersOf(contents.of(entry));
-        if (!entry.extras.properties().isEmpty()) {
-            headers.properties().putAll(entry.extras.properties());
+        if (!entry.extras().properties().isEmpty()) {
+            headers.properties().putAll(entry.extras().properties());
         }
         return headers;
     }

@@ -2,6 +2,8 @@ package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.broker.engine.record.Batch;
+import io.parley.broker.engine.record.Saved;
 import io.parley.broker.engine.record.BranchChange;
 import io.parley.broker.engine.record.Origin;
 import io.parley.protocol.BranchId;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The XA branches, and what each record does to them. */
@@ -135,6 +138,39 @@ final class Branches {
         return entries;
     }
 
+    /** Describes the branches that a restart must find, once each has had the chance to move its payloads. */
+    List<Saved.Branch> save(LongUnaryOperator move) {
+        List<Saved.Branch> saved = new ArrayList<>();
+        for (Branch branch : branches.values()) {
+            BranchChange.Prepared prepared = branch.prepared;
+            if (prepared != null) {
+                boolean inDoubt = branch.state == Branch.State.PREPARED;
+                branch.prepared = prepared.with(
+                        inDoubt || branch.holding ? branch.transaction.work.lastingLocks() : List.of(),
+                        inDoubt || (branch.holding && prepared.awaitsCompletion())
+                                ? prepared.batch().relocated(move)
+                                : Batch.EMPTY);
+                saved.add(new Saved.Branch(
+                        branch.prepared, Saved.Branch.Stage.valueOf(branch.state.name()), branch.holding));
+            }
+        }
+        return saved;
+    }
+
+    void forEachUnpreparedPayload(LongUnaryOperator visitor) {
+        transactions
+                .values()
+                .forEach(transaction -> transaction.draft.finish(List.of()).relocated(visitor));
+    }
+
+    void restore(Saved.Branch saved) {
+        Branch branch = create(saved.prepared().id(), saved.prepared().user());
+        branch.prepared = saved.prepared();
+        branch.state = Branch.State.valueOf(saved.stage().name());
+        branch.holding = saved.holding();
+        seize(branch);
+    }
+
     void apply(BranchChange change) {
         if (change instanceof BranchChange.Prepared prepared) {
             applyPrepare(prepared);
@@ -164,11 +200,15 @@ final class Branches {
         branch.prepared = prepared;
         store.backlog.retireIds(prepared.batch().acknowledged());
         move(branch, Branch.State.PREPARED);
-        for (GroupKey key : prepared.locks()) {
+        seize(branch);
+    }
+
+    private void seize(Branch branch) {
+        for (GroupKey key : branch.prepared().locks()) {
             Locks.confirm(store.backlog.queue(key.queue()).group(key.id()), branch.transaction.work);
         }
         for (Entry entry : entriesOf(branch)) {
-            if (entry.place == Entry.Place.WAITING) {
+            if (entry.place() == Entry.Place.WAITING) {
                 entry.group.dequeue(entry, Entry.Place.RECEIVED);
                 entry.group.reschedule();
             }

@@ -52,14 +52,14 @@ final class Browser {
                         && bytes < Limits.OFFER_BYTES;
                 seen++) {
             Entry entry = entries.next();
-            boolean offered = entry.place == Entry.Place.OFFERED;
-            if ((offered || entry.place == Entry.Place.WAITING)
+            boolean offered = entry.place() == Entry.Place.OFFERED;
+            if ((offered || entry.place() == Entry.Place.WAITING)
                     && (selector == null || selector.matches(store.backlog.headersOf(entry)))) {
                 byte[] content = store.contents.of(entry);
                 bytes += content.length;
-                int count = offered ? entry.deliveries : entry.deliveries + 1;
+                int count = offered ? entry.deliveries() : entry.deliveries() + 1;
                 page.add(new Delivery(
-                        Delivery.NO_CONSUMER, count, entry.durable, null, entry.extras.properties(), content));
+                        Delivery.NO_CONSUMER, count, entry.durable, null, entry.extras().properties(), content));
             }
         }
         pageMessages = Math.min(4 * pageMessages, Limits.OFFER_MESSAGES);

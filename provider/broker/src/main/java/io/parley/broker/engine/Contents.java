@@ -1,10 +1,13 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.engine.record.PartKind;
 import io.parley.broker.journal.Journal;
 import io.parley.protocol.MalformedException;
 import io.parley.protocol.message.Content;
 import io.parley.protocol.message.Headers;
+import io.parley.broker.journal.Location;
 import java.util.HashMap;
+import org.agrona.collections.Long2LongCounterMap;
 
 /** Where bodies and state values are kept: in the journal, or for a while in memory if they need not last. */
 final class Contents {
@@ -12,6 +15,8 @@ final class Contents {
     private static final long MEMORY_BYTES = 16 << 20;
 
     private final Journal journal;
+    private final Long2LongCounterMap liveBySegment = new Long2LongCounterMap(0);
+    private long liveBytes;
     private long memoryBytes;
 
     Contents(Journal journal) {
@@ -37,14 +42,14 @@ final class Contents {
     }
 
     byte[] of(Entry entry) {
-        byte[] content = entry.extras.content();
-        DialogPart part = entry.extras.part();
+        byte[] content = entry.extras().content();
+        DialogPart part = entry.extras().part();
         if (part == null) {
             return content != null ? content : get(entry.position);
         }
         try {
             return part.present(
-                    entry, part.kind == DialogPart.Kind.APPLICATION ? Content.decode(get(entry.position)) : null);
+                    entry, part.kind == PartKind.APPLICATION ? Content.decode(get(entry.position)) : null);
         } catch (MalformedException garbledBySender) {
             return part.present(entry, null);
         }
@@ -56,9 +61,35 @@ final class Contents {
 
     /** Counts an entry in (+1) or out (-1). */
     void count(Entry entry, int sign) {
-        byte[] content = entry.extras.content();
+        byte[] content = entry.extras().content();
         if (content != null) {
             memoryBytes += (long) sign * content.length;
+        }
+        count(entry.position, sign);
+    }
+
+    /** Counts one payload out and another in. */
+    void replace(long from, long to) {
+        if (from != to) {
+            count(from, -1);
+            count(to, 1);
+        }
+    }
+
+    /** About how much of the journal is messages and state. A message counts once for each queue that has it. */
+    long liveBytes() {
+        return liveBytes;
+    }
+
+    long liveBytes(int segment) {
+        return liveBySegment.get(segment);
+    }
+
+    private void count(long position, int sign) {
+        if (position != Location.NONE) {
+            long bytes = sign * Location.bytes(position);
+            liveBytes += bytes;
+            liveBySegment.addAndGet(Location.segment(position), bytes);
         }
     }
 }

@@ -5,7 +5,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A conversation between two services. It is forgotten when no side of it is left open. */
-final class Dialog {
+final class Dialog extends Roster.Member {
     final UUID id;
     final String contract;
     final Endpoint initiator;

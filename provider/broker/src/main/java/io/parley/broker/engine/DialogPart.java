@@ -1,5 +1,6 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.engine.record.PartKind;
 import io.parley.catalog.MessageType;
 import io.parley.protocol.Address;
 import io.parley.protocol.DialogError;
@@ -13,17 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What makes a message part of a dialog. */
 final class DialogPart {
-    enum Kind {
-        APPLICATION,
-        END,
-        ERROR,
-        TIMER
-    }
-
     /** The side that it is for. */
     final Endpoint endpoint;
 
-    final Kind kind;
+    final PartKind kind;
 
     /** 0 for a timer's message, which is outside the count. */
     final int sequence;
@@ -40,10 +34,15 @@ final class DialogPart {
     @Nullable
     Entry next;
 
-    DialogPart(Endpoint endpoint, Kind kind, long atMillis, @Nullable DialogError error) {
+    /** Takes the side's next number. */
+    DialogPart(Endpoint endpoint, PartKind kind, long atMillis, @Nullable DialogError error) {
+        this(endpoint, kind, kind == PartKind.TIMER ? 0 : ++endpoint.sequence, atMillis, error);
+    }
+
+    DialogPart(Endpoint endpoint, PartKind kind, int sequence, long atMillis, @Nullable DialogError error) {
         this.endpoint = endpoint;
         this.kind = kind;
-        this.sequence = kind == Kind.TIMER ? 0 : ++endpoint.sequence;
+        this.sequence = sequence;
         this.atMillis = atMillis;
         this.error = error;
     }
@@ -57,7 +56,7 @@ final class DialogPart {
     boolean isWithdrawn() {
         return !detached
                 && (endpoint.withdrawn == Endpoint.Withdrawn.EVERYTHING
-                        || (endpoint.withdrawn == Endpoint.Withdrawn.TIMER && kind == Kind.TIMER));
+                        || (endpoint.withdrawn == Endpoint.Withdrawn.TIMER && kind == PartKind.TIMER));
     }
 
     /** The message as its receiver sees it: the sender's side, group and numbering never travel. */

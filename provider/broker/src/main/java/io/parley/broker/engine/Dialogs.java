@@ -7,6 +7,8 @@ import static io.parley.protocol.DialogInfo.State.FAR_SIDE_ENDED;
 import static io.parley.protocol.DialogInfo.State.STARTED;
 import static java.util.Objects.requireNonNull;
 
+import io.parley.catalog.Service;
+import io.parley.broker.engine.record.PartKind;
 import io.parley.broker.engine.record.Effect;
 import io.parley.protocol.Address;
 import io.parley.protocol.Catalog;
@@ -27,6 +29,8 @@ final class Dialogs {
 
     final Catalog catalog = new Catalog();
 
+    final Roster<Dialog> roster = new Roster<>();
+
     private final Map<UUID, Dialog> dialogs = new HashMap<>();
 
     /** One copy of each contract's name serves all its dialogs. */
@@ -44,6 +48,20 @@ final class Dialogs {
 
     boolean exists(UUID id) {
         return dialogs.containsKey(id);
+    }
+
+    @Nullable
+    Dialog find(UUID id) {
+        return dialogs.get(id);
+    }
+
+    /** A dialog of which neither side has been made yet. */
+    Dialog create(UUID id, String contract, Service from, Service to) {
+        Dialog dialog = new Dialog(id, contractNames.computeIfAbsent(contract, name -> name), from, to);
+        dialogs.put(id, dialog);
+        roster.add(dialog);
+        backlog.footprint.countDialog(1);
+        return dialog;
     }
 
     /** That side, if it is open. */
@@ -94,7 +112,7 @@ final class Dialogs {
         } else if (effect instanceof Effect.Alarmed alarmed) {
             cancelTimer(endpoint);
             endpoint.timerFired = true;
-            deliver(new DialogPart(endpoint, DialogPart.Kind.TIMER, alarmed.atMillis(), null), alarmed.id(), 0);
+            deliver(new DialogPart(endpoint, PartKind.TIMER, alarmed.atMillis(), null), alarmed.id(), 0);
         }
     }
 
@@ -112,12 +130,10 @@ final class Dialogs {
         if (exists(begun.handle().dialog())) {
             return;
         }
-        Dialog dialog = new Dialog(
-                begun.handle().dialog(),
-                contractNames.computeIfAbsent(begun.contract(), name -> name),
+        Dialog dialog = create(
+ begun.handle().dialog(), begun.contract(),
                 requireNonNull(catalog.service(begun.service())),
                 requireNonNull(catalog.service(begun.farService())));
-        dialogs.put(dialog.id, dialog);
         open(dialog.initiator, begun.group().queue());
         joinGroup(dialog.initiator, begun.group().id());
         if (begun.expiryMillis() != 0) {
@@ -146,7 +162,7 @@ final class Dialogs {
         if (sender.state == STARTED) {
             sender.state = CONVERSING;
         }
-        DialogPart part = new DialogPart(receiver, DialogPart.Kind.APPLICATION, 0, null);
+        DialogPart part = new DialogPart(receiver, PartKind.APPLICATION, 0, null);
         part.late = sender.dialog.expired;
         deliver(part, id, position);
     }
@@ -161,16 +177,18 @@ final class Dialogs {
             far.state = ended.error() == null ? FAR_SIDE_ENDED : ERROR;
         }
         if (ended.error() != null && far.queue != null) {
-            DialogPart part = new DialogPart(far, DialogPart.Kind.ERROR, ended.atMillis(), ended.error());
+            DialogPart part = new DialogPart(far, PartKind.ERROR, ended.atMillis(), ended.error());
             part.late = dialog.expired;
             deliver(part, id, 0);
         } else if (!ended.silent() && listening && !far.service.selfEnding()) {
-            deliver(new DialogPart(far, DialogPart.Kind.END, ended.atMillis(), null), id, 0);
+            deliver(new DialogPart(far, PartKind.END, ended.atMillis(), null), id, 0);
         }
         agenda.considerEnding(far);
         if (!far.isOpen()) {
             schedule.cancel(dialog.lifetime);
             dialogs.remove(dialog.id);
+ roster.remove(dialog);
+ backlog.footprint.countDialog(-1);
         }
     }
 
@@ -196,7 +214,7 @@ final class Dialogs {
         for (Endpoint endpoint : List.of(dialog.initiator, dialog.target)) {
             if (endpoint.isOpen() && (endpoint.state == STARTED || endpoint.state == CONVERSING)) {
                 endpoint.state = ERROR;
-                deliver(new DialogPart(endpoint, DialogPart.Kind.ERROR, alarmed.atMillis(), TOO_OLD), id++, 0);
+                deliver(new DialogPart(endpoint, PartKind.ERROR, alarmed.atMillis(), TOO_OLD), id++, 0);
             }
         }
     }
@@ -209,7 +227,7 @@ final class Dialogs {
         }
         endpoint.timerFired = false;
         for (Entry entry = endpoint.first; entry != null; entry = entry.part().next) {
-            if (entry.part().kind == DialogPart.Kind.TIMER) {
+            if (entry.part().kind == PartKind.TIMER) {
                 entry.part().late = true;
                 agenda.orphan(entry);
             }
@@ -221,12 +239,13 @@ final class Dialogs {
         backlog.add(new Entry(id, receiver.group(), receiver.priority, position, true, Entry.Extras.of(part)));
     }
 
-    private static void joinGroup(Endpoint endpoint, String group) {
-        endpoint.chosenGroup = group.equals(endpoint.handle().toString()) ? null : group;
+    static void joinGroup(Endpoint endpoint, String group) {
+        endpoint.choose(group);
         if (endpoint.chosenGroup != null) {
             endpoint.next = endpoint.queue().chosenGroups.put(group, endpoint);
             if (endpoint.next != null) {
                 endpoint.next.previous = endpoint;
+ endpoint.joined = endpoint.next.joined + 1;
                 endpoint.chosenGroup = endpoint.next.chosenGroup;
             }
         }

@@ -37,6 +37,9 @@ final class Endpoint {
     @Nullable
     Endpoint next;
 
+    /** Orders the sides that have chosen the same group. */
+    long joined;
+
     DialogInfo.State state = DialogInfo.State.STARTED;
     Withdrawn withdrawn = Withdrawn.NOTHING;
     byte priority;
@@ -85,6 +88,10 @@ final class Endpoint {
 
     String groupId() {
         return chosenGroup != null ? chosenGroup : handle().toString();
+    }
+
+    void choose(String group) {
+        chosenGroup = group.equals(handle().toString()) ? null : group;
     }
 
     /** Its group as the journal has it, if its holder has been shown steps that may include a move. */

@@ -26,6 +26,7 @@ public final class Engine {
     private final Connections connections;
     private final Commands commands;
     private final Operations operations;
+    private final Compactor compactor;
     private long lastClient;
 
     /**
@@ -56,8 +57,10 @@ public final class Engine {
         commands = new Commands(
                 store, connections, dispatcher, reservations, settlements, consumers, destinations, dialogs, xa);
         operations = new Operations(store, timers, retries, dispatcher, reservations, connections, declarer);
+        compactor = new Compactor(store, journal, outbox, timers);
         store.recover();
         dispatcher.serveWaiters();
+        compactor.consider();
     }
 
     public Client connect(Peer peer) {
@@ -122,6 +125,7 @@ public final class Engine {
         for (int count = 0; count < TIMERS_PER_TICK && timers.runNext(); count++) {
             dispatcher.serveWaiters();
         }
+        compactor.consider();
     }
 
     public long nanosUntilNextTimer() {

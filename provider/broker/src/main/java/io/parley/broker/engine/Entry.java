@@ -22,19 +22,33 @@ final class Entry extends Node {
         GONE
     }
 
-    /**
-     * What most messages do without, kept apart so that an entry stays small.
-     *
-     * @param properties what the broker adds to the sender's properties
-     * @param content set while a message that is not durable is kept in memory instead of in the journal
-     */
-    record Extras(
-            long expirationMillis,
-            long dueMillis,
-            Map<String, @Nullable Object> properties,
-            byte @Nullable [] content,
-            @Nullable DialogPart part) {
+    /** What most messages do without while they wait, kept apart so that an entry stays small. */
+    static final class Extras {
+        /** Is shared, and so never changed. */
         static final Extras NONE = new Extras(0, 0, Map.of(), null, null);
+
+        private final long expirationMillis;
+        private final long dueMillis;
+        private final Map<String, @Nullable Object> properties;
+        private final byte @Nullable [] content;
+        private final @Nullable DialogPart part;
+        private int deliveries;
+        private int attempts;
+        private boolean suspect;
+        private Node.@Nullable Match matches;
+
+        Extras(
+                long expirationMillis,
+                long dueMillis,
+                Map<String, @Nullable Object> properties,
+                byte @Nullable [] content,
+                @Nullable DialogPart part) {
+            this.expirationMillis = expirationMillis;
+            this.dueMillis = dueMillis;
+            this.properties = properties;
+            this.content = content;
+            this.part = part;
+        }
 
         static Extras of(DialogPart part) {
             return new Extras(0, 0, Map.of(), null, part);
@@ -45,25 +59,46 @@ final class Entry extends Node {
                     ? NONE
                     : new Extras(expirationMillis, dueMillis, Map.of(), content, null);
         }
+
+        long expirationMillis() {
+            return expirationMillis;
+        }
+
+        long dueMillis() {
+            return dueMillis;
+        }
+
+        /** What the broker adds to the sender's properties. */
+        Map<String, @Nullable Object> properties() {
+            return properties;
+        }
+
+        /** Set while a message that is not durable is kept in memory instead of in the journal. */
+        byte @Nullable [] content() {
+            return content;
+        }
+
+        @Nullable
+        DialogPart part() {
+            return part;
+        }
     }
 
+    private static final Place[] PLACES = Place.values();
+
+    // With its node's two links these make 48 bytes. One more field would cost 80 MB for every ten million messages.
     final long id;
     final byte priority;
-    final long position;
     final boolean durable;
-    final Extras extras;
+
+    /** Changes only when compaction moves its content. */
+    long position;
 
     /** Changes only when its dialog moves. */
     Group group;
 
-    Place place = Place.DELAYED;
-    int deliveries;
-    int attempts;
-
-    /** It was part of a unit of work that failed. */
-    boolean suspect;
-
-    Node.@Nullable Match matches;
+    private byte place;
+    private Extras extras;
 
     Entry(long id, Group group, int priority, long position, boolean durable, Extras extras) {
         this.id = id;
@@ -72,6 +107,7 @@ final class Entry extends Node {
         this.position = position;
         this.durable = durable;
         this.extras = extras;
+        moveTo(Place.DELAYED);
     }
 
     /** Lower goes first: highest priority, then oldest. */
@@ -96,6 +132,66 @@ final class Entry extends Node {
 
     long rank() {
         return rank(priority, id);
+    }
+
+    Place place() {
+        return PLACES[place];
+    }
+
+    @SuppressWarnings("EnumOrdinal") // A byte is a quarter of a reference.
+    void moveTo(Place newPlace) {
+        place = (byte) newPlace.ordinal();
+    }
+
+    Extras extras() {
+        return extras;
+    }
+
+    boolean isPlain() {
+        return extras == Extras.NONE;
+    }
+
+    int deliveries() {
+        return extras.deliveries;
+    }
+
+    void countDeliveries(int change) {
+        ownExtras().deliveries += change;
+    }
+
+    int attempts() {
+        return extras.attempts;
+    }
+
+    void setAttempts(int attempts) {
+        ownExtras().attempts = attempts;
+    }
+
+    /** Whether it was part of a unit of work that failed. */
+    boolean isSuspect() {
+        return extras.suspect;
+    }
+
+    void suspect() {
+        ownExtras().suspect = true;
+    }
+
+    /** Its first place in the lane of a selector. */
+    Node.@Nullable Match matches() {
+        return extras.matches;
+    }
+
+    void setMatches(Node.@Nullable Match matches) {
+        if (matches != extras.matches) {
+            ownExtras().matches = matches;
+        }
+    }
+
+    private Extras ownExtras() {
+        if (isPlain()) {
+            extras = new Extras(0, 0, Map.of(), null, null);
+        }
+        return extras;
     }
 
     /** For a message that is known to be part of a dialog. */

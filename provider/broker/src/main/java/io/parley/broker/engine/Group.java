@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The unit of scheduling. A queue's ungrouped messages of one priority form a group without a key, which is never
  * locked or held back.
  */
-final class Group {
+final class Group extends Roster.Member {
     final Queue queue;
     final @Nullable GroupKey key;
 
@@ -26,7 +26,11 @@ final class Group {
     /** Not yet acknowledged, whether waiting or not. */
     int messages;
 
+    /** Changed only by {@link Backlog#setState}. */
     long statePosition = StoredState.NONE;
+
+    /** What the last checkpoint to name it called it. */
+    long number = -1;
 
     /** When it last had its turn, on the scale of message ids. It counts as no older than that, until a restart. */
     long lastTurn;
@@ -72,17 +76,17 @@ final class Group {
     /** The waiting message that an operator means. */
     @Nullable
     Entry blocker() {
-        return culprit != null && culprit.place == Entry.Place.WAITING ? culprit : lane.first();
+        return culprit != null && culprit.place() == Entry.Place.WAITING ? culprit : lane.first();
     }
 
     /** Takes a waiting message out of every lane. The caller then reschedules. */
     void dequeue(Entry entry, Entry.Place place) {
-        entry.place = place;
+        entry.moveTo(place);
         lane.remove(entry);
-        for (Node.Match match = entry.matches; match != null; match = match.sibling) {
+        for (Node.Match match = entry.matches(); match != null; match = match.sibling) {
             match.lane.view.remove(match);
         }
-        entry.matches = null;
+        entry.setMatches(null);
     }
 
     Lane addLane(View view) {
@@ -122,7 +126,7 @@ final class Group {
                 && statePosition == StoredState.NONE
                 && holder == null
                 && lockWaiters == null) {
-            queue.groups.remove(key.id(), this);
+            queue.forget(this);
         }
     }
 

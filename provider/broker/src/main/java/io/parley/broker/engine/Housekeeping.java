@@ -1,5 +1,6 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.engine.record.PartKind;
 import io.parley.broker.engine.record.Change;
 import io.parley.broker.engine.record.Effect;
 import io.parley.broker.management.QueuePolicy;
@@ -40,7 +41,7 @@ final class Housekeeping {
         followClock();
         while (!agenda.orphans.isEmpty() || !agenda.ending.isEmpty()) {
             for (Entry entry; (entry = agenda.orphans.poll()) != null; ) {
-                if (entry.place == Entry.Place.WAITING) {
+                if (entry.place() == Entry.Place.WAITING) {
                     dispose(entry);
                 }
             }
@@ -67,7 +68,7 @@ final class Housekeeping {
             store.record(new Change.Due(entry.id, store.backlog.newId()), Store.Keep.WRITTEN.when(entry.durable));
         }
         for (Entry entry; (entry = schedule.pollExpired()) != null; ) {
-            if (entry.place == Entry.Place.WAITING) {
+            if (entry.place() == Entry.Place.WAITING) {
                 drop(entry);
             }
         }
@@ -87,7 +88,7 @@ final class Housekeeping {
             store.backlog.regroup(orphan, orphan.group.queue.group(group));
         }
         QueuePolicy policy = orphan.group.queue.policy;
-        if (policy.discardUndeliverable() || part.kind == DialogPart.Kind.END || part.kind == DialogPart.Kind.TIMER) {
+        if (policy.discardUndeliverable() || part.kind == PartKind.END || part.kind == PartKind.TIMER) {
             drop(orphan);
         } else {
             String reason = part.late ? "its dialog's lifetime had run out" : Store.SIDE_HAD_ENDED;

@@ -184,7 +184,7 @@ public final class Operations {
                 group.messages,
                 group.statePosition != StoredState.NONE,
                 Optional.ofNullable(group.holder).map(Work::toString),
-                first == null ? 0 : first.attempts,
+                first == null ? 0 : first.attempts(),
                 Optional.ofNullable(group.retry).map(retry -> Duration.ofNanos(timers.nanosUntil(retry))),
                 group.parked);
     }

@@ -3,7 +3,9 @@ package io.parley.broker.engine;
 import io.parley.broker.engine.record.Origin;
 import io.parley.protocol.Limits;
 import io.parley.protocol.Request;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -30,6 +32,13 @@ final class Outcomes {
                 .computeIfAbsent(origin.connection(), unused -> new Known())
                 .lastBySession
                 .put(origin.session(), origin.request());
+    }
+
+    List<Origin> all() {
+        List<Origin> all = new ArrayList<>();
+        byConnection.forEach((connection, known) ->
+                known.lastBySession.forEach((session, request) -> all.add(new Origin(connection, session, request))));
+        return all;
     }
 
     boolean knows(UUID connection, int session) {

@@ -107,7 +107,7 @@ final class Picker {
             if (withhold(entry)) {
                 continue;
             }
-            if (entry.suspect && !offer.entries.isEmpty()) {
+            if (entry.isSuspect() && !offer.entries.isEmpty()) {
                 return;
             }
             if (!hasRoom() || wouldGoStale(entry)) {
@@ -115,7 +115,7 @@ final class Picker {
                 return;
             }
             take(entry, 0, Delivery.NO_CONSUMER);
-            if (entry.suspect) {
+            if (entry.isSuspect()) {
                 return;
             }
         }
@@ -125,7 +125,7 @@ final class Picker {
     private static Line nextOf(@Nullable Endpoint endpoint, Group group) {
         Entry[] at = {endpoint == null || group.retry != null ? null : endpoint.first};
         return () -> {
-            while (at[0] != null && (at[0].place != Entry.Place.WAITING || at[0].group != group)) {
+            while (at[0] != null && (at[0].place() != Entry.Place.WAITING || at[0].group != group)) {
                 at[0] = at[0].part().next;
             }
             return at[0];
@@ -134,7 +134,7 @@ final class Picker {
 
     /** Sets the message aside if this transaction has ended its dialog, or set its timer again. */
     private static boolean withhold(Entry entry) {
-        DialogPart part = entry.extras.part();
+        DialogPart part = entry.extras().part();
         if (part == null || !part.isWithdrawn()) {
             return false;
         }
@@ -179,10 +179,10 @@ final class Picker {
                 rank,
                 new Delivery(
                         consumer,
-                        entry.deliveries + 1,
+                        entry.deliveries() + 1,
                         entry.durable,
                         endpoint == null ? null : endpoint.info(),
-                        entry.extras.properties(),
+                        entry.extras().properties(),
                         content));
     }
 
@@ -235,7 +235,7 @@ final class Picker {
     }
 
     private boolean wouldGoStale(Entry entry) {
-        return entry.extras.expirationMillis() != 0 && isAhead() && entry.expiresBy(timers.wallMillis() + FRESH_MILLIS);
+        return entry.extras().expirationMillis() != 0 && isAhead() && entry.expiresBy(timers.wallMillis() + FRESH_MILLIS);
     }
 
     private boolean hasRoom() {

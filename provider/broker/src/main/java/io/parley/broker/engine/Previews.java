@@ -48,7 +48,7 @@ final class Previews {
                 store.dialogs.regroup(endpoint, group);
             }
             for (Entry entry : endpoint.entries()) {
-                if (entry.place == Entry.Place.WITHHELD) {
+                if (entry.place() == Entry.Place.WITHHELD) {
                     store.backlog.enqueue(entry);
                     entry.group.reschedule();
                 }

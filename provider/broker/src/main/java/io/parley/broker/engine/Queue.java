@@ -30,7 +30,13 @@ final class Queue {
     final Set<Offer> offers = new LinkedHashSet<>();
     private final @Nullable Group[] ungrouped = new Group[Limits.HIGHEST_PRIORITY + 1];
 
+    private final Footprint footprint;
+
     QueuePolicy policy;
+
+    /** Whether an operator has set the policy, which then outlasts the configured one. */
+    boolean policyStored;
+
     boolean stopped;
     boolean deleted;
     long messages;
@@ -44,7 +50,8 @@ final class Queue {
     /** The best rank that has become available since offers were last checked for being overtaken. */
     long overtakingRank = Long.MAX_VALUE;
 
-    Queue(Address address, boolean durable, QueuePolicy policy, Agenda agenda) {
+    Queue(Address address, boolean durable, QueuePolicy policy, Agenda agenda, Footprint footprint) {
+ this.footprint = footprint;
         this.address = address;
         this.durable = durable;
         this.policy = policy;
@@ -56,8 +63,15 @@ final class Queue {
         if (group == null) {
             group = new Group(this, new GroupKey(address, id));
             groups.put(id, group);
+            footprint.count(group, 1);
         }
         return group;
+    }
+
+    void forget(Group group) {
+        if (groups.remove(group.key().id(), group)) {
+            footprint.count(group, -1);
+        }
     }
 
     Group groupFor(@Nullable String id, int priority) {

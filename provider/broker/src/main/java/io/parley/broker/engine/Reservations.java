@@ -60,10 +60,10 @@ final class Reservations {
         }
         messages = Math.min(messages, offer.entries.size());
         for (Entry entry : offer.entries.subList(0, messages)) {
-            entry.place = Entry.Place.RECEIVED;
+            entry.moveTo(Entry.Place.RECEIVED);
             session.work.received.add(entry);
             Locks.confirm(entry.group, session.work);
-            entry.group.onTrial |= entry.suspect;
+            entry.group.onTrial |= entry.isSuspect();
         }
         giveBack(offer.entries.subList(messages, offer.entries.size()));
         for (Group group : offer.reserved) {

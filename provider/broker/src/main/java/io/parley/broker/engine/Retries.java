@@ -49,7 +49,7 @@ final class Retries {
         List<Entry> suspects = new ArrayList<>();
         Set<Group> seen = new HashSet<>();
         for (Entry entry : received) {
-            if (entry.place != Entry.Place.WAITING) {
+            if (entry.place() != Entry.Place.WAITING) {
                 continue;
             }
             boolean grouped = entry.group.key != null;
@@ -81,22 +81,22 @@ final class Retries {
         Queue queue = entry.group.queue;
         QueuePolicy policy = queue.policy;
         GroupKey key = entry.group.key;
-        boolean exhausted = entry.attempts >= (key == null ? policy.ungroupedAttempts() : policy.groupedAttempts());
+        boolean exhausted = entry.attempts() >= (key == null ? policy.ungroupedAttempts() : policy.groupedAttempts());
         QueuePolicy.Action action = policy.whenExhausted();
         // A dead-letter queue keeps its own failures, or they would go round for ever.
         boolean canMove = !queue.address.equals(Address.queue(policy.deadLetterQueue()));
         // It was given a turn to fail alone, but its consumer keeps putting it in a batch.
-        boolean pastLastChance = entry.attempts > policy.groupedAttempts();
+        boolean pastLastChance = entry.attempts() > policy.groupedAttempts();
         if (exhausted && action == QueuePolicy.Action.STOP) {
-            LOG.warn("Queue {} is stopped: a message failed {} times", queue.address, entry.attempts);
+            LOG.warn("Queue {} is stopped: a message failed {} times", queue.address, entry.attempts());
             store.record(new Change.Stopped(queue.address, true), Store.Keep.SYNCED.when(queue.durable));
         } else if (exhausted && canMove && (key == null || (alone && action != QueuePolicy.Action.PARK))) {
             Endpoint endpoint = entry.endpoint();
-            deadLetter(entry, "failed " + entry.attempts + " times");
+            deadLetter(entry, "failed " + entry.attempts() + " times");
             if (endpoint != null && action == QueuePolicy.Action.END_DIALOG) {
                 DialogError error = new DialogError(
                         DialogError.MESSAGE_KEPT_FAILING,
-                        "The service " + Text.quote(endpoint.service.name()) + " failed " + entry.attempts
+                        "The service " + Text.quote(endpoint.service.name()) + " failed " + entry.attempts()
                                 + " times on a message");
                 store.record(
                         new Change.Happened(new Effect.Ended(
@@ -105,11 +105,11 @@ final class Retries {
             }
         } else if (key != null && exhausted && (action == QueuePolicy.Action.PARK || !canMove || pastLastChance)) {
             if (!entry.group.parked) {
-                LOG.warn("Parked {}: its first message failed {} times", key, entry.attempts);
+                LOG.warn("Parked {}: its first message failed {} times", key, entry.attempts());
             }
             holdBack(entry, policy.parkedRetry().toMillis(), true);
         } else if (key != null) {
-            holdBack(entry, delayMillis(policy, entry.attempts), false);
+            holdBack(entry, delayMillis(policy, entry.attempts()), false);
         }
     }
 

@@ -11,8 +11,8 @@ final class Schedule {
     /** The wall clock can jump, so it is looked at again at least this often. */
     private static final long LONGEST_SLEEP_MILLIS = 1000;
 
-    private final NavigableSet<Entry> delayed = byTime(entry -> entry.extras.dueMillis());
-    private final NavigableSet<Entry> expiring = byTime(entry -> entry.extras.expirationMillis());
+    private final NavigableSet<Entry> delayed = byTime(entry -> entry.extras().dueMillis());
+    private final NavigableSet<Entry> expiring = byTime(entry -> entry.extras().expirationMillis());
     private final NavigableSet<Dialog.Alarm> dialogAlarms = new TreeSet<>();
     private final Timers timers;
     private final Timers.Timer alarm = new Timers.Timer(this::setAlarm);
@@ -27,31 +27,35 @@ final class Schedule {
     void delay(Entry entry) {
         delayed.add(entry);
         entry.group.queue.delayed++;
-        wakeBy(entry.extras.dueMillis());
+        wakeBy(entry.extras().dueMillis());
     }
 
     /** Called whenever a message starts to wait, since one that expires while it is out is left alone. */
     void watch(Entry entry) {
-        if (entry.extras.expirationMillis() != 0) {
+        if (entry.extras().expirationMillis() != 0) {
             expiring.add(entry);
-            wakeBy(entry.extras.expirationMillis());
+            wakeBy(entry.extras().expirationMillis());
         }
     }
 
     void forget(Entry entry) {
-        if (entry.extras.dueMillis() != 0) {
+        if (entry.extras().dueMillis() != 0) {
             delayed.remove(entry);
             entry.group.queue.delayed--;
         }
-        if (entry.extras.expirationMillis() != 0) {
+        if (entry.extras().expirationMillis() != 0) {
             expiring.remove(entry);
         }
     }
 
     Dialog.Alarm set(long atMillis, Endpoint endpoint) {
-        Dialog.Alarm added = new Dialog.Alarm(atMillis, ++lastAlarm, endpoint);
+        return add(new Dialog.Alarm(atMillis, lastAlarm + 1, endpoint));
+    }
+
+    Dialog.Alarm add(Dialog.Alarm added) {
+        lastAlarm = Math.max(lastAlarm, added.order());
         dialogAlarms.add(added);
-        wakeBy(atMillis);
+        wakeBy(added.atMillis());
         return added;
     }
 
@@ -76,7 +80,7 @@ final class Schedule {
 
     @Nullable
     Entry pollDue() {
-        return !delayed.isEmpty() && delayed.first().extras.dueMillis() <= timers.wallMillis()
+        return !delayed.isEmpty() && delayed.first().extras().dueMillis() <= timers.wallMillis()
                 ? delayed.pollFirst()
                 : null;
     }
@@ -95,8 +99,8 @@ final class Schedule {
     /** The alarm only wakes the engine, which looks here before it serves anyone. */
     private void setAlarm() {
         alarmMillis = Math.min(
-                delayed.isEmpty() ? Long.MAX_VALUE : delayed.first().extras.dueMillis(),
-                expiring.isEmpty() ? Long.MAX_VALUE : expiring.first().extras.expirationMillis());
+                delayed.isEmpty() ? Long.MAX_VALUE : delayed.first().extras().dueMillis(),
+                expiring.isEmpty() ? Long.MAX_VALUE : expiring.first().extras().expirationMillis());
         if (!dialogAlarms.isEmpty()) {
             alarmMillis = Math.min(alarmMillis, dialogAlarms.first().atMillis());
         }

@@ -19,7 +19,9 @@ import io.parley.protocol.Declarations;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Request;
 import io.parley.protocol.Wire;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -53,6 +55,10 @@ final class Store {
     final Branches branches;
     final Topics topics = new Topics();
 
+    /** Set while one is being written. */
+    @Nullable
+    Checkpoint checkpoint;
+
     private final Journal journal;
     private final Outbox outbox;
     private final Timers timers;
@@ -73,7 +79,12 @@ final class Store {
     }
 
     void recover() {
-        journal.replay(part -> {}, record -> apply(Change.CODEC.read(Unpooled.wrappedBuffer(record))));
+        Restorer restorer = new Restorer(this);
+        journal.replay(part -> restorer.read(Unpooled.wrappedBuffer(part)), record -> {
+            restorer.finish();
+            apply(Change.CODEC.read(Unpooled.wrappedBuffer(record)));
+        });
+        restorer.finish();
         outcomes.missAll();
         branches.afterRecovery();
     }
@@ -106,6 +117,30 @@ final class Store {
         return requireNonNull(identity);
     }
 
+    /** The records that would give an empty store the same identity, declarations, subscriptions and queue settings. */
+    List<Change> settings() {
+        List<Change> settings = new ArrayList<>();
+        if (identity != null) {
+            settings.add(new Change.Identified(identity));
+        }
+        dialogs.catalog.all().forEach(declaration -> settings.add(new Change.Declared(declaration)));
+        topics.all().stream().map(subscription -> subscription.terms).filter(Change.Subscribed::durable).forEach(settings::add);
+        for (Queue queue : backlog.queues()) {
+            if (queue.durable && queue.policyStored) {
+                settings.add(new Change.PolicySet(queue.address, queue.policy));
+            }
+            if (queue.durable && queue.stopped) {
+                settings.add(new Change.Stopped(queue.address, true));
+            }
+        }
+        return settings;
+    }
+
+    /** An estimate of the heap that the index of messages, groups and dialogs takes. */
+    long memoryBytes() {
+        return backlog.footprint.bytes();
+    }
+
     long catalogBytes() {
         return catalogBytes;
     }
@@ -116,7 +151,8 @@ final class Store {
         return out.readableBytes();
     }
 
-    private void apply(Change change) {
+    /** Only for a change that the journal has. */
+    void apply(Change change) {
         if (change instanceof Change.Committed committed) {
             outcomes.note(committed.origin());
             applyBatch(committed.batch(), committed.baseId());
@@ -125,12 +161,12 @@ final class Store {
         } else if (change instanceof Change.Identified identified) {
             identity = identified.broker();
         } else if (change instanceof Change.Offered offered) {
-            update(offered.messages(), entry -> entry.deliveries++);
+            update(offered.messages(), entry -> entry.countDeliveries(1));
         } else if (change instanceof Change.Returned returned) {
-            update(returned.messages(), entry -> entry.deliveries--);
+            update(returned.messages(), entry -> entry.countDeliveries(-1));
         } else if (change instanceof Change.Failed failed) {
             update(failed.blamed(), Store::applyBlame);
-            update(failed.suspects(), entry -> entry.suspect = true);
+            update(failed.suspects(), Entry::suspect);
         } else if (change instanceof Change.HeldBack heldBack) {
             update(heldBack.message(), entry -> applyDelay(entry.group, heldBack));
         } else if (change instanceof Change.Resumed resumed) {
@@ -140,7 +176,7 @@ final class Store {
         } else if (change instanceof Change.Due due) {
             update(due.message(), entry -> applyDue(entry, due.newId()));
         } else if (change instanceof Change.Dropped dropped) {
-            update(dropped.message(), backlog::remove);
+            remove(dropped.message());
         } else if (change instanceof Change.Happened happened) {
             applyEffect(happened.effect(), 0);
         } else if (change instanceof Change.Declared declared) {
@@ -149,7 +185,9 @@ final class Store {
         } else if (change instanceof Change.Stopped stopped) {
             applyStop(backlog.queue(stopped.queue()), stopped.stopped());
         } else if (change instanceof Change.PolicySet set) {
-            backlog.queue(set.queue()).policy = set.policy();
+            Queue queue = backlog.queue(set.queue());
+            queue.policy = set.policy();
+            queue.policyStored = true;
         } else if (change instanceof Change.Subscribed terms) {
             topics.add(new Subscription(
                     terms,
@@ -166,22 +204,22 @@ final class Store {
     }
 
     void applyBatch(Batch batch, long baseId) {
-        update(batch.acknowledged(), backlog::remove);
+        for (long id : batch.acknowledged()) {
+            remove(id);
+        }
         for (Effect effect : batch.effects()) {
             applyEffect(effect, baseId);
         }
         for (StoredState state : batch.states()) {
             Queue queue = backlog.target(state.group().queue());
             if (queue != null) {
-                Group group = queue.group(state.group().id());
-                group.statePosition = state.position();
-                group.reschedule();
+                backlog.setState(queue.group(state.group().id()), state.position());
             }
         }
     }
 
     private static void applyBlame(Entry entry) {
-        entry.attempts++;
+        entry.setAttempts(entry.attempts() + 1);
         if (entry.group.key != null) {
             entry.group.culprit = entry;
         }
@@ -198,7 +236,7 @@ final class Store {
     }
 
     private static void applyResume(Entry entry) {
-        entry.attempts = 0;
+        entry.setAttempts(0);
         Backlog.setParked(entry.group, false);
         Backlog.endDelay(entry.group);
     }
@@ -233,6 +271,10 @@ final class Store {
                             lost, Address.queue(QueuePolicy.DEFAULT.deadLetterQueue()), told.id(), told.position()),
                     baseId);
         } else if (effect instanceof Effect.OnDialog step) {
+            Dialog dialog = checkpoint == null ? null : dialogs.find(step.handle().dialog());
+            if (checkpoint != null && dialog != null) {
+                checkpoint.beforeChange(dialog);
+            }
             dialogs.apply(step, baseId);
         } else if (effect instanceof Effect.Undeliverable reply) {
             Map<String, @Nullable Object> properties =
@@ -253,7 +295,7 @@ final class Store {
     /** A dead letter is kept until someone looks at it, whatever its time to live was. */
     private void applyDeadLetter(Entry entry, Change.DeadLettered deadLetter) {
         backlog.remove(entry);
-        DialogPart part = entry.extras.part();
+        DialogPart part = entry.extras().part();
         if (part != null) {
             part.detached = true;
         }
@@ -262,7 +304,7 @@ final class Store {
                 entry,
                 deadLetter.newId(),
                 backlog.queue(deadLetter.queue()),
-                new Entry.Extras(0, 0, properties, entry.extras.content(), part));
+                new Entry.Extras(0, 0, properties, entry.extras().content(), part));
     }
 
     private static Map<String, @Nullable Object> deadLetterProperties(Address queue, String reason) {
@@ -275,7 +317,7 @@ final class Store {
                 entry,
                 newId,
                 entry.group.queue,
-                Entry.Extras.of(entry.extras.expirationMillis(), 0, entry.extras.content()));
+                Entry.Extras.of(entry.extras().expirationMillis(), 0, entry.extras().content()));
     }
 
     private void addAnew(Entry removed, long newId, Queue target, Entry.Extras extras) {
@@ -294,7 +336,20 @@ final class Store {
     private void update(long id, Consumer<Entry> update) {
         Entry entry = backlog.findEntry(id);
         if (entry != null) {
+            if (checkpoint != null) {
+                checkpoint.beforeChange(entry);
+            }
             update.accept(entry);
+        }
+    }
+
+    private void remove(long id) {
+        Entry entry = backlog.findEntry(id);
+        if (entry != null) {
+            if (checkpoint != null) {
+                checkpoint.beforeRemoval(entry);
+            }
+            backlog.remove(entry);
         }
     }
 }

@@ -1,7 +1,9 @@
 package io.parley.broker.engine;
 
 import io.parley.protocol.Address;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -9,12 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The subscriptions, by name and by topic. A topic is nothing more than that. */
 final class Topics {
-    private final Map<Address, Subscription> byName = new HashMap<>();
+    private final Map<Address, Subscription> byName = new LinkedHashMap<>();
     private final Map<Address, Set<Subscription>> byTopic = new HashMap<>();
 
     @Nullable
     Subscription find(Address name) {
         return byName.get(name);
+    }
+
+    Collection<Subscription> all() {
+        return byName.values();
     }
 
     Set<Subscription> subscribers(Address topic) {

@@ -48,8 +48,8 @@ final class View {
     void consider(Entry entry, Headers headers) {
         if (requireNonNull(selector).matches(headers)) {
             Lane lane = lanes.computeIfAbsent(entry.group, group -> group.addLane(this));
-            Node.Match match = new Node.Match(entry, lane, entry.matches);
-            entry.matches = match;
+            Node.Match match = new Node.Match(entry, lane, entry.matches());
+            entry.setMatches(match);
             lane.add(match);
             lane.reschedule();
         }
@@ -70,7 +70,7 @@ final class View {
         List<Entry> matched = new ArrayList<>();
         lanes.values().forEach(lane -> lane.collect(matched));
         for (Entry entry : matched) {
-            entry.matches = without(entry.matches);
+            entry.setMatches(without(entry.matches()));
         }
     }
 

@@ -88,6 +88,17 @@ final class Work {
                 : new Refusal(Fault.ILLEGAL_STATE, "This session no longer holds " + key);
     }
 
+    /** Its locks that a restart could find again. */
+    List<GroupKey> lastingLocks() {
+        List<GroupKey> keys = new ArrayList<>(locks.size());
+        for (Group group : locks) {
+            if (group.queue.durable && !group.queue.deleted) {
+                keys.add(group.key());
+            }
+        }
+        return keys;
+    }
+
     Heap<Lane> ready(View view) {
         return ready.computeIfAbsent(view, unused -> new Heap<>());
     }

@@ -206,12 +206,6 @@ final class XaCommands {
             return verdict(XA_RDONLY, branch.id, "changed nothing");
         }
         work.received.clear();
-        List<GroupKey> locks = new ArrayList<>(work.locks.size());
-        for (Group group : work.locks) {
-            if (group.queue.durable && !group.queue.deleted) {
-                locks.add(group.key());
-            }
-        }
         boolean awaitsCompletion = step == XaCommand.Step.PREPARE_AWAITING_COMPLETION;
         store.record(
                 new BranchChange.Prepared(
@@ -220,7 +214,7 @@ final class XaCommands {
                         branch.user,
                         timers.wallMillis(),
                         awaitsCompletion,
-                        locks,
+                        work.lastingLocks(),
                         batch),
                 Store.Keep.SYNCED);
         if (awaitsCompletion) {

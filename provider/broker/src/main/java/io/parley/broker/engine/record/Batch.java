@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.parley.protocol.Wire;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 
 /**
@@ -14,8 +15,22 @@ import java.util.function.Predicate;
  */
 public record Batch(long[] acknowledged, List<Effect> effects, List<StoredState> states, int ids) {
 
+    public static final Batch EMPTY = new Batch(new long[0], List.of(), List.of(), 0);
+
     public boolean isEmpty() {
         return acknowledged.length == 0 && effects.isEmpty() && states.isEmpty();
+    }
+
+    /** The same, with the position of each of its payloads passed through the function. */
+    public Batch relocated(LongUnaryOperator move) {
+        return new Batch(
+                acknowledged,
+                effects.stream().map(effect -> effect.relocated(move)).toList(),
+                states.stream()
+                        .map(state ->
+                                new StoredState(state.group(), move.applyAsLong(state.position()), state.durable()))
+                        .toList(),
+                ids);
     }
 
     static Batch read(ByteBuf in) {

@@ -25,6 +25,10 @@ public sealed interface BranchChange extends Change {
             List<GroupKey> locks,
             Batch batch)
             implements BranchChange {
+        public Prepared with(List<GroupKey> newLocks, Batch newBatch) {
+            return new Prepared(id, origin, user, atMillis, awaitsCompletion, newLocks, newBatch);
+        }
+
         static Prepared read(ByteBuf in) {
             return new Prepared(
                     BranchId.read(in),

@@ -8,6 +8,7 @@ import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
 import io.parley.protocol.Union;
 import io.parley.protocol.Wire;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,11 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
                     Undeliverable.class,
                     in -> new Undeliverable(
                             GroupKey.read(in), Address.read(in), Wire.readNumber(in), Wire.readNumber(in)));
+
+    /** The same, with the position of its payload, if it has one, passed through the function. */
+    default Effect relocated(LongUnaryOperator move) {
+        return this;
+    }
 
     /** What happens to one side of a dialog. */
     sealed interface OnDialog extends Effect {
@@ -62,6 +68,11 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
     }
 
     record Told(Handle handle, long id, long position) implements OnDialog {
+        @Override
+        public Effect relocated(LongUnaryOperator move) {
+            return new Told(handle, id, move.applyAsLong(position));
+        }
+
         @Override
         public void write(ByteBuf out) {
             Handle.write(out, handle);
@@ -120,6 +131,11 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
 
     /** A reply on a dialog that is over, which would have gone to this group. */
     record Undeliverable(GroupKey group, Address deadLetterQueue, long id, long position) implements Effect {
+        @Override
+        public Effect relocated(LongUnaryOperator move) {
+            return new Undeliverable(group, deadLetterQueue, id, move.applyAsLong(position));
+        }
+
         @Override
         public void write(ByteBuf out) {
             GroupKey.write(out, group);

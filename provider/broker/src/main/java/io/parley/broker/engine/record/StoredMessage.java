@@ -3,6 +3,7 @@ package io.parley.broker.engine.record;
 import io.netty.buffer.ByteBuf;
 import io.parley.protocol.Address;
 import io.parley.protocol.Wire;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,12 @@ public record StoredMessage(
         boolean durable,
         byte @Nullable [] content)
         implements Effect {
+
+    @Override
+    public Effect relocated(LongUnaryOperator move) {
+        return new StoredMessage(
+                id, queue, group, priority, expirationMillis, dueMillis, move.applyAsLong(position), durable, content);
+    }
 
     static StoredMessage read(ByteBuf in) {
         return new StoredMessage(

@@ -1,0 +1,82 @@
+package io.parley.broker.engine;
+
+import io.parley.broker.engine.record.SavedDialog;
+import io.parley.broker.engine.record.SavedMessage;
+import io.parley.protocol.GroupKey;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Describes dialogs and messages as a restart must find them: without what their holders have only been shown. */
+final class Images {
+    private final Timers timers;
+
+    Images(Timers timers) {
+        this.timers = timers;
+    }
+
+    SavedDialog of(Dialog dialog) {
+        return new SavedDialog(
+                dialog.id, dialog.contract, of(dialog.initiator), of(dialog.target), of(dialog.lifetime), dialog.expired);
+    }
+
+    SavedMessage of(Entry entry, int groupNumber) {
+        return new SavedMessage(
+                entry.id, groupNumber, entry.priority, entry.position, entry.isPlain() ? null : detailsOf(entry));
+    }
+
+    private static SavedDialog.Side of(Endpoint side) {
+        GroupKey group = side.queue == null
+                ? null
+                : new GroupKey(
+                        side.queue.address, Objects.requireNonNullElseGet(side.groupBeforePreview(), side::groupId));
+        return new SavedDialog.Side(
+                side.service,
+                group,
+                side.joined,
+                side.state,
+                side.priority,
+                side.sequence,
+                of(side.timer),
+                side.timerFired);
+    }
+
+    private static SavedDialog.@Nullable Alarm of(Dialog.@Nullable Alarm alarm) {
+        return alarm == null ? null : new SavedDialog.Alarm(alarm.atMillis(), alarm.order());
+    }
+
+    private SavedMessage.Details detailsOf(Entry entry) {
+        Entry.Extras extras = entry.extras();
+        DialogPart part = extras.part();
+        return new SavedMessage.Details(
+                extras.expirationMillis(),
+                extras.dueMillis(),
+                extras.properties(),
+                entry.deliveries(),
+                entry.attempts(),
+                entry.isSuspect(),
+                entry.isSuspect() ? blameOf(entry) : null,
+                part == null ? null : of(part));
+    }
+
+    private SavedMessage.@Nullable Blame blameOf(Entry entry) {
+        Endpoint endpoint = entry.endpoint();
+        String home = endpoint == null ? null : endpoint.groupBeforePreview();
+        Group group = home == null ? entry.group : entry.group.queue.groups.get(home);
+        if (group == null || group.culprit != entry) {
+            return null;
+        }
+        long delayMillis = group.retry == null ? 0 : TimeUnit.NANOSECONDS.toMillis(timers.nanosUntil(group.retry)) + 1;
+        return new SavedMessage.Blame(timers.wallMillis() + delayMillis, delayMillis, group.parked);
+    }
+
+    private static SavedMessage.Part of(DialogPart part) {
+        Endpoint side = part.endpoint;
+        SavedMessage.Source source = part.detached || !side.isOpen()
+                ? new SavedMessage.Source(
+                        side.service.name(), side.dialog.contract, side.queue().address, part.detached)
+                : null;
+        return new SavedMessage.Part(
+                side.handle(), part.kind, part.sequence, part.atMillis, part.error, part.late, source);
+    }
+}

@@ -1,0 +1,56 @@
+package io.parley.broker.engine;
+
+import io.parley.broker.journal.Location;
+import java.util.Set;
+import org.agrona.collections.IntHashSet;
+
+/** Hears of every payload that a checkpoint needs, and copies those in the segments that are being emptied. */
+final class Relocation {
+    private final Contents contents;
+    private final IntHashSet emptied = new IntHashSet();
+    private final IntHashSet needed = new IntHashSet();
+    private long copiedBytes;
+
+    /** The copies of a message in a topic's subscriptions follow each other, and go on sharing one payload. */
+    private long lastFrom = Location.NONE;
+
+    private long lastTo = Location.NONE;
+
+    Relocation(Contents contents, Set<Integer> emptied) {
+        this.contents = contents;
+        this.emptied.addAll(emptied);
+    }
+
+    /** Returns where the payload is from now on. */
+    long move(long position) {
+        if (position == lastFrom) {
+            return lastTo;
+        }
+        if (!emptied.contains(Location.segment(position))) {
+            return pin(position);
+        }
+        lastFrom = position;
+        lastTo = contents.put(contents.get(position));
+        copiedBytes += Location.bytes(position);
+        return lastTo;
+    }
+
+    /** Keeps the payload where it is. */
+    long pin(long position) {
+        needed.add(Location.segment(position));
+        return position;
+    }
+
+    /** From now on everything stays where it is. */
+    void stopCopying() {
+        emptied.clear();
+    }
+
+    long copiedBytes() {
+        return copiedBytes;
+    }
+
+    Set<Integer> neededSegments() {
+        return needed;
+    }
+}

@@ -1,0 +1,56 @@
+package io.parley.broker.engine;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A set that can be gone through a little at a time while it changes. A round visits, once each, the members that were
+ * there when it began and have not left. Those still to be visited are kept at the front.
+ */
+final class Roster<T extends Roster.Member> {
+    /** Is in at most one roster. */
+    abstract static class Member {
+        private int slot;
+    }
+
+    private final List<T> members = new ArrayList<>();
+    private int unvisited;
+
+    void add(T member) {
+        ((Member) member).slot = members.size();
+        members.add(member);
+    }
+
+    void remove(T member) {
+        visit(member);
+        swap(member, members.size() - 1);
+        members.remove(members.size() - 1);
+    }
+
+    void beginRound() {
+        unvisited = members.size();
+    }
+
+    /** Visits a member out of turn, and says whether it was still due. */
+    boolean visit(T member) {
+        if (((Member) member).slot >= unvisited) {
+            return false;
+        }
+        swap(member, --unvisited);
+        return true;
+    }
+
+    @Nullable
+    T visitNext() {
+        return unvisited == 0 ? null : members.get(--unvisited);
+    }
+
+    private void swap(T member, int slot) {
+        int from = ((Member) member).slot;
+        T other = members.set(slot, member);
+        members.set(from, other);
+        ((Member) other).slot = from;
+        ((Member) member).slot = slot;
+    }
+}
