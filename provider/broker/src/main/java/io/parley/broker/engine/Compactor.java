@@ -22,6 +22,7 @@ final class Compactor {
     private static final long SEGMENT_POLL_MILLIS = 5;
     private static final int SEGMENT_POLLS = 200;
     private static final long SHORTEST_REST_MILLIS = 100;
+    private static final long LONGEST_REST_MILLIS = 10_000;
 
     private final Store store;
     private final Journal journal;
@@ -58,9 +59,9 @@ final class Compactor {
 
     private boolean isDue(Usage usage) {
         // A checkpoint costs in proportion to the index, so a large one is made less often.
-        long longestReplay = 4 * (usage.segmentBytes() + Math.max(checkpointCost(), usage.checkpointBytes()));
+        long longestReplay = 4 * (usage.segmentBytes() + checkpointCost(usage));
         return (usage.replayBytes() > longestReplay || (isWasteful(usage) && journal.end() != futileAt))
-                && usage.roomBytes() > checkpointCost();
+                && usage.roomBytes() > checkpointCost(usage);
     }
 
     private boolean isWasteful(Usage usage) {
@@ -68,13 +69,13 @@ final class Compactor {
         long tolerated = usage.roomBytes() < 2 * usage.reserveBytes()
                 ? usage.segmentBytes() / 2
                 : live / 2 + 2 * usage.segmentBytes();
-        return usage.sealedBytes() - live > tolerated + checkpointCost()
+        return usage.sealedBytes() - live > tolerated + checkpointCost(usage)
                 || usage.sealedSegments() > 2 * usage.sealedBytes() / usage.segmentBytes() + SMALL_SEGMENTS_ALLOWED;
     }
 
     /** About the size of the next checkpoint, or more. */
-    private long checkpointCost() {
-        return store.memoryBytes() / 4;
+    private long checkpointCost(Usage usage) {
+        return Math.max(store.memoryBytes() / 4, usage.checkpointBytes());
     }
 
     private void takeTurn() {
@@ -107,7 +108,7 @@ final class Compactor {
 
     /** Returns how long to leave before the next turn. */
     private long step(Round current, Usage usage) {
-        if (usage.roomBytes() < checkpointCost() + Math.min(2L * Checkpoint.STEP_BYTES, usage.reserveBytes() / 4)) {
+        if (usage.roomBytes() < checkpointCost(usage) + Math.min(2L * Checkpoint.STEP_BYTES, usage.reserveBytes() / 4)) {
             current.relocation.stopCopying();
         }
         // Small segments are for small amounts of data, and get steps to match.
@@ -119,20 +120,21 @@ final class Compactor {
         current.sealed.keySet().removeAll(journal.sealedSegments().keySet());
         long freed = current.sealed.values().stream().mapToLong(Long::longValue).sum();
         long spent = current.relocation.copiedBytes() + journal.usage().checkpointBytes();
-        if (freed > spent) {
+        // The margin is for what the estimates leave out, so that rounds cannot go on freeing each other's leavings.
+        if (freed > spent + spent / 4 + usage.segmentBytes() / 2) {
             return 0;
         }
         futileAt = journal.end();
-        return Math.max(
-                SHORTEST_REST_MILLIS, 4 * TimeUnit.NANOSECONDS.toMillis(timers.nowNanos() - current.startNanos));
+        long tookMillis = TimeUnit.NANOSECONDS.toMillis(timers.nowNanos() - current.startNanos);
+        return Math.min(SHORTEST_REST_MILLIS + 4 * tookMillis, LONGEST_REST_MILLIS);
     }
 
     /** The emptiest first, for as much copying as is worth a round and leaves the disk under twice the live data. */
     private Set<Integer> chooseSegments(Map<Integer, Long> sealed, Usage usage) {
         double fullest = isWasteful(usage) ? 0.75 : 0.25;
         long budget = Math.min(
-                Math.min(store.contents.liveBytes() / 4 + usage.segmentBytes(), 4 * (usage.segmentBytes() + checkpointCost())),
-                (usage.roomBytes() - checkpointCost()) / 2);
+                Math.min(store.contents.liveBytes() / 4 + usage.segmentBytes(), 4 * (usage.segmentBytes() + checkpointCost(usage))),
+                (usage.roomBytes() - checkpointCost(usage)) / 2);
         List<Map.Entry<Integer, Long>> segments = new ArrayList<>(sealed.entrySet());
         segments.sort(Comparator.comparingDouble(segment -> fullness(segment, usage)));
         Set<Integer> chosen = new HashSet<>();

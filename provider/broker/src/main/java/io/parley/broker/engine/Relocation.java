@@ -37,7 +37,9 @@ final class Relocation {
 
     /** Keeps the payload where it is. */
     long pin(long position) {
-        needed.add(Location.segment(position));
+        if (position != Location.NONE) {
+            needed.add(Location.segment(position));
+        }
         return position;
     }
 

@@ -75,6 +75,13 @@ final class MemoryJournal implements Journal {
         return prefix;
     }
 
+    /** The same history as if no checkpoint had ever been completed, and so no segment dropped. */
+    MemoryJournal withoutCheckpoints() {
+        MemoryJournal whole = new MemoryJournal(segmentBytes);
+        items.forEach(item -> whole.add(item.kind == Kind.END ? new Item(Kind.PART, item.bytes, Set.of()) : item));
+        return whole;
+    }
+
     @Override
     public void replay(Consumer<ByteBuffer> checkpointReader, Consumer<ByteBuffer> recordReader) {
         List<Item> tail = items.subList(published.item, items.size());

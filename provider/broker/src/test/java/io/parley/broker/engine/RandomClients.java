@@ -56,9 +56,10 @@ final class RandomClients {
     /** Persistent messages that were sent to last, and that no client has taken since. */
     final Set<String> owed = new HashSet<>();
 
-    Rig rig = new Rig();
+    Rig rig;
 
-    RandomClients(long seed) {
+    RandomClients(long seed, MemoryJournal journal) {
+        rig = new Rig(journal);
         random = new Random(seed);
         // Each seed has its own habits, since an even mix of everything seldom gets deep into anything.
         commands = Stream.concat(Stream.of(5, 8, 16, 16), some(20, () -> random.nextInt(20)).stream())

@@ -44,7 +44,7 @@ class RandomEngineTest {
     }
 
     private static void run(int seed) {
-        RandomClients clients = new RandomClients(seed);
+        RandomClients clients = new RandomClients(seed, new MemoryJournal());
         for (int step = 0; step < STEPS; step++) {
             clients.step();
         }
@@ -57,7 +57,7 @@ class RandomEngineTest {
     }
 
     /** Lists all that is durable, and checks that nothing is left behind once it has been taken. */
-    private static List<String> drain(Rig rig) {
+    static List<String> drain(Rig rig) {
         Rig.Connection connection = rig.connect();
         Rig.Caller caller = connection.open(true);
         List<String> found = new ArrayList<>();
@@ -91,6 +91,7 @@ class RandomEngineTest {
         found.addAll(receiveAll(caller, 9));
         connection.drop();
         rig.pass(Limits.OUTCOME_MILLIS);
+        rig.finishCompacting();
         assertThat(rig.engine.nanosUntilNextTimer()).isEqualTo(Long.MAX_VALUE);
         return found;
     }

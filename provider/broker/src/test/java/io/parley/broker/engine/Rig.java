@@ -32,7 +32,11 @@ final class Rig implements Clock {
     private long connections;
 
     Rig() {
-        this(new MemoryJournal(), 1_000_000, 0);
+        this(new MemoryJournal());
+    }
+
+    Rig(MemoryJournal journal) {
+        this(journal, 1_000_000, 0);
     }
 
     private Rig(MemoryJournal journal, long millis, long connections) {
@@ -59,7 +63,11 @@ final class Rig implements Clock {
 
     /** Another engine, rebuilt from all that this one has written. */
     Rig restart() {
-        return new Rig(journal.upTo(journal.end()), millis, connections);
+        return restartFrom(journal.upTo(journal.end()));
+    }
+
+    Rig restartFrom(MemoryJournal other) {
+        return new Rig(other, millis, connections);
     }
 
     /** Another engine, rebuilt from no more than this one has had synced. */
@@ -73,6 +81,13 @@ final class Rig implements Clock {
             engine.tick();
         }
         release();
+    }
+
+    /** Lets time pass while the engine has something to do soon, which cannot be for ever. */
+    void finishCompacting() {
+        for (int turn = 0; turn < 100_000 && engine.nanosUntilNextTimer() < 60_000_000_000L; turn++) {
+            pass((engine.nanosUntilNextTimer() + 999_999) / 1_000_000);
+        }
     }
 
     <T> T operate(Function<Operations, T> call) {
