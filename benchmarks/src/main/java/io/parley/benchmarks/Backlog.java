@@ -9,7 +9,7 @@ import jakarta.jms.MessageProducer;
 /** Fills and empties queues, outside the timed part of a run. */
 final class Backlog {
     private static final int BATCH = 500;
-    private static final long LAST_LOOK_MILLIS = 50;
+    static final long LAST_LOOK_MILLIS = 50;
 
     /** Makes the message with a number. */
     interface Maker {

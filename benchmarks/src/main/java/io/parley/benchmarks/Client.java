@@ -15,12 +15,13 @@ import java.util.Random;
 /** One connection with one session, and the numbered 1 KiB messages that workloads use. */
 record Client(Connection connection, Session session) implements AutoCloseable {
     static final int GROUPS = 1000;
+    static final int BODY_BYTES = 1024;
 
     /** How long a workload waits for a message that is due. */
     static final long STALL_MILLIS = 30_000;
 
     private static final String NUMBER = "number";
-    private static final byte[] BODY = new byte[1024];
+    private static final byte[] BODY = new byte[BODY_BYTES];
 
     static {
         new Random(1).nextBytes(BODY);
@@ -53,7 +54,11 @@ record Client(Connection connection, Session session) implements AutoCloseable {
     }
 
     static Message group(Message message, int number) throws JMSException {
-        message.setStringProperty("JMSXGroupID", "group-" + number % GROUPS);
+        return group(message, number, GROUPS);
+    }
+
+    static Message group(Message message, int number, int groups) throws JMSException {
+        message.setStringProperty("JMSXGroupID", "group-" + number % groups);
         return message;
     }
 

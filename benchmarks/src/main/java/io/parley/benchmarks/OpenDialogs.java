@@ -26,7 +26,6 @@ import picocli.CommandLine.Option;
         showDefaultValues = true)
 public final class OpenDialogs implements Callable<Integer> {
     private static final int BATCH = 500;
-    private static final Pattern TOTAL = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");
 
     @Option(names = "--dialogs", description = "How many to open.")
     int dialogs = 1_000_000;
@@ -54,11 +53,11 @@ public final class OpenDialogs implements Callable<Integer> {
         Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
         try (JMSContext jms =
                 new Parley().start("defaults", sandbox).usual().createContext(JMSContext.SESSION_TRANSACTED)) {
-            long empty = liveBytes(sandbox);
+            long empty = sandbox.liveHeapBytes();
             open(jms);
-            report("with each first message waiting", liveBytes(sandbox), empty);
+            report("with each first message waiting", sandbox.liveHeapBytes(), empty);
             receive(jms);
-            report("with each first message received", liveBytes(sandbox), empty);
+            report("with each first message received", sandbox.liveHeapBytes(), empty);
         }
         return CommandLine.ExitCode.OK;
     }
@@ -100,19 +99,5 @@ public final class OpenDialogs implements Callable<Integer> {
                 when,
                 live >> 20,
                 (live - empty) / dialogs);
-    }
-
-    /** A class histogram follows a full collection, so it counts only what is live. */
-    private static long liveBytes(Sandbox sandbox) throws IOException {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        Process process = new ProcessBuilder(jcmd, Long.toString(sandbox.pid()), "GC.class_histogram")
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        Matcher total = TOTAL.matcher(output);
-        if (!total.find()) {
-            throw new IOException("jcmd gave no histogram: " + output);
-        }
-        return Long.parseLong(total.group(1));
     }
 }

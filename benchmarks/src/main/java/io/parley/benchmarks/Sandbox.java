@@ -1,6 +1,13 @@
 package io.parley.benchmarks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import java.io.File;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -22,12 +29,13 @@ final class Sandbox implements AutoCloseable {
     static final String READY = "listening on";
 
     private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Pattern HISTOGRAM_TOTAL = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");
 
     private final Path directory;
     private final List<String> jvmArguments;
     private final Map<String, String> environment;
     private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
-    private long pid;
+    private @Nullable Process latest;
 
     Sandbox(Path parent, List<String> jvmArguments, Map<String, String> environment) throws IOException {
         this.directory = Files.createTempDirectory(Files.createDirectories(parent), "broker");
@@ -47,9 +55,33 @@ final class Sandbox implements AutoCloseable {
         return directory.resolve("data").toAbsolutePath().toString();
     }
 
-    /** The process that was launched last. */
-    long pid() {
-        return pid;
+    /** Ends the process that was launched last, with no chance to tidy up. */
+    void kill() throws InterruptedException {
+        requireNonNull(latest).destroyForcibly().waitFor();
+    }
+
+    /** A class histogram follows a full collection, so it counts only what is live. */
+    long liveHeapBytes() throws IOException {
+        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+        Process process = new ProcessBuilder(jcmd, Long.toString(requireNonNull(latest).pid()), "GC.class_histogram")
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        Matcher total = HISTOGRAM_TOTAL.matcher(output);
+        if (!total.find()) {
+            throw new IOException("jcmd gave no histogram: " + output);
+        }
+        return Long.parseLong(total.group(1));
+    }
+
+    /** The size of the broker's files, which may come and go meanwhile. */
+    long diskBytes() {
+        return sizeOf(new File(data()));
+    }
+
+    private static long sizeOf(File file) {
+        File[] children = file.listFiles();
+        return children == null ? file.length() : Arrays.stream(children).mapToLong(Sandbox::sizeOf).sum();
     }
 
     /** Closes the resource with this sandbox, latest first. */
@@ -72,7 +104,7 @@ final class Sandbox implements AutoCloseable {
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
         builder.environment().putAll(environment);
         Process process = builder.start();
-        pid = process.pid();
+        latest = process;
         owned.push(() -> stop(process));
 
         long deadline = System.nanoTime() + PATIENCE.toNanos();

@@ -1,0 +1,37 @@
+package io.parley.broker.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+class EntryIndexTest {
+    @Test
+    void agreesWithASortedMapHoweverDenseTheIdsAre() {
+        for (int seed = 0; seed < 12; seed++) {
+            Random random = new Random(seed);
+            int widestGap = 1 << seed;
+            EntryIndex index = new EntryIndex();
+            TreeMap<Long, Entry> model = new TreeMap<>();
+            long lastId = 0;
+            for (int step = 0; step < 20_000; step++) {
+                long id = random.nextLong(lastId + 2);
+                Map.Entry<Long, Entry> next = model.higherEntry(id);
+                if (index.get(id) != model.get(id) || index.after(id) != (next == null ? null : next.getValue())) {
+                    throw new AssertionError("Seed " + seed + " goes wrong at id " + id);
+                }
+                if (random.nextInt(10) < (step < 10_000 ? 9 : 1)) {
+                    lastId += 1 + random.nextInt(widestGap);
+                    model.put(lastId, new Entry(lastId, null, 0, 0, true, Entry.Extras.NONE));
+                    index.add(model.get(lastId));
+                } else if (next != null) {
+                    index.remove(model.remove(next.getKey()));
+                }
+            }
+            model.values().forEach(index::remove);
+            assertThat(index.after(0)).isNull();
+        }
+    }
+}
