@@ -85,6 +85,12 @@ final class Backlog {
         return entries.after(id);
     }
 
+    /** It may be another queue's, but none of this one's is left out. */
+    @Nullable
+    Entry entryAfter(long id, Queue queue) {
+        return entries.after(id, queue);
+    }
+
     Collection<Queue> queues() {
         return queues.values();
     }
@@ -130,7 +136,7 @@ final class Backlog {
  footprint.count(entry, 1);
         contents.count(entry, 1);
         entry.group.messages++;
-        entry.group.queue.messages++;
+        entry.group.queue.countIn(entry);
         Endpoint endpoint = entry.endpoint();
         if (endpoint != null) {
             endpoint.add(entry);
@@ -157,8 +163,13 @@ final class Backlog {
             agenda.orphan(entry);
         }
         if (!queue.selections.isEmpty()) {
-            Headers headers = headersOf(entry);
-            queue.selections.values().forEach(view -> view.consider(entry, headers));
+            Headers headers = null;
+            for (View view : queue.selections.values()) {
+                if (entry.id <= view.triedThrough) {
+                    headers = headers == null ? headersOf(entry) : headers;
+                    view.consider(entry, headers);
+                }
+            }
         }
     }
 
@@ -226,15 +237,12 @@ final class Backlog {
         }
     }
 
-    /** The view for a new consumer. A new selector is tried on everything that is waiting. */
+    /** The view for a new consumer. */
     View openView(Queue queue, @Nullable Selector selector) {
         View view = selector == null ? queue.view : queue.selections.get(selector);
         if (view == null) {
             view = new View(queue, selector);
             queue.selections.put(requireNonNull(selector), view);
-            for (Entry entry : queue.waiting()) {
-                view.consider(entry, headersOf(entry));
-            }
         }
         view.consumers++;
         queue.consumers++;

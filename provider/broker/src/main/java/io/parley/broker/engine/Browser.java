@@ -9,7 +9,10 @@ import io.parley.protocol.Limits;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
+import java.util.Set;
+import java.util.stream.Stream;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +22,11 @@ final class Browser {
     /** Bounds the work of one page when a selector matches little. */
     private static final int ENTRIES_PER_PAGE = 4 * Limits.OFFER_MESSAGES;
 
+    /** Sorting a deeper queue would stall the broker, so it is shown oldest first, whatever the priorities. */
+    private static final int MOST_SORTED = 50_000;
+
     private final Store store;
+    private final Queue queue;
     private final @Nullable Selector selector;
     private final Iterator<Entry> entries;
 
@@ -29,6 +36,11 @@ final class Browser {
     Browser(Store store, Queue queue, @Nullable Selector selector) {
         this.store = store;
         this.selector = selector;
+        this.queue = queue;
+        this.entries = queue.messages <= MOST_SORTED ? inDeliveryOrder(queue) : oldestFirst(store.backlog, queue);
+    }
+
+    private static Iterator<Entry> inDeliveryOrder(Queue queue) {
         List<Entry> all = queue.waiting();
         for (Offer offer : queue.offers) {
             offer.fetchedAhead().stream()
@@ -39,7 +51,20 @@ final class Browser {
         Map<Group, Byte> priorities = new HashMap<>();
         all.forEach(entry -> priorities.merge(entry.group, entry.priority, (one, other) -> one > other ? one : other));
         all.sort(Comparator.comparingLong(entry -> Entry.rank(requireNonNull(priorities.get(entry.group)), entry.id)));
-        this.entries = all.iterator();
+        return all.iterator();
+    }
+
+    /** Copies nothing, and may include other queues' messages. */
+    private static Iterator<Entry> oldestFirst(Backlog backlog, Queue queue) {
+        long lastId = backlog.lastId();
+        Set<Entry> delivered = new HashSet<>();
+        queue.offers.stream().filter(offer -> offer.demanded).forEach(offer -> delivered.add(offer.entries.get(0)));
+        return Stream.iterate(
+                        backlog.entryAfter(0, queue),
+                        entry -> entry != null && entry.id <= lastId,
+                        entry -> backlog.entryAfter(entry.id, queue))
+                .filter(entry -> !delivered.contains(entry))
+                .iterator();
     }
 
     Event.Page nextPage() {
@@ -53,7 +78,7 @@ final class Browser {
                 seen++) {
             Entry entry = entries.next();
             boolean offered = entry.place() == Entry.Place.OFFERED;
-            if ((offered || entry.place() == Entry.Place.WAITING)
+            if (entry.group.queue == queue && (offered || entry.place() == Entry.Place.WAITING)
                     && (selector == null || selector.matches(store.backlog.headersOf(entry)))) {
                 byte[] content = store.contents.of(entry);
                 bytes += content.length;

@@ -41,6 +41,7 @@ final class Consumers {
         View view = source.kind() == Source.Kind.QUEUE
                 ? store.backlog.openView(destinations.queueToRead(session.client, source.address()), selector)
                 : store.backlog.openView(subscribe(session.client, source).queue, null);
+        store.sifter.sift(view);
         session.consumers.put(id, view);
     }
 

@@ -242,7 +242,7 @@ final class Dispatcher {
     private void await(Waiter waiter) {
         long waitMillis = waiter.demand.waitMillis();
         Group lock = waiter.wantedLock();
-        if (waiter.isAhead() || (!reservations.recallFor(waiter) && waitMillis == 0)) {
+        if (waiter.isAhead() || (!mayYetBeServed(waiter) && waitMillis == 0)) {
             answer(waiter, NOTHING);
             return;
         }
@@ -266,9 +266,15 @@ final class Dispatcher {
         }
     }
 
+    private boolean mayYetBeServed(Waiter waiter) {
+        boolean recalling = reservations.recallFor(waiter);
+        return store.sifter.lookFor(waiter) || recalling;
+    }
+
     private void timeOut(Waiter waiter) {
         Group lock = waiter.wantedLock();
-        if (timers.nowNanos() < waiter.patienceEndNanos && reservations.recallFor(waiter)) {
+        if (store.sifter.lookFor(waiter)
+ || (timers.nowNanos() < waiter.patienceEndNanos && reservations.recallFor(waiter))) {
             timers.set(requireNonNull(waiter.deadline), 1);
         } else if (lock != null && waiter.demand.waitMillis() < 0) {
             String reason =

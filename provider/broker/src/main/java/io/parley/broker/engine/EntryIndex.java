@@ -28,6 +28,9 @@ final class EntryIndex {
         @Nullable
         Entry[] entries = new Entry[SMALLEST_PAGE];
 
+        /** Has the {@link #bit} of each queue that has had an entry here. */
+        long queues;
+
         int slots;
         int live;
 
@@ -81,6 +84,7 @@ final class EntryIndex {
         page.offsets[page.slots] = offset;
         page.entries[page.slots++] = entry;
         page.live++;
+        page.queues |= bit(entry.group.queue);
     }
 
     @Nullable
@@ -104,11 +108,25 @@ final class EntryIndex {
     /** The entry with the lowest id above this one. */
     @Nullable
     Entry after(long id) {
+        return after(id, -1);
+    }
+
+    /** The next entry that may be the queue's. Pages that have none of its entries are mostly passed over. */
+    @Nullable
+    Entry after(long id, Queue queue) {
+        return after(id, bit(queue));
+    }
+
+    private static long bit(Queue queue) {
+        return 1L << queue.address.name().hashCode();
+    }
+
+    private @Nullable Entry after(long id, long queues) {
         Page page = pageOf(id);
         int found = page == null ? -1 : page.find(id);
         int slot = found >= 0 ? found + 1 : -found - 1;
         for (long number = id >> PAGE_BITS; ; slot = 0) {
-            for (; page != null && slot < page.slots; slot++) {
+            for (; page != null && (page.queues & queues) != 0 && slot < page.slots; slot++) {
                 if (page.entries[slot] != null) {
                     return page.entries[slot];
                 }

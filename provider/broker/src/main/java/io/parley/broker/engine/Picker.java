@@ -83,7 +83,7 @@ final class Picker {
 
     private void pickMessages(View view, int consumer) {
         boolean contended = view.waiters.size() > (view.waiters.contains(waiter) ? 1 : 0);
-        while (!view.queue.stopped && hasRoom()) {
+        while (!view.queue.stopped && view.knowsWhatIsNext() && hasRoom()) {
             Lane lane = better(
                     better(view.groups.first(), view.ungrouped.first()),
                     better(work.firstReady(view), own == work ? null : own.firstReady(view)));

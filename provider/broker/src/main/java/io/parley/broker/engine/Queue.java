@@ -41,6 +41,10 @@ final class Queue {
     boolean deleted;
     long messages;
     long delayed;
+
+    /** A bit for each priority that it has had since it was last empty. */
+    private int priorities;
+
     int consumers;
     int endpoints;
 
@@ -66,6 +70,15 @@ final class Queue {
             footprint.count(group, 1);
         }
         return group;
+    }
+
+    void countIn(Entry entry) {
+        priorities = (messages++ == 0 ? 0 : priorities) | 1 << entry.priority;
+    }
+
+    /** Whether the oldest message is certain to rank first. */
+    boolean hasOnePriority() {
+        return Integer.bitCount(priorities) <= 1;
     }
 
     void forget(Group group) {

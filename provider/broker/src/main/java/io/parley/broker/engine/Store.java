@@ -50,6 +50,7 @@ final class Store {
     final Contents contents;
     final Backlog backlog;
     final Schedule schedule;
+    final Sifter sifter;
     final Dialogs dialogs;
     final Outcomes outcomes;
     final Branches branches;
@@ -73,6 +74,7 @@ final class Store {
         this.contents = new Contents(journal);
         this.schedule = new Schedule(timers);
         this.backlog = new Backlog(contents, schedule, agenda, policies);
+        this.sifter = new Sifter(backlog, timers);
         this.dialogs = new Dialogs(backlog, schedule, agenda);
         this.branches = new Branches(this, timers);
         this.outcomes = new Outcomes(timers, connection -> forget(connection, Request.CONNECTION));

@@ -31,6 +31,11 @@ final class View {
     /** With a selector, the lanes of the groups that have a match. */
     private final Map<Group, Lane> lanes = new HashMap<>();
 
+    /** The selector has been tried on the messages up to this id. See {@link Sifter}. */
+    long triedThrough;
+
+    Timers.@Nullable Timer nextStretch;
+
     int consumers;
     boolean onAgenda;
     boolean closed;
@@ -38,6 +43,16 @@ final class View {
     View(Queue queue, @Nullable Selector selector) {
         this.queue = queue;
         this.selector = selector;
+        this.triedThrough = selector == null || queue.messages == 0 ? Long.MAX_VALUE : 0;
+    }
+
+    boolean isComplete() {
+        return triedThrough == Long.MAX_VALUE;
+    }
+
+    /** Whether no message that has yet to be tried can rank ahead of the matches so far. */
+    boolean knowsWhatIsNext() {
+        return isComplete() || queue.hasOnePriority();
     }
 
     boolean hasFreeWork() {

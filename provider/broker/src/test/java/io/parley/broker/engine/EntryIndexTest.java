@@ -2,12 +2,17 @@ package io.parley.broker.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.broker.management.QueuePolicy;
+import io.parley.protocol.Address;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 class EntryIndexTest {
+    private static final Group GROUP =
+            new Queue(Address.queue("a"), true, QueuePolicy.DEFAULT, new Agenda(), new Footprint()).group("x");
+
     @Test
     void agreesWithASortedMapHoweverDenseTheIdsAre() {
         for (int seed = 0; seed < 12; seed++) {
@@ -24,7 +29,7 @@ class EntryIndexTest {
                 }
                 if (random.nextInt(10) < (step < 10_000 ? 9 : 1)) {
                     lastId += 1 + random.nextInt(widestGap);
-                    model.put(lastId, new Entry(lastId, null, 0, 0, true, Entry.Extras.NONE));
+                    model.put(lastId, new Entry(lastId, GROUP, 0, 0, true, Entry.Extras.NONE));
                     index.add(model.get(lastId));
                 } else if (next != null) {
                     index.remove(model.remove(next.getKey()));

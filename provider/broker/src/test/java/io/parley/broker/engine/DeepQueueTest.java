@@ -1,0 +1,107 @@
+package io.parley.broker.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.protocol.Action;
+import io.parley.protocol.Address;
+import io.parley.protocol.Command;
+import io.parley.protocol.Delivery;
+import io.parley.protocol.Event;
+import io.parley.protocol.Outgoing;
+import io.parley.protocol.Source;
+import io.parley.protocol.Want;
+import io.parley.protocol.message.Headers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** A selector or a browser on a deep queue is worked through in stretches, between which others are served. */
+class DeepQueueTest {
+    private static final Address QUEUE = Address.queue("deep");
+    private static final int DEPTH = 60_000;
+    private static final Want MESSAGES = new Want.Messages(List.of(1));
+
+    private final Rig rig = new Rig();
+    private final Rig.Caller sender = rig.connect().open(true);
+    private final Rig.Caller reader = rig.connect().open(true);
+
+    @Test
+    void aReceiveThatWillNotWaitStillFindsAMatchAtTheFarEnd() {
+        fill();
+        reader.call(new Command.OpenConsumer(1, Source.queue(QUEUE, "JMSMessageID IN ('m59999', 'late')")));
+
+        assertThat(reader.fetch(MESSAGES)).as("the broker has not stalled to find it").isEmpty();
+        assertThat(sender.commit(message(QUEUE, "late", 4))).isEqualTo(new Event.Done());
+
+        assertThat(receiveAll()).containsExactly("m59999", "late");
+    }
+
+    @Test
+    void matchesComeOnceEachAndInOrder() {
+        fill();
+        reader.call(new Command.OpenConsumer(1, Source.queue(QUEUE, "JMSMessageID LIKE '%7'")));
+
+        assertThat(receiveAll())
+                .isEqualTo(IntStream.range(0, DEPTH / 10).mapToObj(tens -> "m" + (10 * tens + 7)).toList());
+    }
+
+    @Test
+    void aMatchOfHigherPriorityAtTheFarEndGoesFirst() {
+        fill();
+        sender.commit(message(QUEUE, "urgent", 9));
+        reader.call(new Command.OpenConsumer(1, Source.queue(QUEUE, "JMSMessageID IN ('m0', 'urgent')")));
+
+        assertThat(receiveAll()).containsExactly("urgent", "m0");
+    }
+
+    @Test
+    void aBrowserSeesEveryMessageOfItsQueueAndNoOther() {
+        fill();
+        List<String> seen = new ArrayList<>();
+        Event.Page page = (Event.Page) reader.call(new Command.Browse(1, Source.queue(QUEUE, null)));
+        sender.commit(message(QUEUE, "late", 4));
+        for (; ; page = (Event.Page) reader.call(new Command.Browse(1, null))) {
+            page.messages().forEach(delivery -> seen.add(idOf(delivery)));
+            if (!page.more()) {
+                break;
+            }
+        }
+
+        assertThat(seen).isEqualTo(IntStream.range(0, DEPTH).mapToObj(number -> "m" + number).toList());
+    }
+
+    private void fill() {
+        List<Action> sends = new ArrayList<>();
+        for (int number = 0; number < DEPTH; number++) {
+            sends.add(message(QUEUE, "m" + number, 4));
+            if (number % 1000 == 0) {
+                sends.add(message(Address.queue("other"), "other7", 4));
+            }
+        }
+        sender.commit(sends.toArray(Action[]::new));
+    }
+
+    private List<String> receiveAll() {
+        List<String> ids = new ArrayList<>();
+        do {
+            if (reader.waiting == null) {
+                reader.fetch(MESSAGES);
+            }
+            for (int millis = 0; reader.waiting != null && millis < 1000; millis++) {
+                rig.pass(1);
+            }
+            assertThat(reader.waiting).isNull();
+            reader.offered.forEach(item -> ids.add(idOf(item.delivery())));
+        } while (!reader.offered.isEmpty());
+        return ids;
+    }
+
+    private static String idOf(Delivery delivery) {
+        return Headers.decode(delivery.content()).messageId();
+    }
+
+    private static Outgoing message(Address queue, String id, int priority) {
+        return new Outgoing(queue, null, priority, true, 0, 0, Rig.content(id, priority));
+    }
+}
