@@ -1,20 +1,15 @@
 package io.parley.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.parley.conversation.Conversations;
 import io.parley.conversation.Dialog;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

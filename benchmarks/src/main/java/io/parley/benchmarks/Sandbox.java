@@ -2,18 +2,16 @@ package io.parley.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
 import java.io.File;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
@@ -21,7 +19,10 @@ import java.util.Map;
 import java.util.ResourceBundle;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One broker's directory and process. Closing ends the process and deletes the directory. */
 final class Sandbox implements AutoCloseable {
@@ -63,7 +64,8 @@ final class Sandbox implements AutoCloseable {
     /** A class histogram follows a full collection, so it counts only what is live. */
     long liveHeapBytes() throws IOException {
         String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        Process process = new ProcessBuilder(jcmd, Long.toString(requireNonNull(latest).pid()), "GC.class_histogram")
+        Process process = new ProcessBuilder(
+                        jcmd, Long.toString(requireNonNull(latest).pid()), "GC.class_histogram")
                 .redirectErrorStream(true)
                 .start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
@@ -81,7 +83,9 @@ final class Sandbox implements AutoCloseable {
 
     private static long sizeOf(File file) {
         File[] children = file.listFiles();
-        return children == null ? file.length() : Arrays.stream(children).mapToLong(Sandbox::sizeOf).sum();
+        return children == null
+                ? file.length()
+                : Arrays.stream(children).mapToLong(Sandbox::sizeOf).sum();
     }
 
     /** Closes the resource with this sandbox, latest first. */

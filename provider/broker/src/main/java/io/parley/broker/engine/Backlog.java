@@ -47,7 +47,7 @@ final class Backlog {
     /** Makes a queue with the policy that is configured for that destination. */
     Queue create(Address address, boolean durable, String destination) {
         Queue queue = new Queue(address, durable, policies.apply(destination), agenda, footprint);
- footprint.count(queue, 1);
+        footprint.count(queue, 1);
         queues.put(address, queue);
         return queue;
     }
@@ -133,7 +133,7 @@ final class Backlog {
     void add(Entry entry) {
         lastId = Math.max(lastId, entry.id);
         entries.add(entry);
- footprint.count(entry, 1);
+        footprint.count(entry, 1);
         contents.count(entry, 1);
         entry.group.messages++;
         entry.group.queue.countIn(entry);
@@ -176,7 +176,7 @@ final class Backlog {
     void remove(Entry entry) {
         Group group = entry.group;
         entries.remove(entry);
- footprint.count(entry, -1);
+        footprint.count(entry, -1);
         contents.count(entry, -1);
         schedule.forget(entry);
         group.messages--;

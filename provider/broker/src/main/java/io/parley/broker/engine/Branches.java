@@ -3,9 +3,9 @@ package io.parley.broker.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Batch;
-import io.parley.broker.engine.record.Saved;
 import io.parley.broker.engine.record.BranchChange;
 import io.parley.broker.engine.record.Origin;
+import io.parley.broker.engine.record.Saved;
 import io.parley.protocol.BranchId;
 import io.parley.protocol.Event;
 import io.parley.protocol.GroupKey;

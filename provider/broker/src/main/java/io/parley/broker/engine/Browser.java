@@ -11,10 +11,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
-import java.util.Set;
-import java.util.stream.Stream;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Pages through the messages that a queue had when it was opened, in delivery order, less those that have since left. */
@@ -78,13 +78,19 @@ final class Browser {
                 seen++) {
             Entry entry = entries.next();
             boolean offered = entry.place() == Entry.Place.OFFERED;
-            if (entry.group.queue == queue && (offered || entry.place() == Entry.Place.WAITING)
+            if (entry.group.queue == queue
+                    && (offered || entry.place() == Entry.Place.WAITING)
                     && (selector == null || selector.matches(store.backlog.headersOf(entry)))) {
                 byte[] content = store.contents.of(entry);
                 bytes += content.length;
                 int count = offered ? entry.deliveries() : entry.deliveries() + 1;
                 page.add(new Delivery(
-                        Delivery.NO_CONSUMER, count, entry.durable, null, entry.extras().properties(), content));
+                        Delivery.NO_CONSUMER,
+                        count,
+                        entry.durable,
+                        null,
+                        entry.extras().properties(),
+                        content));
             }
         }
         pageMessages = Math.min(4 * pageMessages, Limits.OFFER_MESSAGES);

@@ -108,7 +108,8 @@ final class Compactor {
 
     /** Returns how long to leave before the next turn. */
     private long step(Round current, Usage usage) {
-        if (usage.roomBytes() < checkpointCost(usage) + Math.min(2L * Checkpoint.STEP_BYTES, usage.reserveBytes() / 4)) {
+        if (usage.roomBytes()
+                < checkpointCost(usage) + Math.min(2L * Checkpoint.STEP_BYTES, usage.reserveBytes() / 4)) {
             current.relocation.stopCopying();
         }
         // Small segments are for small amounts of data, and get steps to match.
@@ -133,7 +134,9 @@ final class Compactor {
     private Set<Integer> chooseSegments(Map<Integer, Long> sealed, Usage usage) {
         double fullest = isWasteful(usage) ? 0.75 : 0.25;
         long budget = Math.min(
-                Math.min(store.contents.liveBytes() / 4 + usage.segmentBytes(), 4 * (usage.segmentBytes() + checkpointCost(usage))),
+                Math.min(
+                        store.contents.liveBytes() / 4 + usage.segmentBytes(),
+                        4 * (usage.segmentBytes() + checkpointCost(usage))),
                 (usage.roomBytes() - checkpointCost(usage)) / 2);
         List<Map.Entry<Integer, Long>> segments = new ArrayList<>(sealed.entrySet());
         segments.sort(Comparator.comparingDouble(segment -> fullness(segment, usage)));

@@ -2,10 +2,10 @@ package io.parley.broker.engine;
 
 import io.parley.broker.engine.record.PartKind;
 import io.parley.broker.journal.Journal;
+import io.parley.broker.journal.Location;
 import io.parley.protocol.MalformedException;
 import io.parley.protocol.message.Content;
 import io.parley.protocol.message.Headers;
-import io.parley.broker.journal.Location;
 import java.util.HashMap;
 import org.agrona.collections.Long2LongCounterMap;
 
@@ -48,8 +48,7 @@ final class Contents {
             return content != null ? content : get(entry.position);
         }
         try {
-            return part.present(
-                    entry, part.kind == PartKind.APPLICATION ? Content.decode(get(entry.position)) : null);
+            return part.present(entry, part.kind == PartKind.APPLICATION ? Content.decode(get(entry.position)) : null);
         } catch (MalformedException garbledBySender) {
             return part.present(entry, null);
         }

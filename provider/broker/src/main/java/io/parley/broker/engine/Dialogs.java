@@ -7,9 +7,9 @@ import static io.parley.protocol.DialogInfo.State.FAR_SIDE_ENDED;
 import static io.parley.protocol.DialogInfo.State.STARTED;
 import static java.util.Objects.requireNonNull;
 
-import io.parley.catalog.Service;
-import io.parley.broker.engine.record.PartKind;
 import io.parley.broker.engine.record.Effect;
+import io.parley.broker.engine.record.PartKind;
+import io.parley.catalog.Service;
 import io.parley.protocol.Address;
 import io.parley.protocol.Catalog;
 import io.parley.protocol.DialogError;
@@ -131,7 +131,8 @@ final class Dialogs {
             return;
         }
         Dialog dialog = create(
- begun.handle().dialog(), begun.contract(),
+                begun.handle().dialog(),
+                begun.contract(),
                 requireNonNull(catalog.service(begun.service())),
                 requireNonNull(catalog.service(begun.farService())));
         open(dialog.initiator, begun.group().queue());
@@ -187,8 +188,8 @@ final class Dialogs {
         if (!far.isOpen()) {
             schedule.cancel(dialog.lifetime);
             dialogs.remove(dialog.id);
- roster.remove(dialog);
- backlog.footprint.countDialog(-1);
+            roster.remove(dialog);
+            backlog.footprint.countDialog(-1);
         }
     }
 
@@ -245,7 +246,7 @@ final class Dialogs {
             endpoint.next = endpoint.queue().chosenGroups.put(group, endpoint);
             if (endpoint.next != null) {
                 endpoint.next.previous = endpoint;
- endpoint.joined = endpoint.next.joined + 1;
+                endpoint.joined = endpoint.next.joined + 1;
                 endpoint.chosenGroup = endpoint.next.chosenGroup;
             }
         }

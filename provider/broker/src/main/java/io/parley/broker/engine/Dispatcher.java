@@ -274,7 +274,7 @@ final class Dispatcher {
     private void timeOut(Waiter waiter) {
         Group lock = waiter.wantedLock();
         if (store.sifter.lookFor(waiter)
- || (timers.nowNanos() < waiter.patienceEndNanos && reservations.recallFor(waiter))) {
+                || (timers.nowNanos() < waiter.patienceEndNanos && reservations.recallFor(waiter))) {
             timers.set(requireNonNull(waiter.deadline), 1);
         } else if (lock != null && waiter.demand.waitMillis() < 0) {
             String reason =

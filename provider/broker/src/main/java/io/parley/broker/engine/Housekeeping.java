@@ -1,8 +1,8 @@
 package io.parley.broker.engine;
 
-import io.parley.broker.engine.record.PartKind;
 import io.parley.broker.engine.record.Change;
 import io.parley.broker.engine.record.Effect;
+import io.parley.broker.engine.record.PartKind;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Address;
 import io.parley.protocol.GroupKey;

@@ -17,7 +17,12 @@ final class Images {
 
     SavedDialog of(Dialog dialog) {
         return new SavedDialog(
-                dialog.id, dialog.contract, of(dialog.initiator), of(dialog.target), of(dialog.lifetime), dialog.expired);
+                dialog.id,
+                dialog.contract,
+                of(dialog.initiator),
+                of(dialog.target),
+                of(dialog.lifetime),
+                dialog.expired);
     }
 
     SavedMessage of(Entry entry, int groupNumber) {

@@ -235,7 +235,9 @@ final class Picker {
     }
 
     private boolean wouldGoStale(Entry entry) {
-        return entry.extras().expirationMillis() != 0 && isAhead() && entry.expiresBy(timers.wallMillis() + FRESH_MILLIS);
+        return entry.extras().expirationMillis() != 0
+                && isAhead()
+                && entry.expiresBy(timers.wallMillis() + FRESH_MILLIS);
     }
 
     private boolean hasRoom() {

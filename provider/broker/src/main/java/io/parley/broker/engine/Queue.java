@@ -55,7 +55,7 @@ final class Queue {
     long overtakingRank = Long.MAX_VALUE;
 
     Queue(Address address, boolean durable, QueuePolicy policy, Agenda agenda, Footprint footprint) {
- this.footprint = footprint;
+        this.footprint = footprint;
         this.address = address;
         this.durable = durable;
         this.policy = policy;

@@ -23,14 +23,14 @@ final class Restorer {
     private final List<Endpoint> inChosenGroups = new ArrayList<>();
     private final List<Saved.Branch> branches = new ArrayList<>();
     private final Map<Service, Service> services = new HashMap<>();
- private boolean unfinished;
+    private boolean unfinished;
 
     Restorer(Store store) {
         this.store = store;
     }
 
     void read(ByteBuf part) {
- unfinished = true;
+        unfinished = true;
         while (part.isReadable()) {
             Saved item = Saved.CODEC.read(part);
             if (item instanceof SavedMessage message) {

@@ -126,7 +126,10 @@ final class Store {
             settings.add(new Change.Identified(identity));
         }
         dialogs.catalog.all().forEach(declaration -> settings.add(new Change.Declared(declaration)));
-        topics.all().stream().map(subscription -> subscription.terms).filter(Change.Subscribed::durable).forEach(settings::add);
+        topics.all().stream()
+                .map(subscription -> subscription.terms)
+                .filter(Change.Subscribed::durable)
+                .forEach(settings::add);
         for (Queue queue : backlog.queues()) {
             if (queue.durable && queue.policyStored) {
                 settings.add(new Change.PolicySet(queue.address, queue.policy));
@@ -273,7 +276,8 @@ final class Store {
                             lost, Address.queue(QueuePolicy.DEFAULT.deadLetterQueue()), told.id(), told.position()),
                     baseId);
         } else if (effect instanceof Effect.OnDialog step) {
-            Dialog dialog = checkpoint == null ? null : dialogs.find(step.handle().dialog());
+            Dialog dialog =
+                    checkpoint == null ? null : dialogs.find(step.handle().dialog());
             if (checkpoint != null && dialog != null) {
                 checkpoint.beforeChange(dialog);
             }
@@ -319,7 +323,8 @@ final class Store {
                 entry,
                 newId,
                 entry.group.queue,
-                Entry.Extras.of(entry.extras().expirationMillis(), 0, entry.extras().content()));
+                Entry.Extras.of(
+                        entry.extras().expirationMillis(), 0, entry.extras().content()));
     }
 
     private void addAnew(Entry removed, long newId, Queue target, Entry.Extras extras) {

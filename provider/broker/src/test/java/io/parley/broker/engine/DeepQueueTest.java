@@ -31,7 +31,9 @@ class DeepQueueTest {
         fill();
         reader.call(new Command.OpenConsumer(1, Source.queue(QUEUE, "JMSMessageID IN ('m59999', 'late')")));
 
-        assertThat(reader.fetch(MESSAGES)).as("the broker has not stalled to find it").isEmpty();
+        assertThat(reader.fetch(MESSAGES))
+                .as("the broker has not stalled to find it")
+                .isEmpty();
         assertThat(sender.commit(message(QUEUE, "late", 4))).isEqualTo(new Event.Done());
 
         assertThat(receiveAll()).containsExactly("m59999", "late");
@@ -43,7 +45,9 @@ class DeepQueueTest {
         reader.call(new Command.OpenConsumer(1, Source.queue(QUEUE, "JMSMessageID LIKE '%7'")));
 
         assertThat(receiveAll())
-                .isEqualTo(IntStream.range(0, DEPTH / 10).mapToObj(tens -> "m" + (10 * tens + 7)).toList());
+                .isEqualTo(IntStream.range(0, DEPTH / 10)
+                        .mapToObj(tens -> "m" + (10 * tens + 7))
+                        .toList());
     }
 
     @Test
@@ -68,7 +72,10 @@ class DeepQueueTest {
             }
         }
 
-        assertThat(seen).isEqualTo(IntStream.range(0, DEPTH).mapToObj(number -> "m" + number).toList());
+        assertThat(seen)
+                .isEqualTo(IntStream.range(0, DEPTH)
+                        .mapToObj(number -> "m" + number)
+                        .toList());
     }
 
     private void fill() {

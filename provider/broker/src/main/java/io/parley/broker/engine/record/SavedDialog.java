@@ -11,8 +11,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A dialog in a checkpoint. */
 public record SavedDialog(
-        UUID id, String contract, Side initiator, Side target, @Nullable Alarm lifetime, boolean expired)
-        implements Saved {
+        UUID id,
+        String contract,
+        Side initiator,
+        Side target,
+        @Nullable Alarm lifetime,
+        boolean expired) implements Saved {
     /**
      * One side of it.
      *

@@ -15,8 +15,12 @@ import org.jspecify.annotations.Nullable;
  * @param group the number of its group, unless it is for an open side of a dialog, whose group it is in
  * @param details null for most
  */
-public record SavedMessage(long id, int group, int priority, long position, @Nullable Details details)
-        implements Saved {
+public record SavedMessage(
+        long id,
+        int group,
+        int priority,
+        long position,
+        @Nullable Details details) implements Saved {
     /**
      * What only some messages have.
      *
