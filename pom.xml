@@ -307,6 +307,8 @@
                 <JAZZER_FUZZ>1</JAZZER_FUZZ>
               </environmentVariables>
               <systemPropertyVariables>
+                <!-- Jazzer applies a target's @Timeout to each input, and JUnit would apply it to the whole run. -->
+                <junit.jupiter.execution.timeout.mode>disabled</junit.jupiter.execution.timeout.mode>
                 <jazzer.hooks>true</jazzer.hooks>
                 <jazzer.instrument>io.parley.**</jazzer.instrument>
                 <jazzer.max_duration>${fuzz.time}</jazzer.max_duration>
