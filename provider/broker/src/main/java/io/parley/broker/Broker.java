@@ -6,6 +6,8 @@ import io.parley.broker.journal.chronicle.ChronicleJournal;
 import io.parley.broker.link.TcpListener;
 import io.parley.broker.runtime.BrokerThread;
 import io.parley.broker.security.Logins;
+import io.parley.protocol.BrokerLimits;
+import io.parley.protocol.Limits;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -26,12 +28,14 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class Broker implements AutoCloseable {
     private final BrokerThread thread;
     private final BrokerSettings settings;
+    private final BrokerLimits limits;
     private final List<String> urls = new CopyOnWriteArrayList<>();
     private final Management management;
 
-    private Broker(BrokerThread thread, BrokerSettings settings) {
+    private Broker(BrokerThread thread, BrokerSettings settings, BrokerLimits limits) {
         this.thread = thread;
         this.settings = settings;
+        this.limits = limits;
         this.management = new Management(thread);
     }
 
@@ -59,7 +63,7 @@ public final class Broker implements AutoCloseable {
                 configuration::policy,
                 new Logins(configuration.users()));
         thread.start();
-        Broker broker = new Broker(thread, settings);
+        Broker broker = new Broker(thread, settings, configuration.limits().atMost(Limits.AFFORDABLE_BYTES));
         try {
             configuration.declarations().forEach(broker.management::declare);
             configuration.listeners().forEach(broker::bind);
@@ -104,13 +108,17 @@ public final class Broker implements AutoCloseable {
     }
 
     private int bind(Listener listener) {
-        InetSocketAddress bound = TcpListener.bind(thread, listener.address(), listener.tls());
+        InetSocketAddress bound = TcpListener.bind(thread, listener.address(), listener.tls(), limits);
         urls.add(new Listener(bound, listener.tls()).url());
         return bound.getPort();
     }
 
     BrokerSettings settings() {
         return settings;
+    }
+
+    BrokerLimits limits() {
+        return limits;
     }
 
     BrokerThread thread() {

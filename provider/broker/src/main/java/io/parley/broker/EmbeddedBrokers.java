@@ -121,7 +121,7 @@ public final class EmbeddedBrokers implements Endpoint.Embedded {
             } else if (shared.broker.thread().isStopping()) {
                 shared = replace(shared, settings);
             }
-            return LocalLink.open(shared.broker.thread(), listener);
+            return LocalLink.open(shared.broker.thread(), shared.broker.limits(), listener);
         }
 
         @Override

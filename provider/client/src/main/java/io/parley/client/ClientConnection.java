@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.client.link.BrokerUrl;
 import io.parley.client.link.SharedEndpoint;
+import io.parley.protocol.BrokerLimits;
 import io.parley.protocol.Command;
 import io.parley.protocol.Credentials;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
+import io.parley.protocol.Limits;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import jakarta.jms.JMSException;
@@ -48,6 +50,7 @@ public final class ClientConnection {
     private @Nullable Visit visit;
     private @Nullable Reconnector reconnector;
     private volatile @Nullable UUID brokerId;
+    private volatile BrokerLimits limits = BrokerLimits.DEFAULT;
     private long incarnation;
     private long attempts;
     private volatile @Nullable String clientId;
@@ -92,6 +95,10 @@ public final class ClientConnection {
 
     private synchronized ClientSession openSession(int mode, boolean xa) throws JMSException {
         checkOpen();
+        // The connection's own session is among them.
+        if (sessions.size() > Limits.SESSIONS) {
+            throw Failures.of(Fault.LIMIT, Limits.TOO_MANY_SESSIONS);
+        }
         ClientSession session = new ClientSession(this, ++lastSession, mode, xa);
         sessions.put(session.number, session);
         if (visit != null) {
@@ -174,6 +181,11 @@ public final class ClientConnection {
             }
         }
         endpoint.release();
+    }
+
+    /** As the broker last gave them. */
+    BrokerLimits limits() {
+        return limits;
     }
 
     UUID brokerId() {
@@ -283,6 +295,7 @@ public final class ClientConnection {
             unavailable = null;
             incarnation = welcome.incarnation();
             brokerId = welcome.broker();
+            limits = welcome.limits();
             catalog.invalidate();
             destinations.reset(welcome.restricted());
             for (ClientSession session : sessions.values()) {

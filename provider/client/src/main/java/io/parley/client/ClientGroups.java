@@ -106,12 +106,9 @@ public final class ClientGroups {
 
     /** No value deletes the state. */
     public void setState(HeldGroup group, byte @Nullable [] state) throws JMSException {
-        if (state != null) {
-            ClientSession.checkSize("state", state);
-        }
         session.change(() -> {
             checkState(group);
-            session.work.write(group, state == null ? null : state.clone());
+            session.work.write(group, state);
             return group;
         });
     }

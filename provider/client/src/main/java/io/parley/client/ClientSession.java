@@ -7,7 +7,6 @@ import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Item;
-import io.parley.protocol.Limits;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Source;
 import io.parley.protocol.link.Link;
@@ -67,7 +66,7 @@ public final class ClientSession {
         this.number = number;
         this.mode = mode;
         this.branches = xa ? new SessionBranches(this) : null;
-        this.work = new UnitOfWork(isTransacted());
+        this.work = new UnitOfWork(isTransacted(), connection::limits);
         this.dialogs = new ClientDialogs(this, connection);
         this.calls = new Calls(connection, number);
         this.claims = new Claims(this);
@@ -212,13 +211,8 @@ public final class ClientSession {
         });
     }
 
-    public static void checkSize(String what, byte[] bytes) throws JMSException {
-        if (bytes.length > Limits.MESSAGE_BYTES) {
-            throw Failures.of(
-                    Fault.LIMIT,
-                    "A " + what + " of " + bytes.length + " bytes is over the limit of " + (Limits.MESSAGE_BYTES >> 20)
-                            + " MiB");
-        }
+    public void checkMessageSize(byte[] content) throws JMSException {
+        Failures.checkLimit(connection.limits().whyNotMessage(content));
     }
 
     <T> T guarded(Step<T> step) throws JMSException {

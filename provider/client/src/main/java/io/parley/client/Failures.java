@@ -12,6 +12,7 @@ import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.TransactionRolledBackException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Turns what went wrong into the exception that JMS names for it. */
 public final class Failures {
@@ -34,6 +35,13 @@ public final class Failures {
             case OUTCOME_UNKNOWN -> new OutcomeUnknownException(message, code);
             case PROTOCOL, LOCK_TIMEOUT, UNAVAILABLE -> new JMSException(message, code);
         };
+    }
+
+    /** Throws if there is an objection. */
+    static void checkLimit(@Nullable String objection) throws JMSException {
+        if (objection != null) {
+            throw of(Fault.LIMIT, objection);
+        }
     }
 
     public static JMSException caused(JMSException exception, Exception cause) {

@@ -48,7 +48,9 @@ final class Reconnector implements Runnable {
                 connection.reconnect();
                 return;
             } catch (JMSException e) {
-                if (!Fault.UNAVAILABLE.name().equals(e.getErrorCode())) {
+                // A broker with all the connections that it allows may soon have room.
+                if (!Fault.UNAVAILABLE.name().equals(e.getErrorCode())
+                        && !Fault.LIMIT.name().equals(e.getErrorCode())) {
                     connection.die(reason + ". " + e.getMessage());
                     return;
                 }

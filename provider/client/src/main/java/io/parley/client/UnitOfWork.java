@@ -1,6 +1,7 @@
 package io.parley.client;
 
 import io.parley.protocol.Action;
+import io.parley.protocol.BrokerLimits;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
 import io.parley.protocol.DialogInfo;
@@ -8,7 +9,6 @@ import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
 import io.parley.protocol.Item;
-import io.parley.protocol.Limits;
 import io.parley.protocol.StateWrite;
 import io.parley.protocol.XaCommand;
 import jakarta.jms.JMSException;
@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a session has done since it last settled. It all travels with the commit. Guarded by the session's lock. */
@@ -31,6 +32,7 @@ final class UnitOfWork {
     private List<Action> previews = List.of();
 
     private final boolean transacted;
+    private final Supplier<BrokerLimits> limits;
 
     /** Another session is in the same XA transaction, so each step is handed over at once and state is read afresh. */
     boolean sharing;
@@ -55,7 +57,8 @@ final class UnitOfWork {
     @Nullable
     String doom;
 
-    UnitOfWork(boolean transacted) {
+    UnitOfWork(boolean transacted, Supplier<BrokerLimits> limits) {
+        this.limits = limits;
         this.transacted = transacted;
     }
 
@@ -123,9 +126,10 @@ final class UnitOfWork {
     }
 
     void write(HeldGroup group, byte @Nullable [] state) throws JMSException {
-        long before = group.changed ? length(group.state) : -group.key.size() - Long.BYTES;
-        grow(length(state) - before);
-        group.state = state;
+        Failures.checkLimit(limits.get().whyNotState(state));
+        long before = group.changed ? new StateWrite(group.key, group.state).size() : 0;
+        grow(new StateWrite(group.key, state).size() - before);
+        group.state = state == null ? null : state.clone();
         group.changed = true;
         persistent |= !group.key.queue().isTemporary();
     }
@@ -205,16 +209,10 @@ final class UnitOfWork {
     }
 
     private void grow(long more) throws JMSException {
-        if (bytes + more > Limits.TRANSACTION_BYTES) {
-            throw Failures.of(
-                    Fault.LIMIT,
-                    "A transaction's messages and state are limited to " + (Limits.TRANSACTION_BYTES >> 20)
-                            + " MiB. What it has so far can still be committed");
+        String objection = limits.get().whyNotTransaction(bytes + more);
+        if (objection != null) {
+            throw Failures.of(Fault.LIMIT, objection + ". What it has so far can still be committed");
         }
         bytes += more;
-    }
-
-    private static int length(byte @Nullable [] state) {
-        return state == null ? 0 : state.length;
     }
 }

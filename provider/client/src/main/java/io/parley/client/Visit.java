@@ -26,7 +26,7 @@ final class Visit implements Link.Listener {
         this.connection = connection;
     }
 
-    /** Connects and greets. The fault of a failure is {@link Fault#UNAVAILABLE} if trying again may help. */
+    /** Connects and greets. The fault of a failure is {@code UNAVAILABLE} or {@code LIMIT} if trying again may help. */
     static Visit open(ClientConnection connection, SharedEndpoint endpoint, Command.Hello hello) throws JMSException {
         String prefix = "Cannot connect to " + endpoint.url() + ": ";
         Visit visit = new Visit(connection);

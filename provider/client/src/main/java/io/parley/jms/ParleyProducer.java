@@ -267,7 +267,7 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
         message.setJMSDeliveryTime(Math.max(now, due));
         message.setJMSMessageID(disableMessageId ? null : connection.nextMessageId());
         byte[] content = Messages.encode(message);
-        ClientSession.checkSize("message", content);
+        session.checkMessageSize(content);
         if (dialog != null) {
             return session.dialogs()
                     .prepareSend(

@@ -4,10 +4,12 @@ import io.parley.jms.destination.Destinations;
 import io.parley.protocol.Address;
 import io.parley.protocol.Limits;
 import io.parley.protocol.Source;
+import io.parley.protocol.Text;
 import io.parley.protocol.Values;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +50,11 @@ final class Sources {
         return id;
     }
 
-    private static @Nullable String selectorOf(@Nullable String selector) {
+    private static @Nullable String selectorOf(@Nullable String selector) throws JMSException {
+        if (selector != null && selector.length() > Limits.SELECTOR_CHARACTERS) {
+            throw new InvalidSelectorException("The selector " + Text.quote(selector) + " is longer than "
+                    + Limits.SELECTOR_CHARACTERS + " characters");
+        }
         return selector == null || selector.isBlank() ? null : selector;
     }
 

@@ -21,6 +21,7 @@ public record Contract(String name, Map<String, SentBy> types) implements Declar
             throw new IllegalArgumentException("The contract " + DEFAULT + " is built in");
         }
         types = Map.copyOf(types);
+        Names.checkCount("message types", types.size());
         types.keySet().forEach(MessageType::checkName);
     }
 

@@ -8,6 +8,18 @@ final class Names {
 
     private Names() {}
 
+    static void checkCount(String what, int count) {
+        if (count > Declaration.MOST_NAMES) {
+            throw new IllegalArgumentException("A declaration is limited to " + Declaration.MOST_NAMES + " " + what);
+        }
+    }
+
+    static void checkIfGiven(String what, @Nullable String name) {
+        if (name != null) {
+            check(what, name);
+        }
+    }
+
     static void check(String what, @Nullable String name) {
         if (name == null
                 || name.isEmpty()

@@ -17,6 +17,9 @@ public record PriorityRule(
 
     public PriorityRule {
         Names.check("priority rule", name);
+        Names.checkIfGiven("contract", contract);
+        Names.checkIfGiven("service", localService);
+        Names.checkIfGiven("service", remoteService);
         if (priority < 0 || priority > 9) {
             throw new IllegalArgumentException("A priority is from 0 to 9, not " + priority);
         }

@@ -16,6 +16,7 @@ public record Service(String name, String queue, Set<String> contracts, boolean 
         Names.check("service", name);
         Names.check("service's queue", queue);
         contracts = Set.copyOf(contracts);
+        Names.checkCount("contracts", contracts.size());
         contracts.forEach(contract -> Names.check("contract", contract));
     }
 

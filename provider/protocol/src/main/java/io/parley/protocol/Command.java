@@ -29,7 +29,7 @@ public interface Command extends Encodable {
             .with(13, DeleteTemporary.class, in -> new DeleteTemporary(Address.read(in)))
             .with(14, Unsubscribe.class, in -> new Unsubscribe(Wire.readString(in)))
             .with(15, SetClientId.class, in -> new SetClientId(Wire.readString(in)))
-            .with(16, Preview.class, in -> new Preview(Wire.readList(in, Action.CODEC::read)))
+            .with(16, Preview.class, in -> new Preview(Wire.readRequestList(in, Action.CODEC::read)))
             .with(17, Declare.class, in -> new Declare(Declarations.read(in), in.readBoolean()))
             .with(18, GetCatalog.class, in -> new GetCatalog())
             .with(19, FindDialog.class, in -> new FindDialog(Handle.read(in)))
@@ -40,6 +40,11 @@ public interface Command extends Encodable {
             .with(24, XaCommand.HandOver.class, XaCommand.HandOver::read)
             .with(25, XaCommand.Settle.class, XaCommand.Settle::read)
             .with(26, XaCommand.Recover.class, in -> new XaCommand.Recover());
+
+    /** What these count towards the size of a transaction. */
+    static long size(List<Action> actions, List<StateWrite> states) {
+        return Wire.sizeOf(actions, Action::size) + Wire.sizeOf(states, StateWrite::size);
+    }
 
     /** A command that ends the session's outstanding demand or offer. */
     interface Claim extends Command {
@@ -168,8 +173,8 @@ public interface Command extends Encodable {
                     Wire.readCount(in),
                     Wire.readCount(in),
                     Wire.readOptional(in, GroupKey::read),
-                    Wire.readList(in, Action.CODEC::read),
-                    Wire.readList(in, StateWrite::read),
+                    Wire.readRequestList(in, Action.CODEC::read),
+                    Wire.readRequestList(in, StateWrite::read),
                     Wire.readOptional(in, Demand::read));
         }
 

@@ -1,6 +1,7 @@
 package io.parley.protocol;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.parley.catalog.Contract;
 import io.parley.catalog.Declaration;
 import io.parley.catalog.MessageType;
@@ -43,6 +44,17 @@ public final class Declarations {
         }
     }
 
+    /** What it takes to write them. */
+    static long size(List<Declaration> declarations) {
+        ByteBuf out = Unpooled.buffer();
+        long size = 0;
+        for (Declaration declaration : declarations) {
+            write(out.clear(), declaration);
+            size += out.readableBytes();
+        }
+        return size;
+    }
+
     public static Declaration read(ByteBuf in) {
         String name = Wire.readString(in);
         try {
@@ -51,7 +63,7 @@ public final class Declarations {
                     new Service(
                             name,
                             Wire.readString(in),
-                            Set.copyOf(Wire.readList(in, Wire::readString)),
+                            Set.copyOf(Wire.readList(in, Declaration.MOST_NAMES, Wire::readString)),
                             in.readBoolean());
                 case CONTRACT -> new Contract(name, readTypes(in));
                 case MESSAGE_TYPE ->
@@ -66,7 +78,7 @@ public final class Declarations {
 
     private static Map<String, Contract.SentBy> readTypes(ByteBuf in) {
         Map<String, Contract.SentBy> types = new HashMap<>();
-        for (int left = Wire.readLength(in); left > 0; left--) {
+        for (int left = Wire.readLength(in, Declaration.MOST_NAMES); left > 0; left--) {
             types.put(Wire.readString(in), Wire.readEnum(in, Contract.SentBy.values()));
         }
         return types;

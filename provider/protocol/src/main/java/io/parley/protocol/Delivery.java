@@ -22,6 +22,12 @@ public record Delivery(
         byte[] content) {
     public static final int NO_CONSUMER = 0;
 
+    long size() {
+        return Action.OnDialog.USUAL_BYTES * (1L + properties.size())
+                + (dialog == null ? 0 : dialog.size())
+                + content.length;
+    }
+
     static Delivery read(ByteBuf in) {
         return new Delivery(
                 Wire.readCount(in),

@@ -21,6 +21,10 @@ public record DialogInfo(
         return new DialogInfo(handle, contract, service, farService, newGroup, newState);
     }
 
+    long size() {
+        return Action.OnDialog.USUAL_BYTES + group.size() + contract.length() + service.length() + farService.length();
+    }
+
     static DialogInfo read(ByteBuf in) {
         return new DialogInfo(
                 Handle.read(in),

@@ -95,9 +95,11 @@ public sealed interface Event extends Encodable {
      * @param restricted whether the connection may lack a right
      * @param outcomes for each session of a client that has been here before, its last request that changed something
      */
-    record Welcome(UUID broker, long incarnation, boolean restricted, Map<Integer, Long> outcomes) implements Answer {
+    record Welcome(UUID broker, long incarnation, boolean restricted, BrokerLimits limits, Map<Integer, Long> outcomes)
+            implements Answer {
         static Welcome read(ByteBuf in) {
-            Welcome welcome = new Welcome(Wire.readId(in), in.readLong(), in.readBoolean(), new HashMap<>());
+            Welcome welcome = new Welcome(
+                    Wire.readId(in), in.readLong(), in.readBoolean(), BrokerLimits.read(in), new HashMap<>());
             for (int left = Wire.readLength(in); left > 0; left--) {
                 welcome.outcomes.put(Wire.readCount(in), Wire.readNumber(in));
             }
@@ -108,6 +110,7 @@ public sealed interface Event extends Encodable {
         public void write(ByteBuf out) {
             Wire.writeId(out, broker);
             out.writeLong(incarnation).writeBoolean(restricted);
+            limits.write(out);
             Wire.writeNumber(out, outcomes.size());
             outcomes.forEach((session, request) -> {
                 Wire.writeNumber(out, session);

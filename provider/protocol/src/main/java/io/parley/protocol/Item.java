@@ -16,6 +16,13 @@ public record Item(
         List<DialogInfo> dialogs,
         @Nullable Delivery delivery) {
 
+    long size() {
+        return (group == null ? 0 : group.size())
+                + (state == null ? 0 : state.length)
+                + Wire.sizeOf(dialogs, DialogInfo::size)
+                + (delivery == null ? 0 : delivery.size());
+    }
+
     static Item read(ByteBuf in) {
         return new Item(
                 Wire.readOptional(in, GroupKey::read),

@@ -3,7 +3,7 @@ package io.parley.protocol;
 import io.netty.buffer.ByteBuf;
 
 /** An event about the request of that session and id. */
-public record Reply(int session, long id, Event event) implements Encodable {
+public record Reply(int session, long id, Event event) implements Packet {
 
     /** The last word to a client that the broker is about to disconnect. */
     public static Reply dismissal(Fault fault, String message) {
@@ -12,6 +12,26 @@ public record Reply(int session, long id, Event event) implements Encodable {
 
     public static Reply read(ByteBuf in) {
         return new Reply(Wire.readCount(in), Wire.readNumber(in), Event.CODEC.read(in));
+    }
+
+    @Override
+    public long size() {
+        return OVERHEAD_BYTES + loadBytes();
+    }
+
+    private long loadBytes() {
+        if (event instanceof Event.Offer offer) {
+            return Wire.sizeOf(offer.items(), Item::size);
+        } else if (event instanceof Event.Page page) {
+            return Wire.sizeOf(page.messages(), Delivery::size);
+        } else if (event instanceof Event.Dialogs found) {
+            return Wire.sizeOf(found.dialogs(), DialogInfo::size);
+        } else if (event instanceof Event.Declared catalog) {
+            return Declarations.size(catalog.declarations());
+        } else if (event instanceof Event.InDoubt found) {
+            return (long) found.branches().size() * (BranchId.MAXGTRIDSIZE + BranchId.MAXBQUALSIZE);
+        }
+        return 0;
     }
 
     @Override

@@ -7,12 +7,24 @@ import io.netty.buffer.ByteBuf;
  *
  * @param id grows with each request of the session
  */
-public record Request(int session, long id, Command command) implements Encodable {
+public record Request(int session, long id, Command command) implements Packet {
     /** The session number of the connection itself. */
     public static final int CONNECTION = 0;
 
     public static Request read(ByteBuf in) {
         return new Request(Wire.readCount(in), Wire.readNumber(in), Command.CODEC.read(in));
+    }
+
+    @Override
+    public long size() {
+        if (command instanceof Command.Send send) {
+            return OVERHEAD_BYTES + send.action().size();
+        } else if (command instanceof Command.Commit commit) {
+            return OVERHEAD_BYTES + Command.size(commit.actions(), commit.states());
+        } else if (command instanceof XaCommand.HandOver handOver) {
+            return OVERHEAD_BYTES + Command.size(handOver.actions(), handOver.states());
+        }
+        return OVERHEAD_BYTES;
     }
 
     @Override

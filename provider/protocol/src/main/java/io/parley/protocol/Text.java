@@ -20,6 +20,14 @@ public final class Text {
         return quoted.append(cut ? "...'" : "'").toString();
     }
 
+    /** A number of bytes, in the largest unit that is exact. */
+    public static String size(int bytes) {
+        if (bytes % (1 << 20) == 0) {
+            return (bytes >> 20) + " MiB";
+        }
+        return bytes % (1 << 10) == 0 ? (bytes >> 10) + " KiB" : bytes + " bytes";
+    }
+
     private static boolean isPrintable(int point) {
         int type = Character.getType(point);
         return type != Character.CONTROL

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** What a session asks to be offered. */
 public sealed interface Want extends Encodable {
     Union<Want> CODEC = new Union<Want>()
-            .with(1, Messages.class, in -> new Messages(Wire.readList(in, Wire::readCount)))
+            .with(1, Messages.class, in -> new Messages(Wire.readRequestList(in, Wire::readCount)))
             .with(2, NextGroup.class, in -> new NextGroup(Address.read(in), in.readBoolean()))
             .with(3, NamedGroup.class, in -> new NamedGroup(GroupKey.read(in)))
             .with(

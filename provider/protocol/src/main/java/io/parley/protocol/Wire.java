@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * the bytes that are really there before it allocates.
  */
 public final class Wire {
+    private static final int MOST_REQUEST_ITEMS = Limits.AFFORDABLE_BYTES / Action.OnDialog.USUAL_BYTES;
+
     private Wire() {}
 
     /** Writes seven bits a byte, low bits first, so that small numbers are short. */
@@ -121,6 +124,14 @@ public final class Wire {
         return in.readBoolean() ? reader.apply(in) : null;
     }
 
+    static <T> long sizeOf(List<T> values, ToLongFunction<T> size) {
+        long sum = 0;
+        for (T value : values) {
+            sum += size.applyAsLong(value);
+        }
+        return sum;
+    }
+
     public static <T> void writeList(ByteBuf out, List<T> values, BiConsumer<ByteBuf, T> writer) {
         writeNumber(out, values.size());
         for (T value : values) {
@@ -129,7 +140,28 @@ public final class Wire {
     }
 
     public static <T> List<T> readList(ByteBuf in, Function<ByteBuf, T> reader) {
-        int size = readLength(in);
+        return readList(in, Integer.MAX_VALUE, reader);
+    }
+
+    /**
+     * Reads a list that a client sent. An item of a few bytes can become objects many times that size, so no more are
+     * made than the largest transaction could have.
+     */
+    static <T> List<T> readRequestList(ByteBuf in, Function<ByteBuf, T> reader) {
+        return readList(in, MOST_REQUEST_ITEMS, reader);
+    }
+
+    /** Reads the number of items that follow, and refuses more than the most. */
+    static int readLength(ByteBuf in, int most) {
+        int length = readLength(in);
+        if (length > most) {
+            throw new MalformedException("a list of " + length + " items is over the limit of " + most);
+        }
+        return length;
+    }
+
+    static <T> List<T> readList(ByteBuf in, int most, Function<ByteBuf, T> reader) {
+        int size = readLength(in, most);
         List<T> values = new ArrayList<>(Math.min(size, 1024));
         for (int index = 0; index < size; index++) {
             values.add(reader.apply(in));

@@ -45,8 +45,8 @@ public sealed interface XaCommand extends Command
         static HandOver read(ByteBuf in) {
             return new HandOver(
                     Wire.readCount(in),
-                    Wire.readList(in, Action.CODEC::read),
-                    Wire.readList(in, StateWrite::read),
+                    Wire.readRequestList(in, Action.CODEC::read),
+                    Wire.readRequestList(in, StateWrite::read),
                     Wire.readEnum(in, THENS),
                     in.readBoolean());
         }

@@ -58,6 +58,11 @@ public final class BrokerProcess implements AutoCloseable {
         }
     }
 
+    /** What it has logged since it last started. */
+    public String output() throws IOException {
+        return child.output();
+    }
+
     public int port() {
         return port;
     }

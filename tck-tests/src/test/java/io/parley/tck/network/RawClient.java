@@ -11,6 +11,7 @@ import io.parley.protocol.Fault;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import io.parley.tck.crash.BrokerProcess;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -19,13 +20,32 @@ import java.util.UUID;
 
 /** A socket to a broker, for writing what the real client never would. */
 final class RawClient implements AutoCloseable {
+    static final int FRAME_BYTES = 1 << 20;
+    static final int CONTINUED = 1 << 31;
+    static final int PATIENT_MILLIS = 600_000;
+
     private final Socket socket;
     private final DataInputStream in;
 
     RawClient(BrokerProcess broker) throws IOException {
-        socket = new Socket(InetAddress.getLoopbackAddress(), broker.port());
-        socket.setSoTimeout(30_000);
+        this(broker.port());
+    }
+
+    RawClient(int port) throws IOException {
+        socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        socket.setSoTimeout(60_000);
+        socket.setTcpNoDelay(true);
         in = new DataInputStream(socket.getInputStream());
+    }
+
+    static byte[] frames(int session, Command command) {
+        ByteBuf value = Unpooled.buffer();
+        new Request(session, 0, command).write(value);
+        ByteBuf frames = Unpooled.buffer(value.readableBytes() + 2048);
+        while (value.readableBytes() > FRAME_BYTES) {
+            frames.writeInt(FRAME_BYTES | CONTINUED).writeBytes(value, FRAME_BYTES);
+        }
+        return ByteBufUtil.getBytes(frames.writeInt(value.readableBytes()).writeBytes(value));
     }
 
     void write(byte[] bytes) throws IOException {
@@ -33,30 +53,58 @@ final class RawClient implements AutoCloseable {
     }
 
     void send(int session, Command command) throws IOException {
-        ByteBuf frame = Unpooled.buffer().writeInt(0);
-        new Request(session, 0, command).write(frame);
-        write(ByteBufUtil.getBytes(frame.setInt(0, frame.readableBytes() - Integer.BYTES)));
+        write(frames(session, command));
+    }
+
+    /** Returns the next event but a recall. */
+    Event call(int session, Command command) throws IOException {
+        send(session, command);
+        return read();
     }
 
     void hello(int version) throws IOException {
-        send(Request.CONNECTION, new Command.Hello(version, 600_000, UUID.randomUUID(), 0, null, null));
+        send(Request.CONNECTION, new Command.Hello(version, PATIENT_MILLIS, UUID.randomUUID(), 0, null, null));
     }
 
     void greet() throws IOException {
-        hello(Command.Hello.VERSION);
-        assertThat(read()).isInstanceOf(Event.Welcome.class);
+        greet(PATIENT_MILLIS);
+    }
+
+    void greet(int heartbeatTimeoutMillis) throws IOException {
+        Command hello =
+                new Command.Hello(Command.Hello.VERSION, heartbeatTimeoutMillis, UUID.randomUUID(), 0, null, null);
+        assertThat(call(Request.CONNECTION, hello)).isInstanceOf(Event.Welcome.class);
     }
 
     /** Checks that the broker ends the connection, and returns the reason it gave. */
     String dismissal() throws IOException {
+        return dismissal(Fault.PROTOCOL);
+    }
+
+    String dismissal(Fault fault) throws IOException {
         Event.Failed failed = (Event.Failed) read();
-        assertThat(failed.fault()).isEqualTo(Fault.PROTOCOL);
+        assertThat(failed.fault()).isEqualTo(fault);
         assertThat(in.read()).isEqualTo(-1);
         return failed.message();
     }
 
-    private Event read() throws IOException {
-        return Reply.read(Unpooled.wrappedBuffer(in.readNBytes(in.readInt()))).event();
+    /** Returns the next event but a recall. */
+    Event read() throws IOException {
+        Event event;
+        do {
+            event = Reply.read(Unpooled.wrappedBuffer(readValue())).event();
+        } while (event instanceof Event.Recall);
+        return event;
+    }
+
+    private byte[] readValue() throws IOException {
+        ByteArrayOutputStream value = new ByteArrayOutputStream();
+        int header;
+        do {
+            header = in.readInt();
+            value.write(in.readNBytes(header & ~CONTINUED));
+        } while (header <= 0);
+        return value.toByteArray();
     }
 
     @Override

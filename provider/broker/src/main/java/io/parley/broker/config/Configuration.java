@@ -3,6 +3,7 @@ package io.parley.broker.config;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.security.Users;
 import io.parley.catalog.Declaration;
+import io.parley.protocol.BrokerLimits;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
@@ -11,22 +12,25 @@ import java.util.function.Function;
 public final class Configuration {
     /** What an empty file says. */
     public static final Configuration DEFAULT =
-            new Configuration(name -> QueuePolicy.DEFAULT, Users.NONE, List.of(), List.of());
+            new Configuration(name -> QueuePolicy.DEFAULT, Users.NONE, List.of(), List.of(), BrokerLimits.DEFAULT);
 
     private final Function<String, QueuePolicy> policies;
     private final Users users;
     private final List<Listener> listeners;
     private final List<Declaration> declarations;
+    private final BrokerLimits limits;
 
     private Configuration(
             Function<String, QueuePolicy> policies,
             Users users,
             List<Listener> listeners,
-            List<Declaration> declarations) {
+            List<Declaration> declarations,
+            BrokerLimits limits) {
         this.policies = policies;
         this.users = users;
         this.listeners = listeners;
         this.declarations = declarations;
+        this.limits = limits;
     }
 
     /**
@@ -41,6 +45,7 @@ public final class Configuration {
                 "users",
                 "queues",
                 "listeners",
+                "limits",
                 "services",
                 "contracts",
                 "message-types",
@@ -52,7 +57,8 @@ public final class Configuration {
                 root.tables("listeners").stream()
                         .map(table -> Listener.read(table, users))
                         .toList(),
-                DeclarationTables.read(root));
+                DeclarationTables.read(root),
+                LimitsTable.read(root.table("limits")));
     }
 
     /** The policy for the queue or topic of that name. */
@@ -68,6 +74,11 @@ public final class Configuration {
     /** What the broker stores for dialogs when it starts. */
     public List<Declaration> declarations() {
         return declarations;
+    }
+
+    /** What connections are held to, if the heap allows as much. */
+    public BrokerLimits limits() {
+        return limits;
     }
 
     /** Where to accept connections. */

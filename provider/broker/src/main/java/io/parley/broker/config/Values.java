@@ -26,6 +26,9 @@ final class Values {
             "h", Duration.ofHours(1),
             "d", Duration.ofDays(1));
 
+    private static final Pattern SIZE = Pattern.compile("(\\d{1,9}) *([a-z]*)");
+    private static final Map<String, Integer> SHIFTS = Map.of("", 0, "b", 0, "kib", 10, "mib", 20, "gib", 30);
+
     private Values() {}
 
     static String textOf(Path file) {
@@ -72,6 +75,16 @@ final class Values {
                     Text.quote(text) + " is not a duration such as \"2s\"; the units are ms, s, m, h and d");
         }
         return unit.multipliedBy(Long.parseLong(parts.group(1)));
+    }
+
+    static long size(String text) {
+        Matcher parts = SIZE.matcher(text.strip().toLowerCase(Locale.ROOT));
+        Integer shift = parts.matches() ? SHIFTS.get(parts.group(2)) : null;
+        if (shift == null) {
+            throw new IllegalArgumentException(
+                    Text.quote(text) + " is not a size such as \"16MiB\"; the units are B, KiB, MiB and GiB");
+        }
+        return Long.parseLong(parts.group(1)) << shift;
     }
 
     static <E extends Enum<E>> Function<String, E> choice(E[] choices) {

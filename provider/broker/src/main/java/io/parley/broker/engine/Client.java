@@ -19,6 +19,9 @@ public final class Client {
     final Set<Address> temporaries = new LinkedHashSet<>();
     final Set<Transaction> transactions = new LinkedHashSet<>();
 
+    /** The demands that are set aside until it has read what it was sent, oldest first. */
+    final Map<Session, Waiter> deferred = new LinkedHashMap<>();
+
     /** Chosen by the client, secret, and the same after a reconnection. */
     UUID id = NOBODY;
 

@@ -94,6 +94,7 @@ final class Commands {
     }
 
     private @Nullable Event executeOther(Session session, long request, Command command) {
+        LimitChecks.check(session, command);
         if (command instanceof Command.Send send) {
             settlements.send(session, request, send.action());
         } else if (command instanceof Command.OpenConsumer open) {

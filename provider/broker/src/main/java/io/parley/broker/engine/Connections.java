@@ -62,6 +62,7 @@ final class Connections {
             }
             dismiss(previous, Fault.PROTOCOL, "The client has connected again");
         }
+        LimitChecks.checkConnections(client, byId.size());
         client.id = hello.connection();
         client.attempt = hello.attempt();
         client.rights = rights;
@@ -74,10 +75,12 @@ final class Connections {
                 store.identify(proposedIdentity),
                 incarnation,
                 rights.user().isPresent(),
+                client.peer.limits(),
                 store.outcomes.attend(client.id));
     }
 
     void setClientId(Client client, String id) {
+        LimitChecks.checkName("client id", id);
         Client user = byClientId.get(id);
         if (id.isEmpty() || (user != client && (user != null || client.clientId != null))) {
             throw new Refusal(
@@ -88,6 +91,7 @@ final class Connections {
     }
 
     void openSession(Client client, int number, boolean transacted) {
+        LimitChecks.checkSessions(client);
         if (client.sessions.putIfAbsent(number, new Session(client, number, transacted)) != null) {
             throw new Refusal(Fault.PROTOCOL, "Session " + number + " is already open");
         }

@@ -144,7 +144,6 @@ final class DialogSteps {
     }
 
     private long put(Action.Tell tell) {
-        Router.checkSize(tell.content());
         return store.contents.put(tell.content());
     }
 

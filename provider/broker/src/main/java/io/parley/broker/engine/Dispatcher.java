@@ -65,7 +65,23 @@ final class Dispatcher {
         }
     }
 
+    /** Takes up the demands that were set aside, as if they had been slow to arrive. */
+    void resume(Client client) {
+        while (!client.deferred.isEmpty() && !client.peer.isBehind()) {
+            Waiter waiter = client.deferred.values().iterator().next();
+            client.deferred.remove(waiter.session);
+            Demand demand = waiter.demand;
+            if (waiter.deadline != null && demand.waitMillis() > 0) {
+                // Rounded up, since a wait never ends early.
+                long left = (timers.nanosUntil(waiter.deadline) + 999_999) / 1_000_000;
+                demand = new Demand(demand.want(), demand.count(), left);
+            }
+            demand(waiter.session, waiter.request, demand);
+        }
+    }
+
     void withdraw(Session session) {
+        session.client.deferred.remove(session);
         Waiter waiter = session.waiter;
         if (waiter == null) {
             return;
@@ -172,6 +188,7 @@ final class Dispatcher {
         if (session.branch != null && session.branch.verdict != null) {
             throw new Refusal(Fault.ROLLED_BACK, session.branch.verdict.message());
         }
+        LimitChecks.check(demand.want());
         List<View> views = new ArrayList<>(1);
         Group group = null;
         if (demand.want() instanceof Want.Messages messages) {
@@ -204,8 +221,14 @@ final class Dispatcher {
         return new Waiter(session, request, demand, views, group);
     }
 
-    /** Answers the waiter if there is an answer, and says whether there was. */
+    /** Answers the waiter or sets it aside, and says whether it did either. */
     private boolean serve(Waiter waiter) {
+        Client client = waiter.session.client;
+        if (client.peer.isBehind()) {
+            withdraw(waiter.session);
+            client.deferred.put(waiter.session, waiter);
+            return true;
+        }
         Queue stopped = stoppedSource(waiter);
         if (stopped != null) {
             String reason = "Queue " + stopped.address

@@ -4,10 +4,8 @@ import io.parley.broker.engine.record.Batch;
 import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.StoredState;
 import io.parley.protocol.DialogInfo;
-import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
-import io.parley.protocol.Limits;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,6 +30,9 @@ final class Draft {
     /** The bodies that it would keep in memory. */
     long memoryBytes;
 
+    /** What counts towards the limit of a transaction's size. */
+    long carriedBytes;
+
     private long recordBytes;
     private int ids;
 
@@ -42,9 +43,7 @@ final class Draft {
     /** Its record must fit the journal. */
     void grow(long bytes) {
         recordBytes += bytes;
-        if (recordBytes > Limits.TRANSACTION_BYTES / 2) {
-            throw new Refusal(Fault.LIMIT, "The transaction has too many messages, counting each subscription's copy");
-        }
+        LimitChecks.checkRecord(recordBytes);
     }
 
     Batch finish(List<Entry> acknowledged) {

@@ -91,6 +91,12 @@ public final class Engine {
         dispatcher.serveWaiters();
     }
 
+    /** Serves a client whose peer was {@linkplain Peer#isBehind behind}. */
+    public void resume(Client client) {
+        dispatcher.resume(client);
+        dispatcher.serveWaiters();
+    }
+
     public void handle(Client client, Request request) {
         if (client.gone) {
             return;

@@ -26,6 +26,7 @@ final class Outbox {
     }
 
     void send(Peer peer, Reply reply) {
+        peer.expect(reply);
         whenDurable(() -> {
             peer.send(reply);
             unflushed.add(peer);

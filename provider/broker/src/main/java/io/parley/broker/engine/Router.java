@@ -7,15 +7,12 @@ import io.parley.broker.engine.record.StoredMessage;
 import io.parley.broker.engine.record.StoredState;
 import io.parley.protocol.Action;
 import io.parley.protocol.Address;
-import io.parley.protocol.Fault;
-import io.parley.protocol.Limits;
 import io.parley.protocol.Outgoing;
 import io.parley.protocol.StateWrite;
 import io.parley.protocol.Wire;
 import io.parley.protocol.message.Headers;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Turns a commit's actions into its effects. A send's content is stored once for all the queues that it reaches. */
 final class Router {
@@ -30,14 +27,9 @@ final class Router {
         this.destinations = destinations;
     }
 
-    static void checkSize(byte @Nullable [] payload) {
-        if (payload != null && payload.length > Limits.MESSAGE_BYTES) {
-            throw new Refusal(Fault.LIMIT, payload.length + " bytes is over the limit of " + Limits.MESSAGE_BYTES);
-        }
-    }
-
     /** After a refusal the draft is of no use, and nothing is left behind but payloads that no record names. */
     void route(Session session, List<Action> actions, List<StateWrite> writes, Draft draft) {
+        LimitChecks.check(session, actions, writes, draft);
         for (Action action : actions) {
             int before = draft.effects.size();
             if (action instanceof Outgoing send) {
@@ -55,7 +47,6 @@ final class Router {
         for (StateWrite write : writes) {
             Queue queue = session.work.heldGroup(store.backlog, write.group()).queue;
             byte[] value = write.value();
-            checkSize(value);
             draft.grow(write.group().size() + Long.BYTES);
             long position = value == null ? StoredState.NONE : store.contents.put(value);
             if (!queue.deleted) {
@@ -66,7 +57,6 @@ final class Router {
     }
 
     private void route(Client sender, Outgoing send, Draft draft) {
-        checkSize(send.content());
         destinations.checkSendRight(sender, send.destination());
         findTargets(sender, send);
         boolean durable = false;

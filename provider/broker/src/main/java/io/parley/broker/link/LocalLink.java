@@ -3,28 +3,34 @@ package io.parley.broker.link;
 import io.parley.broker.engine.Client;
 import io.parley.broker.engine.Peer;
 import io.parley.broker.runtime.BrokerThread;
+import io.parley.protocol.BrokerLimits;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import io.parley.protocol.link.Link;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Both ends of a connection inside the process. Requests and replies pass as objects. */
+/**
+ * Both ends of a connection inside the process. Requests and replies pass as objects. Nothing queues here:
+ * a reply goes straight to the client, and a session sends only a window's worth ahead of its answers.
+ */
 public final class LocalLink implements Link {
     private final BrokerThread broker;
+    private final BrokerLimits limits;
     private final Listener listener;
     private final BrokerEnd brokerEnd = new BrokerEnd();
 
     /** Owned by the broker's thread, and null once the link has ended. */
     private @Nullable Client client;
 
-    private LocalLink(BrokerThread broker, Listener listener) {
+    private LocalLink(BrokerThread broker, BrokerLimits limits, Listener listener) {
+        this.limits = limits;
         this.broker = broker;
         this.listener = listener;
     }
 
-    public static Link open(BrokerThread broker, Listener listener) throws IOException {
-        LocalLink link = new LocalLink(broker, listener);
+    public static Link open(BrokerThread broker, BrokerLimits limits, Listener listener) throws IOException {
+        LocalLink link = new LocalLink(broker, limits, listener);
         if (broker.isStopping() || !broker.execute(link::attach)) {
             throw new IOException("the embedded broker is closed");
         }
@@ -62,6 +68,11 @@ public final class LocalLink implements Link {
 
         @Override
         public void flush() {}
+
+        @Override
+        public BrokerLimits limits() {
+            return limits;
+        }
 
         @Override
         public void close() {

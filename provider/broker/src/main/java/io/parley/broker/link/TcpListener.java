@@ -10,6 +10,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.NetUtil;
 import io.parley.broker.runtime.BrokerThread;
+import io.parley.protocol.BrokerLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -25,7 +26,9 @@ public final class TcpListener {
     private TcpListener() {}
 
     /** Listens until the broker stops, and returns the address that was bound. */
-    public static InetSocketAddress bind(BrokerThread broker, InetSocketAddress address, @Nullable SslContext tls) {
+    public static InetSocketAddress bind(
+            BrokerThread broker, InetSocketAddress address, @Nullable SslContext tls, BrokerLimits limits) {
+        Strangers strangers = new Strangers();
         // The family is named, or an IPv4 address would be bound through an IPv6 socket.
         SocketProtocolFamily family = address.getAddress() instanceof java.net.Inet4Address
                 ? SocketProtocolFamily.INET
@@ -37,7 +40,7 @@ public final class TcpListener {
                 .childHandler(new ChannelInitializer<Channel>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        TcpPeer peer = new TcpPeer(broker, channel, tls);
+                        TcpPeer peer = new TcpPeer(broker, channel, tls, limits, strangers);
                         if (broker.isStopping()) {
                             peer.close();
                         }

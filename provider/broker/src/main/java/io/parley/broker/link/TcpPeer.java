@@ -12,8 +12,10 @@ import io.netty.util.NetUtil;
 import io.parley.broker.engine.Client;
 import io.parley.broker.engine.Peer;
 import io.parley.broker.runtime.BrokerThread;
+import io.parley.protocol.BrokerLimits;
 import io.parley.protocol.Command;
 import io.parley.protocol.Fault;
+import io.parley.protocol.Limits;
 import io.parley.protocol.MalformedException;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
@@ -37,25 +39,32 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
 
     private final BrokerThread broker;
     private final Channel channel;
-    private final FrameDecoder decoder = new FrameDecoder(Request::read);
+    private final FrameDecoder decoder = new FrameDecoder(Request::read, Limits.LOGIN_BYTES);
+    private final BrokerLimits limits;
+    private final Strangers strangers;
+    private final Throttle throttle;
     private final String origin;
     private final Client client;
     private final java.util.concurrent.Future<?> greetingDeadline;
     private final boolean needsTls;
     private boolean greeted;
 
-    TcpPeer(BrokerThread broker, Channel channel, @Nullable SslContext tls) {
+    TcpPeer(BrokerThread broker, Channel channel, @Nullable SslContext tls, BrokerLimits limits, Strangers strangers) {
         this.broker = broker;
         this.channel = channel;
+        this.limits = limits;
+        this.strangers = strangers;
         this.origin = "from " + NetUtil.toSocketAddressString((InetSocketAddress) channel.remoteAddress());
         this.greetingDeadline = channel.eventLoop().schedule(this::dropAsSilent, GREETING_SECONDS, TimeUnit.SECONDS);
         this.client = broker.connect(this);
+        this.throttle = new Throttle(channel, request -> broker.handle(client, request), () -> broker.resume(client));
         this.needsTls = tls != null;
         if (tls != null) {
             // Lets a plain greeting through, only so that its sender can be told what is wrong.
             channel.pipeline().addLast(new OptionalSslHandler(tls));
         }
         channel.pipeline().addLast(DECODER, decoder).addLast(new FrameEncoder(), this);
+        strangers.add(this);
     }
 
     @Override
@@ -71,11 +80,21 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
                     SHORTEST_HEARTBEAT_TIMEOUT_MILLIS,
                     Math.min(hello.heartbeatTimeoutMillis(), LONGEST_HEARTBEAT_TIMEOUT_MILLIS));
             // Already now, or the client would give up on a login that has to wait its turn.
-            channel.pipeline().addBefore(DECODER, null, new Heartbeat(timeout));
-            broker.greet(client, hello, decoder::trustPeer);
+            channel.pipeline().addBefore(DECODER, null, new Heartbeat(timeout)).addFirst(new StuckReader(timeout));
+            broker.greet(client, hello, this::trust);
         } else {
-            broker.handle(client, request);
+            throttle.accept(request);
         }
+    }
+
+    private void trust() {
+        strangers.remove(this);
+        decoder.trustPeer(limits.requestBytes());
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        throttle.check();
     }
 
     private void dropAsSilent() {
@@ -86,6 +105,7 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         greetingDeadline.cancel(false);
+        strangers.remove(this);
         broker.disconnect(this, client);
     }
 
@@ -99,19 +119,46 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
                 client,
                 cause instanceof NotSslRecordException ? "not a TLS record" : cause.getMessage());
         if (cause instanceof MalformedException) {
-            send(Reply.dismissal(Fault.PROTOCOL, String.valueOf(cause.getMessage())));
+            write(Reply.dismissal(Fault.PROTOCOL, String.valueOf(cause.getMessage())));
         }
         close();
     }
 
+    void turnAway(Fault fault, String reason) {
+        LOG.info("Closing {}: {}", client, reason);
+        write(Reply.dismissal(fault, reason));
+        close();
+    }
+
+    @Override
+    public BrokerLimits limits() {
+        return limits;
+    }
+
+    @Override
+    public void expect(Reply reply) {
+        throttle.expect(reply);
+    }
+
+    @Override
+    public boolean isBehind() {
+        return throttle.isBehind();
+    }
+
     @Override
     public void send(Reply reply) {
+        throttle.sent(reply);
+        write(reply);
+    }
+
+    private void write(Reply reply) {
         channel.write(reply, channel.voidPromise());
     }
 
     @Override
     public void flush() {
         channel.flush();
+        throttle.check();
     }
 
     @Override

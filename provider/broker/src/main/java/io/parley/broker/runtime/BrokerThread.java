@@ -117,6 +117,11 @@ public final class BrokerThread {
     }
 
     /** Called on this thread. */
+    public void resume(Client client) {
+        drive(engine -> engine.resume(client));
+    }
+
+    /** Called on this thread. */
     public void disconnect(Peer peer, Client client) {
         peers.remove(peer);
         CompletableFuture<Verdict> login = greeted.remove(client);

@@ -1,11 +1,12 @@
 package io.parley.broker.selector;
 
+import io.parley.protocol.Limits;
 import io.parley.protocol.message.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** A parsed Jakarta Messaging selector. It is immutable, and equal to any other of the same text. */
 public final class Selector {
-    private static final int MAXIMUM_LENGTH = 16_384;
+    private static final int MAXIMUM_LENGTH = Limits.SELECTOR_CHARACTERS;
 
     private final String text;
     private final Expression condition;

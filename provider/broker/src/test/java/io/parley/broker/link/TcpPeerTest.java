@@ -11,6 +11,7 @@ import io.parley.broker.security.Logins;
 import io.parley.broker.security.PasswordHash;
 import io.parley.broker.security.User;
 import io.parley.broker.security.Users;
+import io.parley.protocol.BrokerLimits;
 import io.parley.protocol.Command;
 import io.parley.protocol.Credentials;
 import io.parley.protocol.Request;
@@ -69,7 +70,7 @@ class TcpPeerTest {
                             return new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
                         }
                     };
-                    new TcpPeer(broker, channel, null);
+                    new TcpPeer(broker, channel, null, BrokerLimits.DEFAULT, new Strangers());
                     channel.writeInbound((Object[]) requests);
                     channel.advanceTimeBy(1, TimeUnit.MINUTES);
                     channel.runPendingTasks();

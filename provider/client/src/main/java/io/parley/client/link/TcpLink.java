@@ -8,6 +8,7 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.parley.protocol.Limits;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import io.parley.protocol.link.FrameDecoder;
@@ -24,10 +25,16 @@ import org.jspecify.annotations.Nullable;
 final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
     private static final long SOON_MILLIS = 10;
 
+    /** Has room for an outcome for each of the most sessions. */
+    private static final int WELCOME_BYTES = 1 << 20;
+
+    /** An offer can end with the largest message and the largest state, whatever the limits are by now. */
+    private static final int REPLY_BYTES = 2 * Limits.LARGEST_VALUE_BYTES + (8 << 20);
+
     private final Listener listener;
     private final int heartbeatTimeoutMillis;
     private final @Nullable SslHandler encryption;
-    private final FrameDecoder decoder = new FrameDecoder(Reply::read);
+    private final FrameDecoder decoder = new FrameDecoder(Reply::read, WELCOME_BYTES);
 
     /** Every request passes through here: Netty would let a write from its own thread overtake earlier ones. */
     private final java.util.Queue<Request> outgoing = new java.util.concurrent.ConcurrentLinkedQueue<>();
@@ -80,7 +87,7 @@ final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
 
     @Override
     protected void channelRead0(ChannelHandlerContext context, Reply reply) {
-        decoder.trustPeer();
+        decoder.trustPeer(REPLY_BYTES);
         listener.onReply(reply);
     }
 

@@ -1,6 +1,7 @@
 package io.parley.jms.message;
 
 import io.parley.jms.destination.Destinations;
+import io.parley.protocol.Fault;
 import io.parley.protocol.Limits;
 import io.parley.protocol.Text;
 import io.parley.protocol.Values;
@@ -14,6 +15,7 @@ import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.ObjectMessage;
+import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
 import java.util.Map;
@@ -83,7 +85,15 @@ public final class Messages {
                 message.getJMSExpiration(),
                 message.getJMSDeliveryTime(),
                 properties.toSend());
-        return new Content(headers, body).encode();
+        byte[] content = new Content(headers, body).encode();
+        int headerBytes = content.length - body.length();
+        if (headerBytes > Limits.HEADER_BYTES) {
+            throw new ResourceAllocationException(
+                    "Headers and properties of " + headerBytes + " bytes are over the limit of "
+                            + Text.size(Limits.HEADER_BYTES),
+                    Fault.LIMIT.name());
+        }
+        return content;
     }
 
     /**

@@ -4,8 +4,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
-import io.parley.protocol.Limits;
 import io.parley.protocol.MalformedException;
+import io.parley.protocol.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -18,25 +18,26 @@ public final class FrameDecoder extends ByteToMessageDecoder {
     static final int FRAME_BYTES = 1 << 20;
     static final int CONTINUED = 1 << 31;
 
-    /** Leaves room for the encoding of the largest transaction or offer. */
-    private static final int VALUE_BYTES = Limits.TRANSACTION_BYTES + (8 << 20);
-
-    /** A stranger gets no more than this of our memory. */
-    private static final int FIRST_VALUE_BYTES = 16 << 10;
+    /** Small enough that the garbage collector does not give each part regions of its own. */
+    private static final int PART_BYTES = 64 << 10;
 
     private final Function<ByteBuf, ?> reader;
     private final List<byte[]> parts = new ArrayList<>();
-    private int allowance = FIRST_VALUE_BYTES;
+    private int allowance;
+    private boolean trusted;
     private int partBytes;
     private boolean broken;
 
-    public FrameDecoder(Function<ByteBuf, ?> reader) {
+    /** A stranger gets no more of our memory than {@code firstBytes}. */
+    public FrameDecoder(Function<ByteBuf, ?> reader, int firstBytes) {
         this.reader = reader;
+        this.allowance = firstBytes;
     }
 
-    /** Lifts the limit that applies until the peer has been greeted. */
-    public void trustPeer() {
-        allowance = VALUE_BYTES;
+    /** Lifts the limit that applies until the peer has been greeted, to this size of a value. */
+    public void trustPeer(int valueBytes) {
+        allowance = valueBytes;
+        trusted = true;
     }
 
     @Override
@@ -48,6 +49,7 @@ public final class FrameDecoder extends ByteToMessageDecoder {
                 decodeFrame(in, out);
             } catch (MalformedException | IndexOutOfBoundsException e) {
                 broken = true;
+                parts.clear();
                 throw e instanceof MalformedException ? e : new MalformedException("a value is cut short");
             }
         }
@@ -56,12 +58,16 @@ public final class FrameDecoder extends ByteToMessageDecoder {
     private void decodeFrame(ByteBuf in, List<Object> out) {
         int header = in.getInt(in.readerIndex());
         int length = header & ~CONTINUED;
-        int limit = Math.min(FRAME_BYTES, allowance - partBytes);
-        if (length > limit && allowance == FIRST_VALUE_BYTES) {
-            throw new MalformedException("the other end does not speak Parley's protocol");
+        if (!trusted && length > allowance - partBytes) {
+            throw new MalformedException("the other end does not speak Parley's protocol, or is over the limit of "
+                    + Text.size(allowance) + " before login");
         }
-        if (length > limit) {
-            throw new MalformedException("a frame of " + length + " bytes is over the limit of " + limit);
+        if (length > FRAME_BYTES) {
+            throw new MalformedException(
+                    "a frame of " + length + " bytes is over the limit of " + Text.size(FRAME_BYTES));
+        }
+        if (length > allowance - partBytes) {
+            throw new MalformedException("a request or reply is over the limit of " + Text.size(allowance));
         }
         if (header != length && length != FRAME_BYTES) {
             throw new MalformedException("a continued frame is not full");
@@ -77,9 +83,11 @@ public final class FrameDecoder extends ByteToMessageDecoder {
             out.add(reader.apply(frame));
             return;
         }
-        byte[] part = new byte[length];
-        frame.readBytes(part);
-        parts.add(part);
+        while (frame.isReadable()) {
+            byte[] part = new byte[Math.min(PART_BYTES, frame.readableBytes())];
+            frame.readBytes(part);
+            parts.add(part);
+        }
         partBytes += length;
         if (header == length) {
             ByteBuf whole = Unpooled.wrappedBuffer(parts.size(), parts.toArray(byte[][]::new));

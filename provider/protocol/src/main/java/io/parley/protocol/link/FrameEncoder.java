@@ -4,33 +4,80 @@ import static io.parley.protocol.link.FrameDecoder.CONTINUED;
 import static io.parley.protocol.link.FrameDecoder.FRAME_BYTES;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
-import io.parley.protocol.Encodable;
+import io.netty.handler.stream.ChunkedInput;
+import io.netty.handler.stream.ChunkedWriteHandler;
+import io.parley.protocol.Packet;
 
-/** Writes values as the frames that {@link FrameDecoder} reads. */
-public final class FrameEncoder extends ChannelOutboundHandlerAdapter {
-    private static final int USUAL_BYTES = 2048;
+/**
+ * Writes packets as the frames that {@link FrameDecoder} reads. A long one goes a frame at a time as the socket takes
+ * them, so that it is neither encrypted in one go nor held in direct memory.
+ */
+public final class FrameEncoder extends ChunkedWriteHandler {
+    private static final int LARGEST_DIRECT_BYTES = 2 * FRAME_BYTES;
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which is what is watched.
-    public void write(ChannelHandlerContext context, Object value, ChannelPromise promise) {
-        ByteBuf buffer = context.alloc().ioBuffer(USUAL_BYTES).writeInt(0);
+    public void write(ChannelHandlerContext context, Object value, ChannelPromise promise) throws Exception {
+        Packet packet = (Packet) value;
+        long size = packet.size();
+        // A composite grows without being copied.
+        ByteBuf buffer = size > LARGEST_DIRECT_BYTES
+                ? Unpooled.compositeBuffer(Integer.MAX_VALUE)
+                : context.alloc().ioBuffer((int) size);
         try {
-            ((Encodable) value).write(buffer);
+            packet.write(buffer.writeInt(0));
         } catch (RuntimeException | OutOfMemoryError e) {
             buffer.release();
             // Skipping one value would leave its caller waiting for ever.
             context.fireExceptionCaught(e);
             return;
         }
-        while (buffer.readableBytes() - Integer.BYTES > FRAME_BYTES) {
-            context.write(context.alloc().ioBuffer(Integer.BYTES).writeInt(FRAME_BYTES | CONTINUED));
-            context.write(buffer.copy(buffer.readerIndex() + Integer.BYTES, FRAME_BYTES));
-            buffer.skipBytes(FRAME_BYTES);
+        int length = buffer.readableBytes() - Integer.BYTES;
+        super.write(
+                context,
+                length <= FRAME_BYTES ? buffer.setInt(0, length) : new Frames(buffer.skipBytes(Integer.BYTES)),
+                promise);
+    }
+
+    /** Each chunk is a whole frame, so a heartbeat may come between any two. */
+    private record Frames(ByteBuf value) implements ChunkedInput<ByteBuf> {
+        @Override
+        public ByteBuf readChunk(ByteBufAllocator allocator) {
+            int length = Math.min(value.readableBytes(), FRAME_BYTES);
+            return allocator
+                    .ioBuffer(Integer.BYTES + length)
+                    .writeInt(length < value.readableBytes() ? length | CONTINUED : length)
+                    .writeBytes(value, length);
         }
-        buffer.setInt(buffer.readerIndex(), buffer.readableBytes() - Integer.BYTES);
-        context.write(buffer, promise);
+
+        @Deprecated
+        @Override
+        @SuppressWarnings("InlineMeSuggester") // The interface demands it, and nothing calls it.
+        public ByteBuf readChunk(ChannelHandlerContext context) {
+            return readChunk(context.alloc());
+        }
+
+        @Override
+        public boolean isEndOfInput() {
+            return !value.isReadable();
+        }
+
+        @Override
+        public long length() {
+            return value.writerIndex();
+        }
+
+        @Override
+        public long progress() {
+            return value.readerIndex();
+        }
+
+        @Override
+        public void close() {
+            value.release();
+        }
     }
 }

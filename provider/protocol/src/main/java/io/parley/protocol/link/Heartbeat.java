@@ -19,8 +19,11 @@ public final class Heartbeat extends IdleStateHandler {
     @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which is what is watched.
     protected void channelIdle(ChannelHandlerContext context, IdleStateEvent event) {
         if (event.state() == IdleState.READER_IDLE) {
-            context.fireExceptionCaught(new IOException("no heartbeat for " + getReaderIdleTimeInMillis() + " ms"));
-        } else {
+            // While this end does not read, the silence is of its own making.
+            if (context.channel().config().isAutoRead()) {
+                context.fireExceptionCaught(new IOException("no heartbeat for " + getReaderIdleTimeInMillis() + " ms"));
+            }
+        } else if (context.channel().isWritable()) {
             context.writeAndFlush(context.alloc().ioBuffer(Integer.BYTES).writeInt(0));
         }
     }

@@ -29,6 +29,9 @@ public record Headers(
         long deliveryTime,
         Map<String, @Nullable Object> properties) {
 
+    /** Leaves room for what the broker adds to the message of a dialog. */
+    private static final int MOST_BYTES = Limits.HEADER_BYTES + (64 << 10);
+
     /**
      * Reads the headers of an encoded message, and none of its body.
      *
@@ -38,7 +41,15 @@ public record Headers(
         return Values.parse(Unpooled.wrappedBuffer(content), Headers::read);
     }
 
+    /** Reads no further than headers can reach, since a property takes far more memory than it does bytes. */
     static Headers read(ByteBuf in) {
+        int end = in.writerIndex();
+        Headers headers = readFields(in.writerIndex(Math.min(end, MOST_BYTES)));
+        in.writerIndex(end);
+        return headers;
+    }
+
+    private static Headers readFields(ByteBuf in) {
         return new Headers(
                 Values.readText(in),
                 Wire.readNumber(in),

@@ -30,7 +30,7 @@ public final class BodyCheck {
     private static final String NO_DOCTYPE = "http://apache.org/xml/features/disallow-doctype-decl";
     private static final JsonFactory JSON = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(Limits.MESSAGE_BYTES)
+                    .maxStringLength(Limits.LARGEST_VALUE_BYTES)
                     .build())
             .build();
 

@@ -17,6 +17,7 @@ import io.parley.catalog.Service;
 import io.parley.protocol.Action;
 import io.parley.protocol.Address;
 import io.parley.protocol.BranchId;
+import io.parley.protocol.BrokerLimits;
 import io.parley.protocol.Command;
 import io.parley.protocol.Credentials;
 import io.parley.protocol.Delivery;
@@ -29,6 +30,7 @@ import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
 import io.parley.protocol.Item;
+import io.parley.protocol.Limits;
 import io.parley.protocol.MalformedException;
 import io.parley.protocol.Outgoing;
 import io.parley.protocol.Reply;
@@ -56,10 +58,10 @@ class FrameFuzzTest {
     }
 
     private static void receive(byte[] input, Function<ByteBuf, Encodable> reader) {
-        FrameDecoder decoder = new FrameDecoder(reader);
+        FrameDecoder decoder = new FrameDecoder(reader, Limits.LOGIN_BYTES);
         // Half of all inputs come from a stranger.
         if (input.length % 2 == 0) {
-            decoder.trustPeer();
+            decoder.trustPeer(BrokerLimits.DEFAULT.requestBytes());
         }
         EmbeddedChannel channel = new EmbeddedChannel(decoder);
         int half = input.length / 2;
@@ -117,7 +119,7 @@ class FrameFuzzTest {
                 new XaCommand.Start(branch, false, 60, true),
                 new XaCommand.HandOver(1, actions, states, XaCommand.Then.LEAVE, false));
         Stream<Event> events = Stream.of(
-                new Event.Welcome(id, 1, false, Map.of(1, 2L)),
+                new Event.Welcome(id, 1, false, BrokerLimits.DEFAULT, Map.of(1, 2L)),
                 new Event.Failed(Fault.LIMIT, "too large"),
                 new Event.Offer(List.of(new Item(group, bytes, List.of(dialog), delivery)), true),
                 new Event.Page(List.of(delivery), false),

@@ -1,0 +1,34 @@
+package io.parley.broker.config;
+
+import io.parley.protocol.BrokerLimits;
+import io.parley.protocol.Limits;
+import io.parley.protocol.Text;
+
+/** The table that sets limits. */
+final class LimitsTable {
+    private static final int SMALLEST_BYTES = 1 << 10;
+
+    private LimitsTable() {}
+
+    static BrokerLimits read(Table table) {
+        table.allowOnly("message-size", "state-size", "transaction-size", "connections");
+        BrokerLimits usual = BrokerLimits.DEFAULT;
+        return new BrokerLimits(
+                size(table, "message-size", usual.messageBytes(), Limits.LARGEST_VALUE_BYTES),
+                size(table, "state-size", usual.stateBytes(), Limits.LARGEST_VALUE_BYTES),
+                size(table, "transaction-size", usual.transactionBytes(), Limits.TRANSACTION_BYTES),
+                table.value("connections", Values.number(1, 1_000_000)).orElse(usual.connections()));
+    }
+
+    private static int size(Table table, String key, int usual, int maximum) {
+        return table.value(key, text -> {
+                    long bytes = Values.size(text);
+                    if (bytes < SMALLEST_BYTES || bytes > maximum) {
+                        throw new IllegalArgumentException(Text.quote(text) + " is not from "
+                                + Text.size(SMALLEST_BYTES) + " to " + Text.size(maximum));
+                    }
+                    return (int) bytes;
+                })
+                .orElse(usual);
+    }
+}
