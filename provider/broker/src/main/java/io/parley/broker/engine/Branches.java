@@ -118,12 +118,15 @@ final class Branches {
         store.record(new BranchChange.Decided(branch.id, origin, commit, baseId), Store.Keep.SYNCED);
     }
 
-    /** If the record is lost, the restart releases the branch again. */
+    /**
+     * If the record is lost, the restart releases the branch again. That is too late for messages that take their place
+     * in line here, since later sends would overtake them.
+     */
     void release(Branch branch) {
-        long baseId = branch.prepared().awaitsCompletion()
-                ? store.backlog.reserveIds(branch.prepared().batch().ids())
-                : 0;
-        store.record(new BranchChange.Released(branch.id, baseId), Store.Keep.WRITTEN);
+        BranchChange.Prepared prepared = branch.prepared();
+        long baseId = prepared.awaitsCompletion() ? store.backlog.reserveIds(prepared.batch().ids()) : 0;
+        boolean sends = prepared.awaitsCompletion() && prepared.batch().ids() > 0;
+        store.record(new BranchChange.Released(branch.id, baseId), sends ? Store.Keep.SYNCED : Store.Keep.WRITTEN);
     }
 
     /** The messages that a prepared branch has received. */

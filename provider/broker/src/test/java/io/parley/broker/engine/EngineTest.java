@@ -58,6 +58,23 @@ class EngineTest {
     }
 
     @Test
+    void aSendAfterAReleaseAndAPowerCutDoesNotOvertakeTheBranchesOwn() {
+        Rig.Caller caller = consumer();
+        caller.call(new XaCommand.Start(BRANCH, false, 60, false));
+        caller.call(new XaCommand.HandOver(0, List.of(message("first", "x", true)), List.of(), XaCommand.Then.LEAVE, false));
+        caller.call(new XaCommand.Settle(BRANCH, XaCommand.Step.PREPARE_AWAITING_COMPLETION, false));
+        caller.call(new XaCommand.Settle(BRANCH, XaCommand.Step.COMMIT, false));
+        caller.call(new XaCommand.Settle(BRANCH, XaCommand.Step.RELEASE, false));
+
+        rig = rig.crash();
+        caller = consumer();
+        caller.commit(message("second", "x", true));
+        rig.pass(10_000);
+
+        assertThat(ids(caller.fetch(MESSAGES))).containsExactly("first", "second");
+    }
+
+    @Test
     void aWaitingSessionGetsWhatAnotherOfItsTransactionGivesBack() {
         Rig.Caller first = consumer();
         Rig.Caller second = consumer();
