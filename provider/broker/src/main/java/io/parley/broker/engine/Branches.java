@@ -124,7 +124,9 @@ final class Branches {
      */
     void release(Branch branch) {
         BranchChange.Prepared prepared = branch.prepared();
-        long baseId = prepared.awaitsCompletion() ? store.backlog.reserveIds(prepared.batch().ids()) : 0;
+        long baseId = prepared.awaitsCompletion()
+                ? store.backlog.reserveIds(prepared.batch().ids())
+                : 0;
         boolean sends = prepared.awaitsCompletion() && prepared.batch().ids() > 0;
         store.record(new BranchChange.Released(branch.id, baseId), sends ? Store.Keep.SYNCED : Store.Keep.WRITTEN);
     }

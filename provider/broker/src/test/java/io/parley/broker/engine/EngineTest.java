@@ -61,7 +61,8 @@ class EngineTest {
     void aSendAfterAReleaseAndAPowerCutDoesNotOvertakeTheBranchesOwn() {
         Rig.Caller caller = consumer();
         caller.call(new XaCommand.Start(BRANCH, false, 60, false));
-        caller.call(new XaCommand.HandOver(0, List.of(message("first", "x", true)), List.of(), XaCommand.Then.LEAVE, false));
+        caller.call(new XaCommand.HandOver(
+                0, List.of(message("first", "x", true)), List.of(), XaCommand.Then.LEAVE, false));
         caller.call(new XaCommand.Settle(BRANCH, XaCommand.Step.PREPARE_AWAITING_COMPLETION, false));
         caller.call(new XaCommand.Settle(BRANCH, XaCommand.Step.COMMIT, false));
         caller.call(new XaCommand.Settle(BRANCH, XaCommand.Step.RELEASE, false));

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** A journal in which a position counts items. A checkpoint is published as soon as its end is in the journal. */
-final class MemoryJournal implements Journal {
+public final class MemoryJournal implements Journal {
     private static final int ITEM_OVERHEAD = 8;
 
     private enum Kind {
@@ -62,12 +62,12 @@ final class MemoryJournal implements Journal {
     }
 
     /** Small segments make the engine checkpoint and compact often. */
-    MemoryJournal(long segmentBytes) {
+    public MemoryJournal(long segmentBytes) {
         this.segmentBytes = segmentBytes;
     }
 
     /** What a crash leaves if the disk had got this far. */
-    MemoryJournal upTo(long position) {
+    public MemoryJournal upTo(long position) {
         MemoryJournal prefix = new MemoryJournal(segmentBytes);
         prefix.capacityBytes = capacityBytes;
         prefix.reserveBytes = reserveBytes;

@@ -27,23 +27,19 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
-/** For a longer run, set the system property parley.seeds. */
+/** Unlike the simulation's clients, these keep to no rules, so the engine is compared with its own restart. */
 class RandomEngineTest {
     private static final int STEPS = 600;
 
     @Test
+    @Timeout(value = 30, unit = TimeUnit.DAYS)
     void survivesAnyRequestsAndRebuildsWhatWasLive() {
-        for (int seed = 0; seed < Integer.getInteger("parley.seeds", 150); seed++) {
-            try {
-                run(seed);
-            } catch (RuntimeException | AssertionError failure) {
-                throw new AssertionError("Seed " + seed, failure);
-            }
-        }
+        Seeds.run(RandomEngineTest.class, 150, RandomEngineTest::run);
     }
 
-    private static void run(int seed) {
+    private static void run(long seed) {
         RandomClients clients = new RandomClients(seed, new MemoryJournal());
         for (int step = 0; step < STEPS; step++) {
             clients.step();

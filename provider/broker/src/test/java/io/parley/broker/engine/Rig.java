@@ -24,7 +24,7 @@ import java.util.UUID;
 import java.util.function.Function;
 
 /** A real engine with a journal in memory and a clock that moves only when it is told to. */
-final class Rig implements Clock {
+public final class Rig implements Clock {
     final MemoryJournal journal;
     final Engine engine;
     private final long recovered;
@@ -47,18 +47,32 @@ final class Rig implements Clock {
         this.engine = new Engine(journal, this, new SplittableRandom(0), name -> QueuePolicy.DEFAULT);
     }
 
-    static byte[] content(String id, int priority) {
-        return new Content(new Headers(id, 0, null, null, null, null, priority, true, 0, 0, Map.of()), Body.NONE)
+    public static byte[] content(String id, int priority) {
+        return content(id, priority, 0);
+    }
+
+    public static byte[] content(String id, int priority, long dueMillis) {
+        return new Content(
+                        new Headers(id, 0, null, null, null, null, priority, true, 0, dueMillis, Map.of()), Body.NONE)
                 .encode();
     }
 
-    static BranchId branch(int transaction, int qualifier) {
+    public static BranchId branch(int transaction, int qualifier) {
         return BranchId.read(Unpooled.buffer()
                 .writeInt(1)
-                .writeByte(1)
-                .writeByte(transaction)
+                .writeByte(Integer.BYTES)
+                .writeInt(transaction)
                 .writeByte(1)
                 .writeByte(qualifier));
+    }
+
+    /** Breaks the engine: others can have the groups that this client has locked, and it can still commit. */
+    public static void freeGroupsOf(Client client) {
+        for (Session session : client.sessions.values()) {
+            session.work.locks.stream()
+                    .filter(group -> group.holder == session.work)
+                    .forEach(Locks::release);
+        }
     }
 
     /** Another engine, rebuilt from all that this one has written. */

@@ -1,0 +1,57 @@
+package io.parley.broker.simulation;
+
+import io.parley.broker.management.QueuePolicy;
+import io.parley.protocol.Address;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.Handle;
+import io.parley.protocol.Source;
+import io.parley.tck.history.Step;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The destinations of a run: few enough that the clients keep meeting. */
+final class Layout {
+    /** Each has a service of its name. Their groups are parked and never skipped, so that dialogs have no gaps. */
+    static final List<Address> SERVICES = List.of(Address.queue("a"), Address.queue("b"));
+
+    /** Its failing messages become dead letters. */
+    static final Address ORDERS = Address.queue("orders");
+
+    /** Every transaction sends here, so that there is a way to tell whether it took effect. */
+    static final Address RECEIPTS = Address.queue("receipts");
+
+    static final Address DEAD_LETTERS = Address.queue("DLQ");
+    static final Address TOPIC = new Address(Address.Kind.TOPIC, "news");
+    static final List<Address> QUEUES = List.of(SERVICES.get(0), SERVICES.get(1), ORDERS, RECEIPTS, DEAD_LETTERS);
+    static final List<String> GROUPS = List.of("v", "w", "x", "y", "z");
+
+    static final List<Source> SUBSCRIPTIONS = List.of(
+            new Source(TOPIC, null, Source.Kind.SHARED_DURABLE, "first", false, false),
+            new Source(TOPIC, null, Source.Kind.SHARED_DURABLE, "second", false, false),
+            new Source(TOPIC, null, Source.Kind.SHARED, "passing", false, false));
+
+    static final List<Source> SOURCES = Stream.concat(
+                    QUEUES.stream().map(queue -> Source.queue(queue, null)), SUBSCRIPTIONS.stream())
+            .toList();
+
+    static final QueuePolicy POLICY = QueuePolicy.DEFAULT
+            .withAttempts(3)
+            .withBackoff(Duration.ofMillis(10), Duration.ofSeconds(1))
+            .withParkedRetry(Duration.ofSeconds(2));
+
+    private Layout() {}
+
+    /** Leaves out the name space of a subscription. */
+    static String nameOf(String queue, String group) {
+        return queue.substring(queue.lastIndexOf('/') + 1) + "/" + group;
+    }
+
+    static String nameOf(GroupKey group) {
+        return nameOf(group.queue().name(), group.id());
+    }
+
+    static Step.Side sideOf(Handle handle) {
+        return new Step.Side("d" + handle.dialog().getLeastSignificantBits(), handle.initiator());
+    }
+}

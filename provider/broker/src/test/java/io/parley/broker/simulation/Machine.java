@@ -1,0 +1,76 @@
+package io.parley.broker.simulation;
+
+import static io.parley.broker.simulation.Timeline.MILLISECOND;
+import static io.parley.broker.simulation.Timeline.SECOND;
+
+import io.parley.broker.engine.Operations;
+import io.parley.protocol.Reply;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Where the broker runs: it crashes, and starts again from its disk. */
+final class Machine {
+    final Disk disk;
+
+    private final World world;
+    private final List<Link> links = new ArrayList<>();
+
+    /** Null while the broker is down. */
+    private BrokerProcess process;
+
+    Machine(World world) {
+        this.world = world;
+        this.disk = new Disk(world);
+        start();
+    }
+
+    Link connect(Consumer<Reply> listener, Runnable onLoss) {
+        Link link = new Link(world, process, listener, onLoss);
+        links.removeIf(Link::isCut);
+        links.add(link);
+        return link;
+    }
+
+    /** There is no answer if the broker is down, or goes down first. */
+    <T> void operate(Function<Operations, T> call, Consumer<T> answer) {
+        if (process != null) {
+            process.drive(engine ->
+                    engine.operate(call, result -> world.timeline.after(0, () -> answer.accept(result))));
+        }
+    }
+
+    void cutALink() {
+        if (!links.isEmpty()) {
+            world.dice.any(links).cut();
+        }
+    }
+
+    void crash() {
+        if (process != null) {
+            process.die();
+            process = null;
+            links.forEach(world.dice.percent(50) ? Link::cut : Link::close);
+            restart();
+        }
+    }
+
+    private void restart() {
+        disk.crash();
+        if (world.dice.percent(20)) {
+            disk.crashAfter((int) world.dice.spread(1, 30) - 1);
+        }
+        world.within(MILLISECOND, SECOND, this::start);
+    }
+
+    private void start() {
+        try {
+            process = new BrokerProcess(world, disk, this::crash);
+        } catch (Disk.Crash crash) {
+            world.count(Case.CRASH_DURING_RECOVERY);
+            restart();
+        }
+        operate(Operations::branches, branches -> world.countIf(!branches.isEmpty(), Case.IN_DOUBT_ACROSS_A_RESTART));
+    }
+}

@@ -1,0 +1,243 @@
+package io.parley.broker.simulation;
+
+import static io.parley.broker.simulation.Timeline.MILLISECOND;
+import static io.parley.broker.simulation.Timeline.SECOND;
+
+import io.parley.broker.engine.Rig;
+import io.parley.protocol.BranchId;
+import io.parley.protocol.Command;
+import io.parley.protocol.Event;
+import io.parley.protocol.XaCommand;
+import io.parley.tck.history.History.Outcome;
+import io.parley.tck.history.History.Span;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import javax.transaction.xa.XAException;
+
+/**
+ * An XA transaction manager. It runs in each worker and dies with it, at any phase. Its log survives, and its recovery
+ * commits the branches that the log names and rolls back the rest.
+ */
+final class Manager {
+    /** How long a committed branch keeps its groups, unless it is released. */
+    private static final long HOLD = 5 * SECOND;
+
+    private static final int DEATH_PERCENT = 2;
+
+    private static final class Branch {
+        final BranchId id;
+        final Session session;
+        final Transaction transaction;
+        boolean awaitsCompletion;
+        boolean loggedAsCommitted;
+        boolean leftToRecovery;
+
+        /** What an operator was told that it had decided, and what the broker then told the manager. */
+        Outcome forced;
+
+        Outcome reported;
+
+        Branch(BranchId id, Session session, Transaction transaction) {
+            this.id = id;
+            this.session = session;
+            this.transaction = transaction;
+        }
+    }
+
+    private final World world;
+    private final Dice dice;
+    private final Machine machine;
+    private final Session recovery;
+    private final Map<BranchId, Branch> branches = new LinkedHashMap<>();
+
+    Manager(World world, Machine machine) {
+        this.world = world;
+        this.dice = world.dice;
+        this.machine = machine;
+        this.recovery = new Session(world, machine, List.of());
+        recoverLater();
+    }
+
+    BranchId start(Session session, Transaction transaction) {
+        BranchId id = Rig.branch(world.newNumber(), 1);
+        branches.put(id, new Branch(id, session, transaction));
+        session.post(new XaCommand.Start(id, false, dice.between(1, 2), true));
+        return id;
+    }
+
+    void finish(BranchId id, boolean commit, Runnable then) {
+        Branch branch = branches.get(id);
+        Transaction transaction = branch.transaction;
+        XaCommand.Then ending = commit || dice.percent(50) ? XaCommand.Then.LEAVE : XaCommand.Then.FAIL;
+        branch.session.post(new XaCommand.HandOver(
+                transaction.claim(), transaction.actions, transaction.writeStates(), ending, true));
+        Runnable done = () -> {
+            branch.leftToRecovery = true;
+            then.run();
+        };
+        mayDie(branch, Case.MANAGER_DIED_BEFORE_PREPARING);
+        if (branch.session.isClosed()) {
+            return;
+        }
+        if (!commit) {
+            branch.session.call(settle(branch, XaCommand.Step.ROLLBACK), answer -> done.run());
+        } else if (dice.percent(30)) {
+            transaction.commit(branch.session, settle(branch, XaCommand.Step.COMMIT_ONE_PHASE), answer -> {
+                world.countIf(answer instanceof Event.Done, Case.ONE_PHASE_COMMIT);
+                done.run();
+            });
+        } else {
+            prepare(branch, done);
+        }
+    }
+
+    /** An operator loses patience with a branch that is in doubt. */
+    void force(BranchId id, boolean commit) {
+        Branch branch = branches.get(id);
+        branch.transaction.mayUnlockIn(commit ? HOLD : Span.NEVER - world.now());
+        machine.operate(operations -> operations.decide(id, commit), decided -> {
+            if (decided) {
+                branch.forced = commit ? Outcome.OK : Outcome.FAILED;
+            }
+        });
+    }
+
+    void checkThatHeuristicsWereReported() {
+        for (Branch branch : branches.values()) {
+            world.expect(
+                    branch.forced == null || branch.forced == branch.reported,
+                    () -> branch.id + " was forced to be " + branch.forced + ", and reported as " + branch.reported);
+        }
+    }
+
+    private void prepare(Branch branch, Runnable then) {
+        branch.awaitsCompletion = dice.percent(50);
+        branch.transaction.ask(Outcome.FAILED);
+        XaCommand.Step step =
+                branch.awaitsCompletion ? XaCommand.Step.PREPARE_AWAITING_COMPLETION : XaCommand.Step.PREPARE;
+        branch.session.call(settle(branch, step), vote -> {
+            world.countIf(codeOf(vote) == XAException.XA_RBTIMEOUT, Case.BRANCH_TIMED_OUT);
+            if (vote instanceof Event.Done) {
+                // The other resource takes its time to vote.
+                world.within(MILLISECOND, 200 * MILLISECOND, () -> decide(branch, then));
+            } else {
+                then.run();
+            }
+        });
+        mayDie(branch, Case.MANAGER_DIED_PREPARING);
+    }
+
+    private void decide(Branch branch, Runnable then) {
+        mayDie(branch, Case.MANAGER_DIED_BEFORE_DECIDING);
+        if (branch.session.isClosed()) {
+            return;
+        }
+        if (dice.percent(90)) {
+            branch.loggedAsCommitted = true;
+            branch.transaction.decide(Outcome.OK);
+        }
+        mayDie(branch, Case.MANAGER_DIED_BEFORE_COMMITTING);
+        complete(branch.session, branch, answer -> {
+            if (answer instanceof Event.Done && branch.loggedAsCommitted) {
+                world.count(Case.TWO_PHASE_COMMIT);
+                mayRepeatCommit(branch, () -> release(branch, then));
+            } else {
+                then.run();
+            }
+        });
+        mayDie(branch, Case.MANAGER_DIED_COMMITTING);
+    }
+
+    /** The second phase, by the worker or by recovery. */
+    private void complete(Session session, Branch branch, Consumer<Event> then) {
+        if (branch.loggedAsCommitted) {
+            branch.transaction.mayUnlockIn(HOLD);
+        }
+        session.call(
+                settle(branch, branch.loggedAsCommitted ? XaCommand.Step.COMMIT : XaCommand.Step.ROLLBACK), answer -> {
+                    int code = codeOf(answer);
+                    if (code == XAException.XA_HEURCOM || code == XAException.XA_HEURRB) {
+                        world.count(code == XAException.XA_HEURCOM ? Case.HEURISTIC_COMMIT : Case.HEURISTIC_ROLLBACK);
+                        branch.reported = code == XAException.XA_HEURCOM ? Outcome.OK : Outcome.FAILED;
+                        branch.transaction.decide(branch.reported);
+                        session.call(settle(branch, XaCommand.Step.FORGET), forgotten -> then.accept(answer));
+                        return;
+                    }
+                    // Only a worker that died can have been there first.
+                    boolean gone = code == XAException.XAER_NOTA && session == recovery;
+                    world.expect(answer instanceof Event.Done || gone, answer::toString);
+                    if (branch.loggedAsCommitted && !branch.awaitsCompletion) {
+                        branch.transaction.confirm();
+                    }
+                    then.accept(answer);
+                });
+    }
+
+    private void mayRepeatCommit(Branch branch, Runnable then) {
+        if (!dice.percent(10)) {
+            then.run();
+            return;
+        }
+        world.count(Case.COMMIT_REPEATED);
+        branch.session.call(settle(branch, XaCommand.Step.COMMIT), answer -> {
+            world.expect(codeOf(answer) == XAException.XAER_NOTA, () -> branch.id + " was committed again: " + answer);
+            then.run();
+        });
+    }
+
+    /** The other resource commits first. */
+    private void release(Branch branch, Runnable then) {
+        mayDie(branch, Case.MANAGER_DIED_BEFORE_RELEASING);
+        world.within(MILLISECOND, 100 * MILLISECOND, () -> {
+            if (!branch.session.isClosed()) {
+                branch.transaction.mayUnlockIn(0);
+            }
+            branch.session.call(settle(branch, XaCommand.Step.RELEASE), answer -> {
+                branch.transaction.confirm();
+                then.run();
+            });
+        });
+    }
+
+    private void recoverLater() {
+        world.within(
+                SECOND / 5,
+                2 * SECOND,
+                () -> recovery.call(
+                        new XaCommand.Recover(),
+                        answer -> recover(new ArrayDeque<>(((Event.InDoubt) answer).branches()))));
+    }
+
+    private void recover(ArrayDeque<BranchId> inDoubt) {
+        Branch branch = branches.get(inDoubt.poll());
+        if (branch == null) {
+            recoverLater();
+        } else if (branch.leftToRecovery || branch.session.isClosed()) {
+            complete(recovery, branch, answer -> {
+                Case reached = branch.loggedAsCommitted ? Case.COMMITTED_BY_RECOVERY : Case.ROLLED_BACK_BY_RECOVERY;
+                world.countIf(answer instanceof Event.Done, reached);
+                recover(inDoubt);
+            });
+        } else {
+            recover(inDoubt);
+        }
+    }
+
+    private void mayDie(Branch branch, Case phase) {
+        if (!world.healing && !branch.session.isClosed() && dice.percent(DEATH_PERCENT)) {
+            world.count(phase);
+            branch.session.die();
+        }
+    }
+
+    private static Command settle(Branch branch, XaCommand.Step step) {
+        return new XaCommand.Settle(branch.id, step, false);
+    }
+
+    private static int codeOf(Event answer) {
+        return answer instanceof Event.Verdict verdict ? verdict.code() : 0;
+    }
+}

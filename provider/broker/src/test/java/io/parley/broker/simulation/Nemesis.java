@@ -1,0 +1,68 @@
+package io.parley.broker.simulation;
+
+import static io.parley.broker.simulation.Timeline.SECOND;
+
+import io.parley.broker.engine.Operations;
+import io.parley.protocol.BranchId;
+import io.parley.protocol.GroupKey;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/** Sets off the faults, and the operator. Each run has its own mix, since all of them at once would drown each other. */
+final class Nemesis {
+    private final World world;
+    private final Dice dice;
+    private final Machine machine;
+    private final Manager manager;
+
+    Nemesis(World world, Machine machine, Manager manager) {
+        this.world = world;
+        this.dice = world.dice;
+        this.machine = machine;
+        this.manager = manager;
+    }
+
+    void start(List<Worker> workers) {
+        repeat(6 * SECOND, machine::crash);
+        repeat(6 * SECOND, () -> machine.disk.crashAfter(dice.between(0, 30)));
+        repeat(SECOND, machine::cutALink);
+        repeat(3 * SECOND, () -> dice.any(workers).session.die());
+        repeat(4 * SECOND, this::stepClock);
+        repeat(SECOND / 2, this::meddleWithAGroup);
+        repeat(SECOND, this::forceABranch);
+    }
+
+    private void repeat(long usualNanos, Runnable fault) {
+        if (dice.percent(75)) {
+            world.every(dice.spread(usualNanos / 3, usualNanos * 3), fault);
+        }
+    }
+
+    private void stepClock() {
+        boolean forward = dice.percent(50);
+        long millis = dice.spread(10, TimeUnit.DAYS.toMillis(2));
+        world.timeline.setWallClock(world.timeline.millis() + (forward ? millis : -millis));
+        world.count(forward ? Case.CLOCK_FORWARD : Case.CLOCK_BACK);
+    }
+
+    private void meddleWithAGroup() {
+        if (!world.groups.isEmpty()) {
+            GroupKey group = dice.recent(world.groups);
+            GroupKey order = new GroupKey(Layout.ORDERS, dice.any(Layout.GROUPS));
+            List<Function<Operations, Object>> calls = List.of(
+                    operations -> operations.rollBackHolder(group),
+                    operations -> operations.resume(group),
+                    operations -> operations.skip(order));
+            machine.operate(dice.any(calls), result -> {});
+        }
+    }
+
+    private void forceABranch() {
+        machine.operate(Operations::branches, inDoubt -> {
+            if (!inDoubt.isEmpty()) {
+                manager.force(BranchId.of(dice.any(inDoubt).xid()), dice.percent(50));
+            }
+        });
+    }
+}

@@ -1,0 +1,175 @@
+package io.parley.broker.simulation;
+
+import static io.parley.broker.simulation.Timeline.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.broker.engine.Operations;
+import io.parley.broker.management.BranchStatus;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.catalog.Service;
+import io.parley.protocol.Address;
+import io.parley.protocol.Command;
+import io.parley.protocol.Demand;
+import io.parley.protocol.Event;
+import io.parley.protocol.GroupKey;
+import io.parley.protocol.Handle;
+import io.parley.protocol.Item;
+import io.parley.protocol.Want;
+import io.parley.tck.history.History;
+import io.parley.tck.history.History.Operation;
+import io.parley.tck.history.History.Outcome;
+import io.parley.tck.history.Step;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/** One run: the real engine under load and faults, then healed and drained. All of it follows from the seed. */
+final class Simulation {
+    private static final long STORM = 12 * SECOND;
+
+    /** Longer than any link takes to die, and any recovery, hold or back-off that follows. */
+    private static final long CALM = 20 * SECOND;
+
+    record Result(History history, List<String> complaints, Map<Case, Integer> cases) {}
+
+    private final World world;
+    private final Timeline timeline;
+    private final Machine machine;
+
+    private Simulation(long seed, Flaw flaw) {
+        world = new World(seed, flaw);
+        timeline = world.timeline;
+        machine = new Machine(world);
+    }
+
+    static Result run(long seed, Flaw flaw) {
+        Simulation simulation = new Simulation(seed, flaw);
+        simulation.setUp();
+        simulation.storm();
+        History history = simulation.drain();
+        simulation.countCommitted(history);
+        return new Result(history, simulation.world.complaints, simulation.world.cases);
+    }
+
+    private void setUp() {
+        Layout.SERVICES.forEach(queue -> operate(operations -> operations.declare(Service.named(queue.name()))));
+        QueuePolicy policy = Layout.POLICY.withAttempts(2).withAction(QueuePolicy.Action.DEAD_LETTER);
+        operate(operations -> operations.setPolicy(Layout.ORDERS, policy));
+        Session subscriber = new Session(world, machine, Layout.SUBSCRIPTIONS);
+        subscriber.await(new Command.Ping());
+        subscriber.sayGoodbye();
+    }
+
+    private void storm() {
+        Manager manager = new Manager(world, machine);
+        List<Worker> workers = new ArrayList<>();
+        for (int left = world.dice.between(2, 6); left > 0; left--) {
+            workers.add(new Worker(world, machine, manager));
+        }
+        world.every(
+                SECOND / 5,
+                () -> workers.replaceAll(
+                        worker -> worker.session.isClosed() ? new Worker(world, machine, manager) : worker));
+        new Nemesis(world, machine, manager).start(workers);
+        timeline.pass(STORM);
+
+        world.healing = true;
+        timeline.passUntil(() -> workers.stream().allMatch(worker -> worker.session.isClosed()));
+        // Everything that waits for a time on the wall clock falls due.
+        timeline.setWallClock(timeline.latestMillis() + TimeUnit.MINUTES.toMillis(1));
+        timeline.pass(CALM);
+        // A restart shows what was not durable, and hides what was stuck.
+        if (world.dice.percent(50)) {
+            machine.crash();
+            timeline.pass(CALM);
+        }
+        manager.checkThatHeuristicsWereReported();
+    }
+
+    private History drain() {
+        Session session = new Session(world, machine, Layout.SOURCES);
+        timeline.await(ready -> session.begin(() -> ready.accept(true)));
+        for (List<Item> items; !(items = fetch(session, session.anyMessages())).isEmpty(); ) {
+            Transaction transaction = new Transaction(world);
+            transaction.take(items);
+            Command commit =
+                    new Command.Commit(transaction.claim(), 0, null, List.of(), transaction.writeStates(), null);
+            Event answer = timeline.await(then -> transaction.commit(session, commit, then));
+            assertThat(answer).isEqualTo(new Event.Done());
+        }
+        List<BranchStatus> inDoubt = operate(Operations::branches);
+        world.expect(inDoubt.isEmpty(), () -> "Recovery left " + inDoubt);
+        return new History(
+                world.transactions.stream().map(Transaction::toOperation).toList(),
+                finalStates(session),
+                world.deadLetters,
+                openSides(session),
+                undelivered());
+    }
+
+    private Map<String, String> finalStates(Session session) {
+        Map<String, String> states = new LinkedHashMap<>();
+        for (GroupKey group : new LinkedHashSet<>(world.groups)) {
+            // The groups of a subscription cannot be asked for by name.
+            if (Layout.QUEUES.contains(group.queue())) {
+                List<Item> lock = fetch(session, new Want.NamedGroup(group));
+                world.expect(!lock.isEmpty(), () -> "Nobody is left, and yet " + group + " is locked");
+                lock.forEach(item -> states.put(Layout.nameOf(group), Transaction.stateOf(item.state())));
+            }
+        }
+        return states;
+    }
+
+    private Set<Step.Side> openSides(Session session) {
+        Set<Step.Side> open = new LinkedHashSet<>();
+        for (Handle side : world.sides) {
+            if (!((Event.Dialogs) session.await(new Command.FindDialog(side)))
+                    .dialogs()
+                    .isEmpty()) {
+                open.add(Layout.sideOf(side));
+            }
+        }
+        return open;
+    }
+
+    private Map<String, Long> undelivered() {
+        Map<String, Long> counts = new LinkedHashMap<>();
+        for (Address queue : Layout.QUEUES) {
+            counts.put(
+                    queue.name(),
+                    operate(operations -> operations.queue(queue)).orElseThrow().messages());
+        }
+        return counts;
+    }
+
+    private void countCommitted(History history) {
+        for (Operation operation : history.operations()) {
+            world.countIf(operation.outcome() == Outcome.UNKNOWN, Case.OUTCOME_UNKNOWN);
+            for (Step step : operation.outcome() == Outcome.OK ? operation.steps() : List.<Step>of()) {
+                world.countIf(step instanceof Step.Moved, Case.DIALOG_MOVED);
+                if (step instanceof Step.Heard heard) {
+                    world.count(
+                            switch (heard.message()) {
+                                case Step.Heard.END -> Case.DIALOG_ENDED;
+                                case Step.Heard.EXPIRY -> Case.DIALOG_EXPIRED;
+                                case Step.Heard.TIMER -> Case.DIALOG_TIMER;
+                                default -> Case.DIALOG_MESSAGE;
+                            });
+                }
+            }
+        }
+    }
+
+    private static List<Item> fetch(Session session, Want want) {
+        return ((Event.Offer) session.await(new Command.Fetch(0, new Demand(want, 50, 0)))).items();
+    }
+
+    private <T> T operate(Function<Operations, T> call) {
+        return timeline.await(answer -> machine.operate(call, answer));
+    }
+}
