@@ -94,13 +94,15 @@ final class Simulation {
     private History drain() {
         Session session = new Session(world, machine, Layout.SOURCES);
         timeline.await(ready -> session.begin(() -> ready.accept(true)));
-        for (List<Item> items; !(items = fetch(session, session.anyMessages())).isEmpty(); ) {
+        List<Item> items = fetch(session, session.anyMessages());
+        while (!items.isEmpty()) {
             Transaction transaction = new Transaction(world);
             transaction.take(items);
             Command commit =
                     new Command.Commit(transaction.claim(), 0, null, List.of(), transaction.writeStates(), null);
             Event answer = timeline.await(then -> transaction.commit(session, commit, then));
             assertThat(answer).isEqualTo(new Event.Done());
+            items = fetch(session, session.anyMessages());
         }
         List<BranchStatus> inDoubt = operate(Operations::branches);
         world.expect(inDoubt.isEmpty(), () -> "Recovery left " + inDoubt);

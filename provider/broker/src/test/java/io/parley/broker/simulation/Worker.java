@@ -53,7 +53,7 @@ final class Worker {
         world.countIf(!ahead.isEmpty(), Case.FETCHED_AHEAD);
         takeSome(transaction, ahead);
         BranchId branch = dice.percent(xaPercent) ? manager.start(session, transaction) : null;
-        fetch(transaction, dice.between(0, 3), () -> handle(() -> finish(transaction, branch)));
+        fetch(transaction, dice.between(0, 3), () -> finish(transaction, branch));
     }
 
     /** It carries on after a denial, so that it is the broker that has to refuse the commit. */
@@ -67,7 +67,7 @@ final class Worker {
                 takeSome(transaction, offer.items());
             }
             world.countIf(answer instanceof Event.Denied denied && denied.fault() == Fault.DEADLOCK, Case.DEADLOCK);
-            fetch(transaction, times - 1, then);
+            handle(() -> fetch(transaction, times - 1, then));
         });
     }
 
