@@ -2,29 +2,28 @@ package io.parley.broker.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
-/** For a longer run, set the system property parley.seeds. */
 class CheckpointTest {
+    private static final int SEEDS = 100;
     private static final int STEPS = 900;
     private static final int SEGMENT_BYTES = 200;
 
     /** Checkpoints here save one thing a step, so that requests keep changing what is still to be saved. */
     @Test
+    @Timeout(value = 30, unit = TimeUnit.DAYS)
     void aRestartFromACheckpointFindsWhatOneFromEveryRecordFinds() {
-        int seeds = Integer.getInteger("parley.seeds", 100);
-        int checkpoints = 0;
-        for (int seed = 0; seed < seeds; seed++) {
-            try {
-                checkpoints += run(seed);
-            } catch (RuntimeException | AssertionError failure) {
-                throw new AssertionError("Seed " + seed, failure);
-            }
+        AtomicLong checkpoints = new AtomicLong();
+        long seeds = Seeds.run(CheckpointTest.class, SEEDS, seed -> checkpoints.addAndGet(run(seed)));
+        if (seeds >= SEEDS) {
+            assertThat(checkpoints).hasValueGreaterThan(2 * seeds);
         }
-        assertThat(checkpoints).isGreaterThan(2 * seeds);
     }
 
-    private static int run(int seed) {
+    private static int run(long seed) {
         RandomClients clients = new RandomClients(seed, new MemoryJournal(SEGMENT_BYTES));
         int checked = 0;
         for (int step = 0; step < STEPS; step++) {
@@ -35,7 +34,7 @@ class CheckpointTest {
                 checked = journal.checkpoints;
                 assertThat(RandomEngineTest.drain(clients.rig.restart()))
                         .containsExactlyElementsOf(
-                                RandomEngineTest.drain(clients.rig.restartFrom(journal.withoutCheckpoints())));
+                                RandomEngineTest.drain(clients.rig.restartFrom(journal.withoutCheckpointsAfter(0))));
             }
         }
         clients.disconnect();

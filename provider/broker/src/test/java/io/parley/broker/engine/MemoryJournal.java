@@ -75,10 +75,12 @@ public final class MemoryJournal implements Journal {
         return prefix;
     }
 
-    /** The same history as if no checkpoint had ever been completed, and so no segment dropped. */
-    MemoryJournal withoutCheckpoints() {
-        MemoryJournal whole = new MemoryJournal(segmentBytes);
-        items.forEach(item -> whole.add(item.kind == Kind.END ? new Item(Kind.PART, item.bytes, Set.of()) : item));
+    /** The same history as if no checkpoint past this position had been published, and so had dropped no segment. */
+    public MemoryJournal withoutCheckpointsAfter(long position) {
+        MemoryJournal whole = upTo(position);
+        for (Item item : items.subList((int) position, items.size())) {
+            whole.add(item.kind == Kind.END ? new Item(Kind.PART, item.bytes, Set.of()) : item);
+        }
         return whole;
     }
 

@@ -2,6 +2,7 @@ package io.parley.broker.simulation;
 
 import io.parley.broker.engine.MemoryJournal;
 import io.parley.broker.journal.Journal;
+import io.parley.broker.journal.Usage;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -12,6 +13,8 @@ import java.util.List;
  * synced, and any prefix of the rest. An item is never kept in part, which is the real journal's promise.
  */
 final class Disk {
+    private static final long FEIGNED_WASTE_BYTES = 1 << 24;
+
     /** Stops the broker wherever it is. */
     static final class Crash extends RuntimeException {
         private static final long serialVersionUID = 1L;
@@ -22,17 +25,30 @@ final class Disk {
     }
 
     private final World world;
+
+    /** Whether it overstates its size, so that the engine is for ever compacting. */
+    private final boolean feignsWaste;
+
     private MemoryJournal contents;
     private long flushed;
     private long synced;
+
+    /** The checkpoints that ended by here are certain to have been published. */
+    private long published;
+
+    private long lastCheckpointEnd;
+    private boolean checkpointing;
+    private boolean moving;
+    private Object lastRead;
     private long callsLeft = Long.MAX_VALUE;
 
     Disk(World world) {
         this.world = world;
+        this.feignsWaste = world.dice.percent(70);
         this.contents = new MemoryJournal(world.dice.spread(256, 16_384));
     }
 
-    /** The journal as the engine sees it, any call of which may be its last. */
+    /** The journal as the engine sees it, any call of which may be its last. Reading a dropped payload fails. */
     Journal journal() {
         return (Journal)
                 Proxy.newProxyInstance(Journal.class.getClassLoader(), new Class<?>[] {Journal.class}, this::intercept);
@@ -51,6 +67,7 @@ final class Disk {
 
     void finishSync(long position) {
         if (world.flaw != Flaw.NO_SYNC) {
+            published = synced;
             synced = position;
         }
     }
@@ -64,9 +81,19 @@ final class Disk {
                             ? Case.POWER_CUT_LOSING_ALL_UNSYNCED
                             : kept == flushed ? Case.KILL : Case.TORN_WRITE);
         }
+        world.countIf(checkpointing, Case.CRASH_DURING_A_CHECKPOINT);
+        world.countIf(moving, Case.CRASH_WHILE_MOVING_PAYLOADS);
         contents = contents.upTo(kept);
-        flushed = contents.end();
-        synced = flushed;
+        if (published < lastCheckpointEnd && lastCheckpointEnd <= kept && world.dice.percent(50)) {
+            world.count(Case.CRASH_BEFORE_PUBLISHING);
+            contents = contents.withoutCheckpointsAfter(published);
+        }
+        flushed = kept;
+        synced = kept;
+        published = kept;
+        lastCheckpointEnd = 0;
+        checkpointing = false;
+        moving = false;
         callsLeft = Long.MAX_VALUE;
     }
 
@@ -74,10 +101,45 @@ final class Disk {
         if (--callsLeft < 0 && !world.healing) {
             throw new Crash();
         }
+        int sealedBefore = contents.usage().sealedSegments();
+        Object result;
         try {
-            return method.invoke(contents, arguments);
+            result = method.invoke(contents, arguments);
         } catch (InvocationTargetException e) {
             throw e.getCause();
         }
+        world.countIf(contents.usage().sealedSegments() < sealedBefore, Case.SEGMENT_DROPPED);
+        follow(method.getName(), arguments, result);
+        return result instanceof Usage usage && feignsWaste && !world.healing ? overstate(usage) : result;
+    }
+
+    private void follow(String method, Object[] arguments, Object result) {
+        switch (method) {
+            case "beginCheckpoint" -> checkpointing = true;
+            case "readPayload" -> lastRead = result;
+            case "appendPayload" -> {
+                moving |= arguments[0] == lastRead;
+                world.countIf(arguments[0] == lastRead, Case.PAYLOAD_MOVED);
+            }
+            case "endCheckpoint" -> {
+                world.count(Case.CHECKPOINT);
+                lastCheckpointEnd = contents.end();
+                checkpointing = false;
+                moving = false;
+            }
+            default -> {}
+        }
+    }
+
+    private static Usage overstate(Usage usage) {
+        return new Usage(
+                usage.segmentBytes(),
+                usage.sealedSegments(),
+                usage.sealedBytes() + FEIGNED_WASTE_BYTES,
+                usage.replayBytes(),
+                usage.checkpointBytes(),
+                usage.readyBytes(),
+                usage.roomBytes(),
+                usage.reserveBytes());
     }
 }
