@@ -90,6 +90,11 @@ final class Checkpoint {
         }
     }
 
+    /** A message that lives on under a new id has no turn here, and if it is not durable, its old self is not saved. */
+    void afterRenumbering(Entry entry) {
+        relocation.pin(entry.position);
+    }
+
     private void preserve(Entry entry) {
         if (entry.id > savedId && entry.id <= lastId && lasts(entry) && !earlier.containsKey(entry.id)) {
             earlier.put(entry.id, imageOf(entry));

@@ -12,7 +12,7 @@ import org.agrona.collections.Long2LongCounterMap;
 /** Where bodies and state values are kept: in the journal, or for a while in memory if they need not last. */
 final class Contents {
     /** Past this, bodies that need not last go to the journal too, so that a backlog of them cannot fill the heap. */
-    private static final long MEMORY_BYTES = 16 << 20;
+    static final int MEMORY_BYTES = 16 << 20;
 
     private final Journal journal;
     private final Long2LongCounterMap liveBySegment = new Long2LongCounterMap(0);

@@ -331,6 +331,9 @@ final class Store {
         GroupKey key = removed.group.key;
         Group group = target.groupFor(key == null ? null : key.id(), removed.priority);
         backlog.add(new Entry(newId, group, removed.priority, removed.position, removed.durable, extras));
+        if (checkpoint != null) {
+            checkpoint.afterRenumbering(removed);
+        }
     }
 
     private void update(long[] ids, Consumer<Entry> update) {

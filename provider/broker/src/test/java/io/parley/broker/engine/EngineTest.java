@@ -18,6 +18,7 @@ import io.parley.protocol.Handle;
 import io.parley.protocol.Item;
 import io.parley.protocol.Outgoing;
 import io.parley.protocol.Source;
+import io.parley.protocol.StateWrite;
 import io.parley.protocol.Want;
 import io.parley.protocol.XaCommand;
 import io.parley.protocol.message.Headers;
@@ -73,6 +74,27 @@ class EngineTest {
         rig.pass(10_000);
 
         assertThat(ids(caller.fetch(MESSAGES))).containsExactly("first", "second");
+    }
+
+    @Test
+    void aNonPersistentMessageThatFallsDueDuringACheckpointKeepsItsBody() {
+        rig = new Rig(new MemoryJournal(200));
+        Rig.Caller caller = consumer();
+        caller.call(Rig.ballast());
+        caller.commit(message("first", null, true), message("second", null, true));
+        String id = "as large as a segment".repeat(10);
+        caller.commit(new Outgoing(QUEUE, null, 4, false, 0, rig.millis() + 10, Rig.content(id, 4)));
+        for (int count = 0; count < 100; count++) {
+            caller.fetch(new Want.NamedGroup(X));
+            caller.call(new Command.Commit(1, 0, null, List.of(), List.of(new StateWrite(X, new byte[100])), null));
+        }
+
+        rig.engine.tick();
+        rig.pass(10);
+        rig.finishCompacting();
+
+        assertThat(rig.journal.checkpoints).isPositive();
+        assertThat(ids(caller.fetch(MESSAGES))).containsExactly("first", "second", id);
     }
 
     @Test

@@ -3,12 +3,14 @@ package io.parley.broker.engine;
 import io.netty.buffer.Unpooled;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Action;
+import io.parley.protocol.Address;
 import io.parley.protocol.BranchId;
 import io.parley.protocol.Command;
 import io.parley.protocol.Demand;
 import io.parley.protocol.Event;
 import io.parley.protocol.Item;
 import io.parley.protocol.Limits;
+import io.parley.protocol.Outgoing;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import io.parley.protocol.Want;
@@ -25,6 +27,8 @@ import java.util.function.Function;
 
 /** A real engine with a journal in memory and a clock that moves only when it is told to. */
 public final class Rig implements Clock {
+    private static final byte[] BALLAST = new byte[Contents.MEMORY_BYTES];
+
     final MemoryJournal journal;
     final Engine engine;
     private final long recovered;
@@ -64,6 +68,11 @@ public final class Rig implements Clock {
                 .writeInt(transaction)
                 .writeByte(1)
                 .writeByte(qualifier));
+    }
+
+    /** Uses up a new engine's memory for bodies, so that even those that need not last go to the journal. */
+    public static Command ballast() {
+        return new Command.Send(new Outgoing(Address.queue("ballast"), null, 4, false, 0, 0, BALLAST));
     }
 
     /** Breaks the engine: others can have the groups that this client has locked, and it can still commit. */
