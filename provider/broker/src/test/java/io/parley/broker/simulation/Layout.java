@@ -35,12 +35,19 @@ final class Layout {
                     QUEUES.stream().map(queue -> Source.queue(queue, null)), SUBSCRIPTIONS.stream())
             .toList();
 
-    static final QueuePolicy POLICY = QueuePolicy.DEFAULT
+    private static final QueuePolicy PARKING = QueuePolicy.DEFAULT
             .withAttempts(3)
             .withBackoff(Duration.ofMillis(10), Duration.ofSeconds(1))
             .withParkedRetry(Duration.ofSeconds(2));
 
+    static final QueuePolicy DEAD_LETTERING = PARKING.withAttempts(2).withAction(QueuePolicy.Action.DEAD_LETTER);
+
     private Layout() {}
+
+    /** As configured. The policy of the orders is stored by an operator. */
+    static QueuePolicy policyOf(String destination) {
+        return destination.equals(TOPIC.name()) ? DEAD_LETTERING : PARKING;
+    }
 
     /** Leaves out the name space of a subscription. */
     static String nameOf(String queue, String group) {

@@ -109,7 +109,7 @@ final class Link implements Peer {
         return at;
     }
 
-    private void arrive(Request request) {
+    void arrive(Request request) {
         drive(engine -> {
             if (request.command() instanceof Command.Hello hello) {
                 engine.admit(client, hello, Rights.ALL);

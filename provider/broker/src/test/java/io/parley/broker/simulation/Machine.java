@@ -4,9 +4,12 @@ import static io.parley.broker.simulation.Timeline.MILLISECOND;
 import static io.parley.broker.simulation.Timeline.SECOND;
 
 import io.parley.broker.engine.Operations;
+import io.parley.broker.engine.Rig;
 import io.parley.protocol.Reply;
+import io.parley.protocol.Request;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -56,6 +59,12 @@ final class Machine {
         }
     }
 
+    private void useUpMemory() {
+        Link link = connect(reply -> {}, () -> {});
+        link.arrive(new Request(Request.CONNECTION, 0, Session.hello(new UUID(1, world.newNumber()), 0)));
+        link.arrive(new Request(Request.CONNECTION, 1, Rig.ballast()));
+    }
+
     private void restart() {
         disk.crash();
         if (world.dice.percent(20)) {
@@ -67,6 +76,9 @@ final class Machine {
     private void start() {
         try {
             process = new BrokerProcess(world, disk, this::crash);
+            if (world.dice.percent(30)) {
+                useUpMemory();
+            }
         } catch (Disk.Crash crash) {
             world.count(Case.CRASH_DURING_RECOVERY);
             restart();

@@ -66,6 +66,10 @@ final class Session {
         connect();
     }
 
+    static Command hello(UUID connection, long attempt) {
+        return new Command.Hello(Command.Hello.VERSION, 0, connection, attempt, null, null);
+    }
+
     /** Asks for messages from any of its consumers, with a different one first each time. */
     Want anyMessages() {
         List<Integer> consumers =
@@ -136,8 +140,7 @@ final class Session {
 
     private void connect() {
         link = machine.connect(this::hear, this::reconnect);
-        Command hello = new Command.Hello(Command.Hello.VERSION, 0, id, attempts++, null, null);
-        link.request(new Request(Request.CONNECTION, 0, hello));
+        link.request(new Request(Request.CONNECTION, 0, hello(id, attempts++)));
     }
 
     private void reconnect() {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.broker.engine.Operations;
 import io.parley.broker.management.BranchStatus;
-import io.parley.broker.management.QueuePolicy;
 import io.parley.catalog.Service;
 import io.parley.protocol.Address;
 import io.parley.protocol.Command;
@@ -58,8 +57,7 @@ final class Simulation {
 
     private void setUp() {
         Layout.SERVICES.forEach(queue -> operate(operations -> operations.declare(Service.named(queue.name()))));
-        QueuePolicy policy = Layout.POLICY.withAttempts(2).withAction(QueuePolicy.Action.DEAD_LETTER);
-        operate(operations -> operations.setPolicy(Layout.ORDERS, policy));
+        operate(operations -> operations.setPolicy(Layout.ORDERS, Layout.DEAD_LETTERING));
         Session subscriber = new Session(world, machine, Layout.SUBSCRIPTIONS);
         subscriber.await(new Command.Ping());
         subscriber.sayGoodbye();
