@@ -72,9 +72,15 @@ final class ControlFile implements Closeable {
     /** Makes the file durable before there is any segment, finishing the work of a first start that crashed. */
     private void establish(Layout layout) throws IOException {
         ByteBuffer present = read();
-        if (channel.size() <= Control.BYTES && present.equals(ByteBuffer.allocate(present.limit()))) {
+        int slotsAt = Control.SLOTS_AT.get(0);
+        int headBytes = Math.min(present.limit(), slotsAt);
+        if (channel.size() <= Control.BYTES && present.limit(headBytes).equals(ByteBuffer.allocate(headBytes))) {
             long identity = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
-            Layout.write(channel, new Control(identity, 0, Checkpoint.none(identity)).encode(), 0);
+            ByteBuffer fresh = new Control(identity, 0, Checkpoint.none(identity)).encode();
+            // The first sector goes last, so that a file which has it is whole.
+            Layout.write(channel, fresh.slice(slotsAt, Control.BYTES - slotsAt), slotsAt);
+            channel.force(false);
+            Layout.write(channel, fresh.slice(0, slotsAt), 0);
         }
         channel.force(false);
         gate.force(true);

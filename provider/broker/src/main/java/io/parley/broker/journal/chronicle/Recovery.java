@@ -211,8 +211,7 @@ final class Recovery implements AutoCloseable {
     }
 
     /** Forcing alone is not enough: after a failed sync, Linux keeps the unwritten pages but counts them as clean. */
-    private static void rewrite(Extent extent, int durable) throws IOException {
-        int from = Math.max(0, durable);
+    private static void rewrite(Extent extent, int from) throws IOException {
         try (FileChannel channel = FileChannel.open(extent.segment().file(), WRITE)) {
             Layout.write(channel, extent.segment().slice(from, extent.end().offset()), from);
             channel.force(false);
