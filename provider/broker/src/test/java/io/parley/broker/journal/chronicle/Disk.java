@@ -69,9 +69,13 @@ final class Disk {
     }
 
     static Layout copy(Layout from, Path directory) throws IOException {
+        return copy(from, directory, from.segments());
+    }
+
+    static Layout copy(Layout from, Path directory, List<Integer> segments) throws IOException {
         Layout to = new Layout(Files.createDirectories(directory));
         Files.copy(from.control(), to.control());
-        for (int segment : from.segments()) {
+        for (int segment : segments) {
             Files.createDirectory(to.queue(segment));
             Files.copy(from.file(segment), to.file(segment));
         }

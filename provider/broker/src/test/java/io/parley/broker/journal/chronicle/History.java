@@ -72,6 +72,7 @@ final class History {
         for (int i = 0; i < partCount; i++) {
             parts.add(ByteBuffer.wrap(bytes(Long.BYTES + random.nextInt(longest))));
             journal.appendCheckpoint(parts.get(i));
+            end = journal.end();
             batches(journal, 1, longest);
         }
         Set<Integer> needed = new HashSet<>(dropped);
@@ -82,6 +83,16 @@ final class History {
         end = journal.end();
         checkpoints.add(new Summary(begin, parts, dropped, end));
         return checkpoints.get(checkpoints.size() - 1);
+    }
+
+    /** A copy that has forgotten what came after the position. */
+    History upTo(long position) {
+        History copy = new History(0);
+        copy.entries.addAll(entries);
+        copy.checkpoints.addAll(checkpoints);
+        copy.end = end;
+        copy.forgetAfter(position);
+        return copy;
     }
 
     void forgetAfter(long position) {

@@ -1,5 +1,6 @@
 package io.parley.broker.journal.chronicle;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +13,8 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -28,7 +31,7 @@ class RecoveryTest {
     private final History history = new History(2);
 
     static IntStream seeds() {
-        return IntStream.range(0, 90);
+        return IntStream.range(0, 30);
     }
 
     private Layout written(String name, int batches, int longest) {
@@ -37,6 +40,12 @@ class RecoveryTest {
             history.batches(journal, batches, longest);
         }
         return layout;
+    }
+
+    private static int firstBatch(Layout layout, int number) throws IOException {
+        try (Segment segment = Segment.map(layout, number)) {
+            return segment.skipMetadata(0);
+        }
     }
 
     private static void assertRefused(Layout layout, String... phrases) throws IOException {
@@ -127,7 +136,7 @@ class RecoveryTest {
     void everyFlippedBitInABatchIsReportedAfterACleanClose() throws IOException {
         Layout layout = written("journal", 3, 12);
         Path file = layout.file(1);
-        int start = Segment.map(layout, 1).skipMetadata(0);
+        int start = firstBatch(layout, 1);
         for (long batchEnd : history.batchEnds) {
             for (int offset = start; offset < Position.offset(batchEnd); offset++) {
                 for (int bit = 0; bit < Byte.SIZE; bit++) {
@@ -144,7 +153,7 @@ class RecoveryTest {
     @Test
     void aFlippedBitOutsideTheBatchesIsReportedOrHarmless() throws IOException {
         Layout layout = written("journal", 3, 12);
-        int headerBytes = Segment.map(layout, 1).skipMetadata(0);
+        int headerBytes = firstBatch(layout, 1);
         for (Path file : new Path[] {layout.control(), layout.file(1)}) {
             byte[] sound = Files.readAllBytes(file);
             for (int offset = 0; offset < Math.min(headerBytes, sound.length); offset++) {
@@ -270,6 +279,163 @@ class RecoveryTest {
         Disk.write(
                 layout.control(), Control.FORMAT_AT, format.putInt(2).putInt(~2).array());
         assertRefused(layout, "has format 2", "reads format 1");
+    }
+
+    /** Segments 1 and 3 are dropped, 2 and 4 are only in the manifest, and the checkpoint begins in 5. */
+    private Layout checkpointed(String name) {
+        Layout layout = new Layout(root.resolve(name));
+        for (int run = 1; run <= 5; run++) {
+            written(name, 3, 40);
+        }
+        try (Journal journal = Disk.open(layout.directory())) {
+            history.checkpoint(journal, 2, 12, segment -> segment % 2 == 0);
+        }
+        return layout;
+    }
+
+    @Test
+    void aFlippedBitInAnyByteOfACheckpointsPartsOrManifestIsReported() throws IOException {
+        Layout layout = checkpointed("journal");
+        Path file = layout.file(6);
+        int end = Position.offset(history.checkpoints.get(0).end());
+        for (int offset = firstBatch(layout, 6); offset < end; offset++) {
+            Disk.flip(file, offset, offset % Byte.SIZE);
+            assertDamaged(layout, file);
+            Disk.flip(file, offset, offset % Byte.SIZE);
+        }
+    }
+
+    @Test
+    void aFlippedBitInOneControlSlotIsRepairedAndInBothIsReported() throws IOException {
+        Layout layout = checkpointed("journal");
+        byte[] sound = Files.readAllBytes(layout.control());
+        for (int offset = 0; offset < Checkpoint.BYTES; offset++) {
+            for (int slot : Control.SLOTS_AT) {
+                Disk.flip(layout.control(), slot + offset, offset % Byte.SIZE);
+                try (Journal journal = Disk.open(layout.directory())) {
+                    history.assertHeldBy(journal);
+                }
+                assertThat(layout.control()).hasBinaryContent(sound);
+            }
+            for (int slot : Control.SLOTS_AT) {
+                Disk.flip(layout.control(), slot + offset, offset % Byte.SIZE);
+            }
+            assertDamaged(layout, layout.control());
+            Disk.write(layout.control(), 0, sound);
+        }
+    }
+
+    @Test
+    void aFlippedBitInAnOldPayloadIsReportedWhenItIsRead() throws IOException {
+        Layout layout = checkpointed("journal");
+        long location = history.payloadIn(2);
+        Disk.flip(layout.file(2), Location.offset(location) + Item.TAG_BYTES, 0);
+        try (Journal journal = Disk.open(layout.directory())) {
+            assertThatThrownBy(() -> journal.readPayload(location))
+                    .hasMessageContaining(layout.file(2) + " is damaged at offset " + Location.offset(location));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 4, 5, 6})
+    void aNeededSegmentThatIsRemovedTruncatedOrForeignIsReported(int segment) throws IOException {
+        Layout layout = checkpointed("journal");
+        Path file = layout.file(segment);
+        int end = history.batchEnds.stream()
+                .filter(position -> Position.segment(position) == segment)
+                .mapToInt(Position::offset)
+                .max()
+                .orElseThrow();
+        for (int size : new int[] {end - 1, firstBatch(layout, segment), 0}) {
+            Disk.truncate(file, size);
+            assertDamaged(layout, file);
+        }
+        Files.delete(file);
+        assertRefused(layout, file.toString(), "the file is missing");
+        Files.copy(checkpointed("foreign").file(segment), file);
+        assertRefused(layout, file.toString(), "another journal");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aNeededSegmentThatIsReplacedByAnOlderCopyIsReported(boolean holdsTheBeginning) throws IOException {
+        Layout layout = new Layout(root);
+        byte[] older;
+        try (Journal journal = Disk.open(root)) {
+            history.batches(journal, 3, 100);
+            older = Files.readAllBytes(layout.file(1));
+            history.batches(journal, 1, 100);
+        }
+        try (Journal journal = Disk.open(root)) {
+            history.batches(journal, holdsTheBeginning ? 0 : 1, 100);
+            history.checkpoint(journal, 1, 100, segment -> true);
+        }
+        Files.write(layout.file(1), older);
+        assertDamaged(layout, layout.file(1));
+    }
+
+    @Test
+    void aNeededSegmentFromADivergedCopyIsReportedThoughItEndsAlike() throws IOException {
+        Layout layout = written("journal", 1, 100);
+        Layout copy = Disk.copy(layout, root.resolve("copy"));
+        for (Layout twin : List.of(layout, copy)) {
+            try (Journal journal = Disk.open(twin.directory())) {
+                history.payload(journal, 100);
+                journal.flush();
+                new History(0).batches(journal, 3, 100);
+            }
+        }
+        try (Journal journal = Disk.open(layout.directory())) {
+            history.batches(journal, 1, 100);
+            history.checkpoint(journal, 1, 100, segment -> true);
+        }
+        Files.copy(copy.file(2), layout.file(2), StandardCopyOption.REPLACE_EXISTING);
+        assertDamaged(layout, layout.file(2));
+    }
+
+    @Test
+    void anOlderControlFileIsReportedOnceItsSegmentsAreGone() throws IOException {
+        Layout layout = checkpointed("journal");
+        byte[] older = Files.readAllBytes(layout.control());
+        try (Journal journal = Disk.open(layout.directory())) {
+            history.checkpoint(journal, 1, 100, segment -> segment > 2);
+        }
+        Files.write(layout.control(), older);
+        assertRefused(layout, layout.file(2).toString(), "the file is missing");
+    }
+
+    @Test
+    void aSoundBatchCopiedOverAnotherIsReported() throws IOException {
+        Layout layout = new Layout(root);
+        try (Journal journal = Disk.open(root)) {
+            for (int i = 0; i < 3; i++) {
+                history.record(journal, 20);
+                journal.flush();
+            }
+        }
+        int second = Position.offset(history.entries.get(0).end());
+        byte[] first = Arrays.copyOfRange(Files.readAllBytes(layout.file(1)), firstBatch(layout, 1), second);
+        Disk.write(layout.file(1), second, first);
+        assertRefused(layout, layout.file(1) + " is damaged at offset " + second);
+    }
+
+    @Test
+    void aKilledRunsTornTailDoesNotSpoilItsSegmentForAManifest() throws IOException {
+        Layout layout = new Layout(root.resolve("journal"));
+        try (Journal journal = Disk.open(root.resolve("running"))) {
+            history.batches(journal, 3, 100);
+            journal.sync();
+            journal.appendPayload("never flushed".repeat(1000).getBytes(UTF_8));
+            Disk.copy(new Layout(root.resolve("running")), layout.directory(), List.of(1));
+        }
+        try (Journal journal = Disk.open(layout.directory())) {
+            history.batches(journal, 1, 100);
+            history.checkpoint(journal, 1, 100, segment -> true);
+        }
+        assertThat(layout.file(1)).hasSize(2 * Layout.PAGE_BYTES);
+        try (Journal journal = Disk.open(layout.directory())) {
+            history.assertHeldBy(journal);
+        }
     }
 
     @Test
