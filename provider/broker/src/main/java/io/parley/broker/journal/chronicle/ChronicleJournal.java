@@ -43,6 +43,9 @@ public final class ChronicleJournal implements Journal {
     private long replayFrom;
 
     private volatile @Nullable JournalException failure;
+    /** A failure in the background is news to the callers until one of them has been thrown it. */
+    private volatile boolean reported;
+
     private volatile boolean closed;
 
     private ChronicleJournal(Layout layout, ControlFile control, Recovery recovery, int segmentBytes) {
@@ -57,7 +60,7 @@ public final class ChronicleJournal implements Journal {
         syncer = new Syncer(control, end);
         // Chronicle cannot append after a torn tail, so no segment is ever reopened for writing.
         factory = new SegmentFactory(layout, segmentBytes, last.segment() + 1);
-        publisher = new Publisher(layout, control, factory::spaceFreed, this::fail);
+        publisher = new Publisher(layout, control, factory::spaceFreed, cause -> failure = explain(cause));
         factory.prepare(heldBytes());
     }
 
@@ -320,7 +323,7 @@ public final class ChronicleJournal implements Journal {
     /** After a failure nothing more is synced: a second force can succeed though the data is lost. */
     private void finish() throws IOException {
         try {
-            if (failure == null) {
+            if (!reported) {
                 flush();
                 sync();
                 publisher.close();
@@ -340,6 +343,7 @@ public final class ChronicleJournal implements Journal {
     private void requireUsable() {
         JournalException cause = failure;
         if (cause != null) {
+            reported = true;
             throw new JournalException(String.valueOf(cause.getMessage()), cause);
         }
         if (closed) {
@@ -348,10 +352,15 @@ public final class ChronicleJournal implements Journal {
     }
 
     private JournalException fail(Throwable cause) {
-        JournalException exception = cause instanceof JournalException known
+        JournalException exception = explain(cause);
+        failure = exception;
+        reported = true;
+        return exception;
+    }
+
+    private JournalException explain(Throwable cause) {
+        return cause instanceof JournalException known
                 ? known
                 : new JournalException("The journal in " + layout.directory() + " has failed: " + cause, cause);
-        failure = exception;
-        return exception;
     }
 }

@@ -106,7 +106,7 @@ final class Segment implements AutoCloseable {
     }
 
     /** The checksum of a batch's items. */
-    int checksum(int batch, int end, byte[] scratch) {
+    private int checksum(int batch, int end, byte[] scratch) {
         CRC32C crc = new CRC32C();
         // An unreadable page gives an InternalError while it is copied, but would crash the JVM inside CRC32C.
         for (int at = batch + ITEMS_AT; at < end; at += scratch.length) {

@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,6 +55,9 @@ final class SegmentFactory implements Closeable {
     // The worker's.
     private int number;
     private @Nullable Order order;
+    /** The order for a spare that came out small for lack of space, to make again once there is more. */
+    private @Nullable Order cramped;
+
     private int failures;
 
     SegmentFactory(Layout layout, int largestBytes, int firstNumber) {
@@ -97,27 +102,41 @@ final class SegmentFactory implements Closeable {
 
     /** Returns the next segment, with room for the item. */
     SegmentWriter take(int itemSize) throws IOException {
-        SegmentWriter spare = stock().spare();
-        if (spare == null || !spare.fits(itemSize)) {
+        SegmentWriter spare = claim(ready -> ready.fits(itemSize));
+        if (spare == null) {
             int bytes = nextBytes;
             awaited = true;
-            Throwable failure = CompletableFuture.supplyAsync(() -> provide(itemSize, bytes), worker)
-                    .join();
-            awaited = false;
-            spare = stock().spare();
-            if (spare == null || failure != null) {
+            try {
+                spare = CompletableFuture.supplyAsync(() -> provide(itemSize, bytes), worker)
+                        .join();
+            } catch (CompletionException e) {
                 throw new IOException(
                         "cannot create " + layout.queue(number) + " for an item of " + itemSize + " B, with "
-                                + volume.getUsableSpace() + " B free on the volume: " + failure,
-                        failure);
+                                + volume.getUsableSpace() + " B free on the volume: " + e.getCause(),
+                        e.getCause());
+            } finally {
+                awaited = false;
             }
         }
-        stock.updateAndGet(before -> new Stock(null, 0, before.volumeBytes()));
         ordered = false;
         nextBytes = (int) Math.min(
                 segmentBytes,
                 Math.max(FIRST_BYTES, (long) GROWTH * spare.segment().size()));
         return spare;
+    }
+
+    /** Takes the spare out of the stock, if there is one that suits. Both threads may try at once. */
+    private @Nullable SegmentWriter claim(Predicate<SegmentWriter> suits) {
+        while (true) {
+            Stock before = stock();
+            SegmentWriter spare = before.spare();
+            if (spare == null || !suits.test(spare)) {
+                return null;
+            }
+            if (stock.compareAndSet(before, new Stock(null, 0, before.volumeBytes()))) {
+                return spare;
+            }
+        }
     }
 
     /** Lets go of Chronicle for a full segment, and gives its unused end back. */
@@ -136,55 +155,66 @@ final class SegmentFactory implements Closeable {
     }
 
     private void replenish() {
-        Order wanted = order;
-        if (wanted != null && !abandoned) {
-            int bytes = (int) Math.min(freeBytes(), Math.max(MINIMUM_BYTES, wanted.bytes() >> Math.min(failures, 30)));
-            Throwable failure = bytes < MINIMUM_BYTES ? null : make(wanted.leastBytes(), bytes);
-            if (failure != null && failures++ == 0 && !abandoned) {
-                LOG.warn("Cannot create {} yet, and will keep trying: {}", layout.queue(number), failure.toString());
+        try {
+            if (cramped != null && freeBytes() >= cramped.bytes() && discardSpare()) {
+                order = cramped;
+            }
+            Order wanted = order;
+            long free = freeBytes();
+            if (wanted != null && free >= MINIMUM_BYTES && !abandoned) {
+                int bytes = Math.max(MINIMUM_BYTES, wanted.bytes() >> Math.min(failures, Integer.SIZE - 1));
+                SegmentWriter spare = make(wanted.leastBytes(), (int) Math.min(free, bytes));
+                stock.set(new Stock(spare, spare.room(), volumeBytes(0)));
+                cramped = free < bytes / 2 ? wanted : null;
+            }
+        } catch (IOException | RuntimeException | Error e) {
+            if (failures++ == 0 && !abandoned) {
+                LOG.warn("Cannot create {} yet, and will keep trying: {}", layout.queue(number), e.toString());
             }
         }
         measure(0);
     }
 
-    /** Sees to it that the spare has room for the item, or returns why it cannot. The last try ignores the margin. */
-    private @Nullable Throwable provide(int itemSize, int usualBytes) {
-        SegmentWriter spare = stock().spare();
-        if (spare != null && spare.fits(itemSize)) {
-            return null;
-        }
-        try {
-            discardSpare();
-        } catch (IOException e) {
-            return e;
+    /** Returns a segment with room for the item, of any size that can be had. The last try ignores the margin. */
+    private SegmentWriter provide(int itemSize, int usualBytes) {
+        SegmentWriter spare = claim(ready -> ready.fits(itemSize));
+        if (spare != null) {
+            return spare;
         }
         int needed = itemSize + 2 * SegmentWriter.OVERHEAD;
-        for (long bytes = Math.min(usualBytes, freeBytes()); bytes > needed; bytes /= 2) {
-            if (make((int) bytes, (int) bytes) == null) {
-                return null;
+        for (int most = usualBytes; ; most /= 2) {
+            try {
+                discardSpare();
+                int bytes = (int) Math.max(needed, Math.min(most, freeBytes()));
+                return make(bytes, bytes);
+            } catch (IOException e) {
+                if (most <= needed) {
+                    throw new CompletionException(e);
+                }
+            } finally {
+                measure(0);
             }
         }
-        return make(needed, needed);
     }
 
-    /** Makes the spare, or leaves nothing of it behind and returns why. */
-    private @Nullable Throwable make(int leastBytes, int bytes) {
+    /** Makes the next segment, or leaves nothing of it behind. */
+    private SegmentWriter make(int leastBytes, int bytes) throws IOException {
         try {
             // What an earlier try could not remove.
             layout.delete(number);
-            SegmentWriter spare = SegmentWriter.create(layout, number, zeroed -> wantsMore(zeroed, leastBytes, bytes));
-            stock.set(new Stock(spare, spare.room(), volumeBytes(0)));
+            SegmentWriter made = SegmentWriter.create(layout, number, zeroed -> wantsMore(zeroed, leastBytes, bytes));
             number++;
             order = null;
+            cramped = null;
             failures = 0;
-            return null;
+            return made;
         } catch (IOException | RuntimeException | Error e) {
             try {
                 layout.delete(number);
             } catch (IOException left) {
                 e.addSuppressed(left);
             }
-            return e;
+            throw e;
         }
     }
 
@@ -213,17 +243,18 @@ final class SegmentFactory implements Closeable {
         stock.updateAndGet(before -> new Stock(before.spare(), before.spareBytes(), bytes));
     }
 
-    private void discardSpare() throws IOException {
-        Stock before = stock();
-        SegmentWriter unused = before.spare();
-        if (unused != null) {
-            stock.set(new Stock(null, 0, before.volumeBytes()));
-            number--;
-            unused.closeQueue();
-            unused.segment().close();
-            unused.channel().close();
-            layout.delete(number);
+    /** Tells whether there was one. */
+    private boolean discardSpare() throws IOException {
+        SegmentWriter unused = claim(any -> true);
+        if (unused == null) {
+            return false;
         }
+        number--;
+        unused.closeQueue();
+        unused.segment().close();
+        unused.channel().close();
+        layout.delete(number);
+        return true;
     }
 
     @Override

@@ -5,9 +5,11 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.util.function.IntPredicate;
+import java.util.zip.CRC32C;
 import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.bytes.SyncMode;
 import net.openhft.chronicle.queue.ChronicleQueue;
@@ -31,6 +33,7 @@ final class SegmentWriter {
     private static final int INDEX_COUNT = 32;
 
     private static final int INDEX_SPACING = 1 << 15;
+    private static final byte[] PADDING = new byte[Integer.BYTES];
 
     private final Segment segment;
     private final FileChannel channel;
@@ -38,6 +41,8 @@ final class SegmentWriter {
     private final ExcerptAppender appender;
     private final Bytes<?> bytes;
     private final byte[] scratch = new byte[16 << 10];
+    private final ByteBuffer prefix = ByteBuffer.allocate(Item.PAYLOAD_PREFIX).order(ByteOrder.LITTLE_ENDIAN);
+    private final CRC32C checksum = new CRC32C();
     private @Nullable DocumentContext document;
     private int batch;
     private int end = OVERHEAD;
@@ -136,11 +141,11 @@ final class SegmentWriter {
     long append(int kind, ByteBuffer item) {
         int length = item.remaining();
         long position = beginItem();
-        bytes.writeInt(kind | length);
+        write(prefix.putInt(0, kind | length).array(), Item.TAG_BYTES);
         for (int done = 0; done < length; done += scratch.length) {
             int part = Math.min(scratch.length, length - done);
             item.get(item.position() + done, scratch, 0, part);
-            bytes.write(scratch, 0, part);
+            write(scratch, part);
         }
         endItem(length);
         return position;
@@ -148,9 +153,9 @@ final class SegmentWriter {
 
     long appendPayload(byte[] payload) {
         long position = beginItem();
-        bytes.writeInt(Item.PAYLOAD | payload.length);
-        bytes.writeInt(Item.checksum(payload, position));
-        bytes.write(payload, 0, payload.length);
+        prefix.putInt(0, Item.PAYLOAD | payload.length).putInt(Item.TAG_BYTES, Item.checksum(payload, position));
+        write(prefix.array(), Item.PAYLOAD_PREFIX);
+        write(payload, payload.length);
         endItem(payload.length);
         return position;
     }
@@ -160,12 +165,18 @@ final class SegmentWriter {
             document = appender.writingDocument();
             batch = (int) bytes.writePosition() - Segment.FRAME_BYTES;
             bytes.writeSkip(BatchHeader.BYTES);
+            checksum.reset();
         }
         return Position.of(segment.number(), (int) bytes.writePosition());
     }
 
+    private void write(byte[] source, int length) {
+        bytes.write(source, 0, length);
+        checksum.update(source, 0, length);
+    }
+
     private void endItem(int length) {
-        bytes.writeSkip(Item.aligned(length) - length);
+        write(PADDING, Item.aligned(length) - length);
         end = (int) bytes.writePosition();
     }
 
@@ -175,11 +186,15 @@ final class SegmentWriter {
         if (finished == null) {
             return last;
         }
-        BatchHeader header = last.header()
-                .next(Position.of(segment.number(), batch), durable, segment.checksum(batch, end, scratch));
+        BatchHeader header =
+                last.header().next(Position.of(segment.number(), batch), durable, (int) checksum.getValue());
         bytes.write(batch + Segment.FRAME_BYTES, header.encode());
         document = null;
         finished.close();
+        // A store to a page that faults is skipped, and Java 17 may not say so until after the sync.
+        if (!header.equals(segment.header(batch)) || segment.verify(batch, header, scratch) != end) {
+            throw Layout.damage(segment.file(), batch, "the batch does not read back as it was written");
+        }
         return new Boundary(header, end());
     }
 

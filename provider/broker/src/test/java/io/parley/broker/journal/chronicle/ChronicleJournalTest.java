@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.JournalException;
+import io.parley.broker.journal.Location;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -191,6 +192,19 @@ class ChronicleJournalTest {
             assertThatThrownBy(journal::sync).isInstanceOf(JournalException.class);
             assertThat(Thread.interrupted()).isTrue();
             assertThatThrownBy(() -> history.record(journal, 1)).isInstanceOf(JournalException.class);
+        }
+        assertReopensWithHistory();
+    }
+
+    @Test
+    void aBatchThatDoesNotReadBackAsWrittenIsNeverSynced() throws IOException {
+        try (Journal journal = Disk.open(directory)) {
+            history.batches(journal, 1, 100);
+            journal.sync();
+            long location = journal.appendPayload(new byte[100]);
+            Disk.flip(new Layout(directory).file(1), Location.offset(location) + 50, 0);
+            assertThatThrownBy(journal::flush).hasMessageContaining("does not read back");
+            assertThatThrownBy(journal::sync).isInstanceOf(JournalException.class);
         }
         assertReopensWithHistory();
     }

@@ -93,7 +93,10 @@ class CrashTest {
             disk.fault = step -> {};
             assertThat(journal.end()).isGreaterThanOrEqualTo(leastEnd);
             int published = history.upTo(journal.end()).assertHeldAfterCrashBy(journal);
-            outcome = new Outcome(journal.end(), published, List.copyOf(journal.sealedSegments().keySet()));
+            outcome = new Outcome(
+                    journal.end(),
+                    published,
+                    List.copyOf(journal.sealedSegments().keySet()));
         }
         assertThat(layout().segments())
                 .filteredOn(segment -> segment != Position.segment(outcome.end()))
@@ -220,7 +223,8 @@ class CrashTest {
         try (Journal journal = disk.open()) {
             history.batches(journal, 5, 4000);
             end = journal.end();
-            disk.fault = failing(step -> step.action() == Action.FORCE && step.file().startsWith(layout().queue(1)));
+            disk.fault =
+                    failing(step -> step.action() == Action.FORCE && step.file().startsWith(layout().queue(1)));
             assertThatThrownBy(journal::sync).hasMessageContaining("Input/output error");
             disk.fault = step -> {};
             assertThatThrownBy(journal::sync).hasMessageContaining("Input/output error");
@@ -236,7 +240,8 @@ class CrashTest {
         Journal journal = disk.open();
         history.batches(journal, 80, 4000);
         history.checkpoint(journal, 1, 100, segment -> false);
-        disk.fault = failing(step -> step.action() == Action.FORCE && step.file().equals(layout().control()));
+        disk.fault =
+                failing(step -> step.action() == Action.FORCE && step.file().equals(layout().control()));
         long end = journal.sync();
         Disk.await(() -> catchThrowable(journal::flush) != null);
         assertThatThrownBy(journal::sync).hasMessageContaining("Input/output error");
@@ -246,9 +251,21 @@ class CrashTest {
     }
 
     @Test
+    void closingReportsAFailedPublicationThatNobodyHasHeardOf() throws IOException {
+        FaultyDisk disk = new FaultyDisk(root, Image.EMPTY);
+        Journal journal = disk.open();
+        history.batches(journal, 80, 4000);
+        history.checkpoint(journal, 1, 100, segment -> false);
+        disk.fault = failing(step -> step.file().equals(layout().control()));
+        journal.sync();
+        assertThatThrownBy(journal::close).hasMessageContaining("Input/output error");
+    }
+
+    @Test
     void aSegmentThatCannotBeDeletedGoesAtTheNextStart() throws IOException {
         FaultyDisk disk = new FaultyDisk(root, Image.EMPTY);
-        disk.fault = failing(step -> step.action() == Action.DELETE && step.file().equals(layout().file(1)));
+        disk.fault =
+                failing(step -> step.action() == Action.DELETE && step.file().equals(layout().file(1)));
         try (Journal journal = disk.open()) {
             history.batches(journal, 80, 4000);
             history.checkpoint(journal, 1, 100, segment -> false);

@@ -116,6 +116,8 @@ class JournalFuzzTest {
     static Stream<byte[]> seeds() {
         return Stream.of(
                 new byte[] {OPENED},
+                // Edits that change nothing, as room for inputs of several.
+                Arrays.copyOf(new byte[] {RESEALED}, 1 + 6 * EDIT_BYTES),
                 longItem(RAW),
                 longItem(RESEALED),
                 inManifest(-Item.TAG_BYTES, Item.MANIFEST | 8),
@@ -221,7 +223,7 @@ class JournalFuzzTest {
 
     private static int checksum(ByteBuffer bytes, int offset, int length) {
         CRC32C crc = new CRC32C();
-        crc.update(bytes.array(), offset, length);
+        crc.update(bytes.slice(offset, length));
         return (int) crc.getValue();
     }
 
@@ -234,7 +236,9 @@ class JournalFuzzTest {
         if (Files.notExists(file)) {
             Files.createDirectories(file.getParent());
         }
-        Disk.write(file, 0, bytes.array());
+        byte[] kept = new byte[size];
+        bytes.get(0, kept);
+        Disk.write(file, 0, kept);
         Disk.truncate(file, size);
     }
 

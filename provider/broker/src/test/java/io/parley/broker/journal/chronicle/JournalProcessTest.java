@@ -47,25 +47,51 @@ class JournalProcessTest {
         }
     }
 
+    /** Has the pages ahead of it fault, by cutting the file there, once the JVM has compiled its appends. */
+    static final class Faulting {
+        public static void main(String[] arguments) throws IOException {
+            Layout layout = new Layout(Path.of("data"));
+            Journal journal = ChronicleJournal.open(layout.directory(), ChronicleJournal.DEFAULT_SEGMENT_BYTES);
+            byte[] payload = new byte[4];
+            for (int i = 0; i < 400_000; i++) {
+                commit(journal, payload, i % 200 == 0);
+            }
+            int segment = Position.segment(journal.end());
+            int cut = Layout.wholePages(Position.offset(journal.end()));
+            System.out.println("acknowledged " + journal.sync());
+            Disk.truncate(layout.file(segment), cut);
+            while (commit(journal, payload, true) <= Position.of(segment, cut)) {
+                // On to the first page that is gone.
+            }
+            System.out.println("acknowledged a lost batch");
+        }
+
+        private static long commit(Journal journal, byte[] payload, boolean sync) {
+            journal.appendPayload(payload);
+            journal.flush();
+            return sync ? journal.sync() : 0;
+        }
+    }
+
     private Path data() {
         return root.resolve("data");
     }
 
-    private Process start(String mode, String... flags) throws IOException {
+    private Process start(Class<?> main, String mode, String... flags) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of(flags));
         if (Runtime.version().feature() >= 23) {
             command.add("--sun-misc-unsafe-memory-access=allow");
         }
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Child.class.getName(), mode));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName(), mode));
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
         return builder.directory(root.toFile()).redirectErrorStream(true).start();
     }
 
     private String run(String... flags) throws IOException {
-        return new String(start("close", flags).getInputStream().readAllBytes(), UTF_8).strip();
+        return new String(start(Child.class, "close", flags).getInputStream().readAllBytes(), UTF_8).strip();
     }
 
     @Test
@@ -104,7 +130,7 @@ class JournalProcessTest {
 
     @Test
     void afterAKillTheLastSyncedBatchIsKeptAndDamageToItIsReported() throws Exception {
-        Process child = start("wait", OPENS, EXPORTS);
+        Process child = start(Child.class, "wait", OPENS, EXPORTS);
         try (BufferedReader output = child.inputReader(UTF_8)) {
             assertThat(output.readLine()).isEqualTo("synced");
             assertThatThrownBy(() -> Disk.open(data())).hasMessageContaining("another process");
@@ -125,6 +151,42 @@ class JournalProcessTest {
         Disk.flip(file, Position.offset(end) - 1, 0);
         try (Journal journal = Disk.open(data())) {
             history.assertHeldBy(journal);
+        }
+    }
+
+    /** The JVM reports the fault late, or on some processors dies of it, so only the outcome is checked. */
+    @Test
+    void aMappedPageFaultIsNeverAcknowledged() throws IOException {
+        Process child = start(Faulting.class, "", OPENS, EXPORTS, "-XX:-CreateCoredumpOnCrash");
+        List<String> output = child.inputReader(UTF_8).lines().toList();
+        assertThat(output).doesNotContain("acknowledged a lost batch");
+        assertThat(String.join("\n", output)).containsAnyOf("JournalException", "InternalError", "SIGBUS");
+        child.onExit().join();
+        try (Journal journal = Disk.open(data())) {
+            assertThat(journal.end())
+                    .isGreaterThanOrEqualTo(Long.parseLong(output.get(0).split(" ", -1)[1]));
+        }
+    }
+
+    @Test
+    void aStaleLockOfChroniclesWithThisProcessIdDoesNotHoldUpAStart() throws IOException {
+        History history = new History(SEED);
+        Path copy = root.resolve("copy");
+        try (Journal journal = Disk.open(data())) {
+            history.batches(journal, 2, 100);
+            journal.sync();
+            // An open batch holds Chronicle's write lock, under the id of this process.
+            journal.appendPayload(new byte[10]);
+            Layout stale = Disk.copy(new Layout(data()), copy);
+            for (int segment : List.of(1, 2)) {
+                Files.createDirectories(stale.queue(segment));
+                Files.copy(new Layout(data()).metadata(1), stale.metadata(segment));
+            }
+        }
+        try (Journal journal = Disk.open(copy)) {
+            history.assertHeldBy(journal);
+            history.batches(journal, 2, 100);
+            assertThat(journal.sync()).isEqualTo(journal.end());
         }
     }
 

@@ -71,13 +71,15 @@ final class WatchedPath {
 
         @Override
         public Object invoke(Object self, Method method, Object[] arguments) throws IOException {
-            Object result = method.getName().equals("getFileSystem") ? fileSystem : call(real, method, unwrap(arguments));
+            Object result =
+                    method.getName().equals("getFileSystem") ? fileSystem : call(real, method, unwrap(arguments));
             return result instanceof Path path ? wrap(path) : result;
         }
     }
 
     private Path wrap(Path real) {
-        return (Path) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Path.class}, new Handler(real));
+        return (Path)
+                Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Path.class}, new Handler(real));
     }
 
     private static Object[] unwrap(Object[] arguments) {
