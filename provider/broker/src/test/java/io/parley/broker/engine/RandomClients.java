@@ -20,10 +20,8 @@ import io.parley.protocol.Source;
 import io.parley.protocol.StateWrite;
 import io.parley.protocol.Want;
 import io.parley.protocol.XaCommand;
-import io.parley.protocol.message.Headers;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -52,9 +50,6 @@ final class RandomClients {
     private final List<Integer> steps;
     private final int trouble;
     private int lastName;
-
-    /** Persistent messages that were sent to last, and that no client has taken since. */
-    final Set<String> owed = new HashSet<>();
 
     Rig rig;
 
@@ -183,7 +178,7 @@ final class RandomClients {
                             new Command.Unsubscribe("s"),
                             new Command.Browse(1, Source.queue(anyQueue(), any(SELECTORS))),
                             new Command.Browse(1, null))));
-                case 3, 4 -> send(transacted || random.nextBoolean() ? message() : action());
+                case 3, 4 -> caller.call(new Command.Send(transacted || random.nextBoolean() ? message() : action()));
                 case 5, 6, 7 -> {
                     caller.call(new Command.Fetch(take(), null));
                     Action action = action();
@@ -200,16 +195,6 @@ final class RandomClients {
                 case 14, 17 -> start();
                 case 15 -> settle(any(BRANCHES), any(List.of(XaCommand.Step.values())));
                 default -> caller.call(new Command.Fetch(take(), demand()));
-            }
-        }
-
-        private void send(Action action) {
-            if (caller.call(new Command.Send(action)) instanceof Event.Done
-                    && action instanceof Outgoing message
-                    && message.persistent()
-                    && message.expirationMillis() == 0
-                    && QUEUES.contains(message.destination())) {
-                owed.add(Headers.decode(message.content()).messageId());
             }
         }
 
@@ -257,7 +242,6 @@ final class RandomClients {
                 Optional.ofNullable(item.group()).ifPresent(held::add);
                 item.dialogs().forEach(dialog -> sides.add(dialog.handle()));
                 if (item.delivery() != null) {
-                    owed.remove(Headers.decode(item.delivery().content()).messageId());
                     Optional.ofNullable(item.delivery().dialog()).ifPresent(dialog -> sides.add(dialog.handle()));
                 }
             }

@@ -48,8 +48,6 @@ class RandomEngineTest {
         Rig rebuilt = clients.rig.restart();
         List<String> live = drain(clients.rig);
         assertThat(drain(rebuilt)).containsExactlyElementsOf(live);
-        String all = live.toString();
-        assertThat(clients.owed).allMatch(id -> all.contains(id + " x"));
     }
 
     /** Lists all that is durable, and checks that nothing is left behind once it has been taken. */

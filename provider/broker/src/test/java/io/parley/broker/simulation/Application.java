@@ -24,7 +24,7 @@ final class Application {
         this.dice = world.dice;
         this.beginPercent = dice.any(List.of(0, 10, 40));
         this.endPercent = dice.any(List.of(2, 20));
-        this.lockPercent = dice.any(List.of(0, 10, 50));
+        this.lockPercent = dice.any(List.of(0, 20, 70));
         this.mostSends = dice.between(0, 3);
     }
 

@@ -33,6 +33,7 @@ final class Link implements Peer {
     private long lastReplyAt;
     private boolean cut;
     private boolean stalled;
+    private boolean behind;
 
     /** With no process, the connection is refused. */
     Link(World world, BrokerProcess process, Consumer<Reply> listener, Runnable onLoss) {
@@ -76,6 +77,21 @@ final class Link implements Peer {
                 heldUp.forEach(this::arrive);
             });
         });
+    }
+
+    /** For a while its client seems not to be reading. */
+    void fallBehind() {
+        behind = true;
+        world.within(MILLISECOND, SECOND, () -> {
+            behind = false;
+            drive(engine -> engine.resume(client));
+        });
+    }
+
+    @Override
+    public boolean isBehind() {
+        world.countIf(behind, Case.SLOW_READER);
+        return behind;
     }
 
     @Override

@@ -44,9 +44,9 @@ final class Machine {
         }
     }
 
-    void cutALink() {
+    void disturbALink(Consumer<Link> fault) {
         if (!links.isEmpty()) {
-            world.dice.any(links).cut();
+            fault.accept(world.dice.any(links));
         }
     }
 

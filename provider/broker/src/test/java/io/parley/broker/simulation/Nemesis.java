@@ -26,7 +26,8 @@ final class Nemesis {
     void start(List<Worker> workers) {
         repeat(6 * SECOND, machine::crash);
         repeat(6 * SECOND, () -> machine.disk.crashAfter(dice.between(0, 30)));
-        repeat(SECOND, machine::cutALink);
+        repeat(SECOND, () -> machine.disturbALink(Link::cut));
+        repeat(2 * SECOND, () -> machine.disturbALink(Link::fallBehind));
         repeat(3 * SECOND, () -> dice.any(workers).session.die());
         repeat(4 * SECOND, this::stepClock);
         repeat(SECOND / 2, this::meddleWithAGroup);
