@@ -22,7 +22,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Checkpoints when nothing goes wrong. */
-class CheckpointTest {
+class JournalCheckpointTest {
     @TempDir
     Path directory;
 
