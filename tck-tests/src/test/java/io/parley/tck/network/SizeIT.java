@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.conversation.Conversations;
 import io.parley.conversation.Group;
+import io.parley.jms.ParleyConnectionFactory;
 import io.parley.protocol.Limits;
 import io.parley.tck.crash.BrokerProcess;
 import jakarta.jms.JMSConsumer;
@@ -31,19 +32,27 @@ class SizeIT {
     @AutoClose
     private BrokerProcess broker;
 
+    /** Keeps to a short time-out while the large values pass, and would not come back if it were dropped. */
+    @AutoClose
+    private JMSContext bystander;
+
     private JMSContext jms;
     private Queue queue;
 
     @BeforeEach
     void start(@TempDir Path data) throws IOException {
-        broker = new BrokerProcess(data, "-Xmx1500m");
+        broker = new BrokerProcess(data, "-Xmx1g", "-XX:+UseG1GC", "-XX:MaxDirectMemorySize=64m");
         jms = broker.connect(JMSContext.SESSION_TRANSACTED);
         queue = jms.createQueue("work");
+        bystander =
+                new ParleyConnectionFactory(broker.url() + "?heartbeatTimeout=5000&reconnectTimeout=0").createContext();
     }
 
     @AfterEach
     void disconnect() {
         jms.close();
+        assertThat(bystander.createConsumer(bystander.createQueue("quiet")).receiveNoWait())
+                .isNull();
     }
 
     @Test

@@ -16,6 +16,9 @@ import java.util.function.Consumer;
 final class GroupCommit implements AutoCloseable {
     private static final long QUICK_NANOS = TimeUnit.MICROSECONDS.toNanos(400);
 
+    /** More than this takes long on any disk, and heartbeats would wait for it. */
+    private static final long QUICK_BYTES = 4 << 20;
+
     private final Journal journal;
     private final Executor brokerThread;
     private final Consumer<Throwable> onFailure;
@@ -46,7 +49,7 @@ final class GroupCommit implements AutoCloseable {
         if (required <= durable) {
             return;
         }
-        if (usualNanos < QUICK_NANOS) {
+        if (usualNanos < QUICK_NANOS && required - durable < QUICK_BYTES) {
             durable = timedSync();
         } else {
             syncing = true;

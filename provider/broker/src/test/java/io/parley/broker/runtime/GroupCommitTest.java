@@ -4,13 +4,38 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class GroupCommitTest {
+
+    @Test
+    void aLargeBatchIsSyncedInTheBackgroundEvenOnAQuickDisk() throws InterruptedException {
+        BlockingQueue<Runnable> handedBack = new LinkedBlockingQueue<>();
+        AtomicLong end = new AtomicLong();
+        Journal instant = (Journal) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Journal.class}, (proxy, method, arguments) -> end.get());
+        try (GroupCommit commits = new GroupCommit(instant, handedBack::add, failure -> {})) {
+            for (int inline = 0; inline < 100; inline++) {
+                commits.advance(end.incrementAndGet());
+                if (commits.durablePosition() < end.get()) {
+                    handedBack.take().run();
+                    inline = 0;
+                }
+            }
+            commits.advance(end.addAndGet(128 << 20));
+            assertThat(commits.durablePosition()).isLessThan(end.get());
+            handedBack.take().run();
+            assertThat(commits.durablePosition()).isEqualTo(end.get());
+        }
+    }
 
     @Test
     void closingWaitsForTheSyncThatIsUnderWay(@TempDir Path directory) {
