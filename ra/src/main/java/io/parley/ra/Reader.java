@@ -1,5 +1,6 @@
 package io.parley.ra;
 
+import io.parley.client.Failures;
 import io.parley.jms.ContainerConsumer;
 import io.parley.jms.xa.ParleyXAResource;
 import io.parley.protocol.Text;
@@ -110,6 +111,9 @@ record Reader(XAConnection connection, Session session, ContainerConsumer consum
             if (e.getClass().getName().equals(BEAN_IS_STOPPING)) {
                 consumer.excuse("The server is stopping the bean");
                 throw new UnavailableException(e.getMessage(), e);
+            }
+            if (Failures.isShortage(e)) {
+                consumer.excuse("The broker had no room for what a bean sent");
             }
             LOG.warn("A bean failed, and its message goes back: {}", Text.quote(e.toString()));
             return false;

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.parley.broker.Broker;
+import io.parley.broker.management.QueuePolicy;
 import io.parley.jms.ParleyConnectionFactory;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
+import jakarta.jms.ResourceAllocationException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.UnavailableException;
@@ -75,6 +77,25 @@ class InboundTest {
         await().forever().until(() -> !received.isEmpty());
         assertThat(refusals).isEmpty();
         assertThat(received.get(0).getIntProperty("JMSXDeliveryCount")).isEqualTo(1);
+    }
+
+    @Test
+    void aBeanThatFailsForTheBrokersShortageCostsNoAttempt() throws Exception {
+        broker.management().setPolicy("work", QueuePolicy.DEFAULT.withAttempts(1));
+        jms.createProducer().send(jms.createQueue("work"), "only");
+
+        adapter.endpointActivation(
+                Container.endpoints(
+                        message -> {
+                            received.add(message);
+                            if (received.size() == 1) {
+                                throw new IllegalStateException(new ResourceAllocationException("No room", "SHORTAGE"));
+                            }
+                        },
+                        call -> {}),
+                spec);
+
+        await().forever().until(() -> received.size() == 2);
     }
 
     @Test

@@ -10,32 +10,56 @@ import org.jspecify.annotations.Nullable;
  *
  * @param directory where the journal is
  * @param segmentBytes the size of the journal's files
+ * @param memoryBytes the heap that messages, groups and dialogs may take before sends are refused
  * @param clock replaced only by tests
  * @param config a parley.toml, if there is one
  */
 public record BrokerSettings(
         Path directory,
         long segmentBytes,
+        long memoryBytes,
         Clock clock,
         @Nullable Path config) {
 
-    /** The defaults, for a data directory. */
+    /** What a broker needs besides its budget: for requests, replies, bodies kept in memory and the collector. */
+    private static final long WORKING_BYTES = 96 << 20;
+
+    /** The defaults, for a data directory and a broker that leaves half the heap to its application. */
     public static BrokerSettings in(Path directory) {
-        return new BrokerSettings(directory, ChronicleJournal.DEFAULT_SEGMENT_BYTES, new SystemClock(), null);
+        return new BrokerSettings(
+                directory, ChronicleJournal.DEFAULT_SEGMENT_BYTES, budgetOfWholeHeap() / 2, new SystemClock(), null);
+    }
+
+    /** Sets the memory budget, unless the parley.toml does. */
+    public BrokerSettings withMemoryBytes(long bytes) {
+        if (bytes <= 0) {
+            throw new IllegalArgumentException("The memory budget must be positive, but is " + bytes);
+        }
+        return new BrokerSettings(directory, segmentBytes, bytes, clock, config);
+    }
+
+    /** Sets the memory budget of a broker that has its JVM to itself: up to 80% of the maximum heap. */
+    public BrokerSettings withWholeHeap() {
+        return withMemoryBytes(budgetOfWholeHeap());
     }
 
     /** Sets the size of the journal's files, from 64 KiB to 512 MiB. */
     public BrokerSettings withSegmentBytes(long bytes) {
-        return new BrokerSettings(directory, bytes, clock, config);
+        return new BrokerSettings(directory, bytes, memoryBytes, clock, config);
     }
 
     /** Sets the clock. */
     public BrokerSettings withClock(Clock replacement) {
-        return new BrokerSettings(directory, segmentBytes, replacement, config);
+        return new BrokerSettings(directory, segmentBytes, memoryBytes, replacement, config);
     }
 
     /** Sets the parley.toml that the broker reads when it starts, or null for none. */
     public BrokerSettings withConfig(@Nullable Path file) {
-        return new BrokerSettings(directory, segmentBytes, clock, file);
+        return new BrokerSettings(directory, segmentBytes, memoryBytes, clock, file);
+    }
+
+    private static long budgetOfWholeHeap() {
+        long heap = Runtime.getRuntime().maxMemory();
+        return Math.max(heap / 3, Math.min(heap / 5 * 4, heap - WORKING_BYTES));
     }
 }

@@ -1,5 +1,6 @@
 package io.parley.client;
 
+import io.parley.protocol.Action;
 import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
@@ -36,6 +37,9 @@ final class Calls {
         /** Whether the broker keeps nothing of it on disk. */
         boolean fleeting;
 
+        /** Whether it is a send whose caller has been let go, and has left no callback. */
+        boolean unwatched;
+
         /** When it first lost its link. */
         @Nullable
         Long lostNanos;
@@ -62,6 +66,7 @@ final class Calls {
     private boolean closing;
     private long lastId;
     private long unansweredBytes;
+    private boolean refused;
 
     Calls(ClientConnection connection, int session) {
         this.connection = connection;
@@ -81,9 +86,14 @@ final class Calls {
         return unansweredBytes;
     }
 
+    /** Whether the broker had no room for the last send that it answered. */
+    boolean wasRefused() {
+        return refused;
+    }
+
     /** Sends a command whose answer nobody needs, and which means nothing to a later link. */
     void post(Command command) {
-        send(++lastId, command);
+        transmit(++lastId, command);
     }
 
     /** With more to follow, the command may wait briefly so that they travel together. */
@@ -101,8 +111,15 @@ final class Calls {
     }
 
     CompletableFuture<Event> call(Command command) {
-        return call(
-                command, command instanceof Command.Send send && !send.action().persistent());
+        return call(command, false);
+    }
+
+    /** If nobody watches for the answer, a refusal for want of room goes to the exception listener. */
+    CompletableFuture<Event> send(Action action, boolean watched) {
+        Call call = new Call(new Command.Send(action));
+        call.fleeting = !action.persistent();
+        call.unwatched = !watched;
+        return start(call, false);
     }
 
     CompletableFuture<Event> call(Command command, boolean fleeting) {
@@ -135,8 +152,34 @@ final class Calls {
     }
 
     void answer(long id, Event event) {
+        if (event instanceof Event.Failed failed && failed.fault() == Fault.SHORTAGE && isSend(unanswered.get(id))) {
+            refuseSendsFrom(id, failed);
+        } else {
+            complete(id, event);
+        }
+    }
+
+    /** The broker refuses the sends behind this one too. They fail now, so that a new link cannot send them again. */
+    private void refuseSendsFrom(long first, Event.Failed refusal) {
+        post(new Command.Heard(first));
+        int lost = 0;
+        for (Map.Entry<Long, Call> entry : new LinkedHashMap<>(unanswered).entrySet()) {
+            if (entry.getKey() >= first && isSend(entry.getValue())) {
+                lost += entry.getValue().unwatched ? 1 : 0;
+                complete(entry.getKey(), refusal);
+            }
+        }
+        refused = true;
+        if (lost > 0) {
+            connection.report(
+                    Failures.of(Fault.SHORTAGE, "Non-persistent messages were lost: " + lost + ". " + refusal.message()));
+        }
+    }
+
+    private void complete(long id, Event event) {
         Call call = unanswered.remove(id);
         if (call != null) {
+            refused &= !isSend(call);
             unansweredBytes -= call.weight();
             call.answer.complete(event);
         }
@@ -195,7 +238,7 @@ final class Calls {
                                 Fault.UNAVAILABLE, "The connection did not stay up within " + limitMillis + " ms"));
             } else {
                 call.sent = true;
-                send(id, call.command);
+                transmit(id, call.command);
             }
         });
     }
@@ -204,7 +247,7 @@ final class Calls {
         new LinkedHashMap<>(unanswered).forEach((id, call) -> answer(id, failure(call, reason)));
     }
 
-    private void send(long id, Command command) {
+    private void transmit(long id, Command command) {
         if (link != null) {
             link.send(new Request(session, id, command));
         }
@@ -230,6 +273,10 @@ final class Calls {
             return new Event.Failed(Fault.OUTCOME_UNKNOWN, reason + ". The call may or may not have taken effect");
         }
         return new Event.Failed(call.command instanceof Command.Commit ? Fault.ROLLED_BACK : Fault.UNAVAILABLE, reason);
+    }
+
+    private static boolean isSend(@Nullable Call call) {
+        return call != null && call.command instanceof Command.Send;
     }
 
     /** Whether the broker remembers that it has carried the command out. The others can safely be repeated. */

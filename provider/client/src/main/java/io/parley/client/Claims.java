@@ -144,19 +144,19 @@ final class Claims {
         return undo(false);
     }
 
-    /** Rolls back what the application never saw, which spends no attempt. */
+    /** Rolls back what the application never saw, or failed on through no fault of its own, and spends no attempt. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    void undoUnseen() {
+    void undoBlamelessly() {
         undo(true);
     }
 
-    private @Nullable CompletableFuture<Event> undo(boolean unseen) {
+    private @Nullable CompletableFuture<Event> undo(boolean excused) {
         appetite.forget();
         if (work.isEmpty() && inbox.isIdle()) {
             return null;
         }
         acknowledgeHandled();
-        boolean blameless = unseen || work.doom != null;
+        boolean blameless = excused || work.doom != null;
         work.rollBack();
         session.changed.signalAll();
         lastSettlement = calls.lastId() + 1;

@@ -85,7 +85,7 @@ public final class ClientConsumer {
 
     /** Dooms the transaction, whose messages then spend no attempt. */
     public void excuse(String reason) {
-        session.locked(() -> session.work.doom = reason);
+        session.excuse(reason);
     }
 
     /** Receives a message, if one is there, for {@link ClientSession#runLoaded}. */

@@ -168,6 +168,11 @@ public final class ClientSession {
         }
     }
 
+    /** Dooms the unit of work, whose messages then spend no attempt. */
+    public void excuse(String reason) {
+        locked(() -> work.doom = reason);
+    }
+
     /** Waits for a running listener, releases blocked receivers, and rolls back what is open. */
     public void close() {
         CompletableFuture<Event> answer;
@@ -244,7 +249,7 @@ public final class ClientSession {
             return branches != null && work.sharing ? branches.handOverNow() : null;
         });
         if (handedOver != null && Failures.await(handedOver) instanceof Event.Verdict verdict) {
-            throw Failures.of(Fault.ROLLED_BACK, verdict.message());
+            throw Failures.of(verdict);
         }
     }
 

@@ -10,8 +10,12 @@ import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.TransactionRolledBackException;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what went wrong into the exception that JMS names for it. */
@@ -28,7 +32,7 @@ public final class Failures {
             case ROLLED_BACK, DEADLOCK -> new TransactionRolledBackException(message, code);
             case ILLEGAL_STATE -> new jakarta.jms.IllegalStateException(message, code);
             case INVALID_DESTINATION -> new InvalidDestinationException(message, code);
-            case LIMIT -> new ResourceAllocationException(message, code);
+            case LIMIT, SHORTAGE, SHORTAGE_ROLLED_BACK -> new ResourceAllocationException(message, code);
             case INVALID_SELECTOR -> new InvalidSelectorException(message, code);
             case INVALID_CLIENT_ID -> new InvalidClientIDException(message, code);
             case SECURITY -> new JMSSecurityException(message, code);
@@ -42,6 +46,25 @@ public final class Failures {
         if (objection != null) {
             throw of(Fault.LIMIT, objection);
         }
+    }
+
+    /** The broker has rolled an XA branch back. */
+    static JMSException of(Event.Verdict verdict) {
+        boolean shortage = verdict.code() == XAException.XA_RBTRANSIENT;
+        return of(shortage ? Fault.SHORTAGE_ROLLED_BACK : Fault.ROLLED_BACK, verdict.message());
+    }
+
+    /** Whether the failure, or one of its causes, is the broker's want of disk or memory, and so no message's fault. */
+    public static boolean isShortage(Throwable failure) {
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
+            if (cause instanceof ResourceAllocationException refusal
+                    && (Fault.SHORTAGE.name().equals(refusal.getErrorCode())
+                            || Fault.SHORTAGE_ROLLED_BACK.name().equals(refusal.getErrorCode()))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public static JMSException caused(JMSException exception, Exception cause) {

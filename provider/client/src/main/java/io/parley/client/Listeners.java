@@ -83,7 +83,7 @@ final class Listeners {
     void unload() {
         if (loaded != null && !session.isInBranch()) {
             loaded = null;
-            session.claims.undoUnseen();
+            session.claims.undoBlamelessly();
         }
     }
 
@@ -180,32 +180,36 @@ final class Listeners {
     private void handle(Item item, Consumer<Item> handler) {
         running = requireNonNull(item.delivery()).consumer();
         thread = Thread.currentThread();
-        boolean succeeded = invoke(handler, item);
+        Throwable failure = invoke(handler, item);
         thread = null;
         running = Delivery.NO_CONSUMER;
         session.changed.signalAll();
         if (session.isAutomatic()) {
-            finish(succeeded);
+            finish(failure);
         } else {
             session.afterListener();
         }
     }
 
-    private boolean invoke(Consumer<Item> handler, Item item) {
+    /** Returns what the listener threw, if it did. */
+    private @Nullable Throwable invoke(Consumer<Item> handler, Item item) {
         session.lock.unlock();
         try {
             handler.accept(item);
-            return true;
+            return null;
         } catch (RuntimeException | Error e) {
             LOG.warn("A message listener failed", e);
-            return false;
+            return e;
         } finally {
             session.lock.lock();
         }
     }
 
-    private void finish(boolean succeeded) {
-        if (!succeeded) {
+    private void finish(@Nullable Throwable failure) {
+        if (failure != null && Failures.isShortage(failure)) {
+            session.claims.undoBlamelessly();
+            return;
+        } else if (failure != null) {
             session.claims.undoWithoutWaiting();
             return;
         }

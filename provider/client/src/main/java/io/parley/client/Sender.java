@@ -1,7 +1,6 @@
 package io.parley.client;
 
 import io.parley.protocol.Action;
-import io.parley.protocol.Command;
 import io.parley.protocol.Event;
 import io.parley.protocol.Outgoing;
 import jakarta.jms.JMSException;
@@ -31,23 +30,28 @@ public final class Sender {
     /** The last send to something that may be gone by the time it arrives. */
     private volatile CompletableFuture<Event> refusable = BUFFERED;
 
+    private record Started(CompletableFuture<Event> answer, boolean watched) {}
+
     Sender(ClientSession session, ClientConnection connection) {
         this.session = session;
         this.connection = connection;
     }
 
-    /** Returns when a persistent message that is not in a transaction is on disk, and any other at once. */
+    /**
+     * Returns when a persistent message that is not in a transaction is on disk, and any other at once. While the broker
+     * is refusing sends, a non-persistent one waits for its answer too, so that its caller is the one to hear.
+     */
     public void send(Action message) throws JMSException {
         boolean waits = message.persistent() && !session.isTransacted();
-        CompletableFuture<Event> answer = start(message, waits);
-        if (waits || answer.isDone()) {
-            Failures.await(answer);
+        Started started = start(message, waits, false);
+        if (started.watched || started.answer.isDone()) {
+            Failures.await(started.answer);
         }
     }
 
     /** Gives the callback the failure, if there is one, on a thread of the session's and in the order of the sends. */
     public void send(Action message, Consumer<Optional<JMSException>> callback) throws JMSException {
-        CompletableFuture<Event> answer = start(message, false);
+        CompletableFuture<Event> answer = start(message, false, true).answer;
         session.locked(() -> {
             if (completions == null) {
                 completions = Threads.serial("parley-completion");
@@ -77,7 +81,7 @@ public final class Sender {
         return incomplete == 0;
     }
 
-    private CompletableFuture<Event> start(Action message, boolean waits) throws JMSException {
+    private Started start(Action message, boolean waits, boolean calledBack) throws JMSException {
         if (!waits && message instanceof Outgoing plain) {
             connection.destinations().checkSend(plain.destination());
         }
@@ -86,22 +90,23 @@ public final class Sender {
                 session.work.add(message);
                 return message;
             });
-            return BUFFERED;
+            return new Started(BUFFERED, false);
         }
         // The broker remembers only the last send that took effect, so none may pass one whose refusal could be lost.
         refusable.join();
-        CompletableFuture<Event> answer = session.guarded(() -> {
+        Started started = session.guarded(() -> {
             while (session.calls.unansweredBytes() > WINDOW_BYTES) {
                 session.changed.awaitUninterruptibly();
                 session.checkOpen();
             }
-            return session.calls.call(new Command.Send(message));
+            boolean watched = waits || calledBack || session.calls.wasRefused();
+            return new Started(session.calls.send(message, watched), watched);
         });
         if (!(message instanceof Outgoing plain)
                 || (plain.persistent() && plain.destination().isTemporary())) {
-            refusable = answer;
+            refusable = started.answer;
         }
-        return answer;
+        return started;
     }
 
     private void complete(CompletableFuture<Event> answer, Consumer<Optional<JMSException>> callback) {

@@ -185,7 +185,7 @@ final class SessionXAResource implements ParleyXAResource {
         XaCommand.Step step = wanted == XaCommand.Step.PREPARE && known != null && known.awaitsCompletion
                 ? XaCommand.Step.PREPARE_AWAITING_COMPLETION
                 : wanted;
-        boolean votes = wanted == XaCommand.Step.PREPARE || wanted == XaCommand.Step.COMMIT_ONE_PHASE;
+        boolean votes = wanted.votes();
         if (unprepared) {
             catchUpOthers(requireNonNull(known));
             if (votes) {

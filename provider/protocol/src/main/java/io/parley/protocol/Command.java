@@ -39,7 +39,8 @@ public interface Command extends Encodable {
             .with(23, XaCommand.Start.class, XaCommand.Start::read)
             .with(24, XaCommand.HandOver.class, XaCommand.HandOver::read)
             .with(25, XaCommand.Settle.class, XaCommand.Settle::read)
-            .with(26, XaCommand.Recover.class, in -> new XaCommand.Recover());
+            .with(26, XaCommand.Recover.class, in -> new XaCommand.Recover())
+            .with(27, Heard.class, in -> new Heard(Wire.readNumber(in)));
 
     /** What these count towards the size of a transaction. */
     static long size(List<Action> actions, List<StateWrite> states) {
@@ -291,6 +292,17 @@ public interface Command extends Encodable {
         @Override
         public void write(ByteBuf out) {
             begin.write(out);
+        }
+    }
+
+    /**
+     * Says that the client knows of a send's {@link Fault#SHORTAGE}. Until then the broker refuses the session's later
+     * sends too, and keeps its other requests waiting. Has no answer.
+     */
+    record Heard(long request) implements Command {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, request);
         }
     }
 

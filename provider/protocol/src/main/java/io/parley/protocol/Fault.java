@@ -19,5 +19,9 @@ public enum Fault {
     /** The broker cannot be reached, and the request took no effect. */
     UNAVAILABLE,
     /** The broker cannot be reached to learn whether the request took effect. */
-    OUTCOME_UNKNOWN
+    OUTCOME_UNKNOWN,
+    /** The broker is short of disk or memory, and the request took no effect. For a send, see {@link Command.Heard}. */
+    SHORTAGE,
+    /** The broker is short of disk or memory, and has rolled the unit of work back. */
+    SHORTAGE_ROLLED_BACK
 }

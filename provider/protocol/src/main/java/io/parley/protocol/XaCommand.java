@@ -71,7 +71,12 @@ public sealed interface XaCommand extends Command
         ROLLBACK,
         FORGET,
         /** The other resources have committed too, so the groups can be freed. */
-        RELEASE
+        RELEASE;
+
+        /** Whether it asks a branch that is not prepared to commit its work, or to promise that it can. */
+        public boolean votes() {
+            return this == PREPARE || this == PREPARE_AWAITING_COMPLETION || this == COMMIT_ONE_PHASE;
+        }
     }
 
     /** A step towards a branch's end, from any session. Answered by {@link Event.Done} or {@link Event.Verdict}. */

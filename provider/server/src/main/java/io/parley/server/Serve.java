@@ -35,7 +35,7 @@ final class Serve implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        try (Broker broker = Broker.open(BrokerSettings.in(data).withConfig(config))) {
+        try (Broker broker = Broker.open(BrokerSettings.in(data).withWholeHeap().withConfig(config))) {
             if (port != null || broker.urls().isEmpty()) {
                 broker.listen(port == null ? BrokerUrl.DEFAULT_PORT : port);
             }

@@ -12,12 +12,14 @@ public final class TestBroker implements AutoCloseable {
     private final Link link;
     private final Path directory;
     private final TestClock clock = new TestClock();
+    private BrokerSettings settings;
     private Broker broker;
     private int port;
 
     public TestBroker(Link link, Path directory) {
         this.link = link;
         this.directory = directory;
+        this.settings = BrokerSettings.in(directory).withClock(clock);
         start();
     }
 
@@ -59,8 +61,14 @@ public final class TestBroker implements AutoCloseable {
         start();
     }
 
+    /** The same, with another memory budget. */
+    public void restartWithMemory(long bytes) {
+        settings = settings.withMemoryBytes(bytes);
+        restart();
+    }
+
     public void start() {
-        broker = Broker.open(BrokerSettings.in(directory).withClock(clock));
+        broker = Broker.open(settings);
         if (link == Link.TCP) {
             port = broker.listen(port);
         }

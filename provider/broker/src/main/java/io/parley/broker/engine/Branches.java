@@ -31,6 +31,7 @@ final class Branches {
     private final Map<Key, Transaction> transactions = new HashMap<>();
     private final Store store;
     private final Timers timers;
+    private long promisedBytes;
 
     /** Knowing a transaction's id must give no share in another user's work. */
     private record Key(BranchId transaction, @Nullable String user) {}
@@ -56,6 +57,16 @@ final class Branches {
         transaction.branches.add(branch);
         branches.put(id, branch);
         return branch;
+    }
+
+    /** A prepared branch cannot be refused its commit, so the memory for its work counts as taken from the start. */
+    void promise(Transaction transaction, long bytes) {
+        transaction.promisedBytes += bytes;
+        promisedBytes += bytes;
+    }
+
+    long promisedBytes() {
+        return promisedBytes;
     }
 
     void setTimer(Branch branch, long delayMillis, Runnable action) {
@@ -85,6 +96,7 @@ final class Branches {
         }
         if (!transaction.keepsLocks()) {
             Locks.releaseExcept(transaction.work, Set.of());
+            promise(transaction, -transaction.promisedBytes);
         }
         if (state == Branch.State.DONE && !branch.holding && branches.remove(branch.id, branch)) {
             transaction.branches.remove(branch);

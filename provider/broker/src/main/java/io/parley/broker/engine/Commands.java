@@ -18,7 +18,6 @@ final class Commands {
     private final Store store;
     private final Connections connections;
     private final Dispatcher dispatcher;
-    private final Reservations reservations;
     private final Settlements settlements;
     private final Consumers consumers;
     private final Destinations destinations;
@@ -29,7 +28,6 @@ final class Commands {
             Store store,
             Connections connections,
             Dispatcher dispatcher,
-            Reservations reservations,
             Settlements settlements,
             Consumers consumers,
             Destinations destinations,
@@ -40,13 +38,12 @@ final class Commands {
         this.xa = xa;
         this.connections = connections;
         this.dispatcher = dispatcher;
-        this.reservations = reservations;
         this.settlements = settlements;
         this.consumers = consumers;
         this.destinations = destinations;
     }
 
-    /** Returns the answer, if the command has one. */
+    /** Returns the answer, if the command has one. A claim has already taken effect. */
     @Nullable
     Event execute(Client client, Request request) {
         if (client.sessions.isEmpty()) {
@@ -62,10 +59,6 @@ final class Commands {
         }
         session.lastRequest = request.id();
         Command command = request.command();
-        if (command instanceof Command.Claim claim) {
-            dispatcher.withdraw(session);
-            reservations.claim(session, claim.taken());
-        }
         if (command instanceof XaCommand xaCommand) {
             return xa.execute(session, request.id(), xaCommand);
         }

@@ -13,9 +13,11 @@ final class Declarer {
     private static final int CATALOG_BYTES = 16 << 20;
 
     private final Store store;
+    private final Room room;
     private final Connections connections;
 
-    Declarer(Store store, Connections connections) {
+    Declarer(Store store, Room room, Connections connections) {
+        this.room = room;
         this.store = store;
         this.connections = connections;
     }
@@ -32,6 +34,11 @@ final class Declarer {
         }
         if (store.catalogBytes() + Store.sizeOf(declaration) > CATALOG_BYTES) {
             throw new Refusal(Fault.LIMIT, "Declarations are limited to " + (CATALOG_BYTES >> 20) + " MiB in all");
+        }
+        // A consumer may have to declare before it can start. It does not wait, as its whole connection would.
+        Need need = new Need(Store.sizeOf(declaration), 0, true);
+        if (!room.has(need)) {
+            throw new Refusal(Fault.SHORTAGE, room.explain(need));
         }
         store.record(new Change.Declared(declaration), Store.Keep.SYNCED);
         connections.tellAll(new Event.CatalogChanged());

@@ -46,6 +46,10 @@ final class Draft {
         LimitChecks.checkRecord(recordBytes);
     }
 
+    long recordBytes() {
+        return recordBytes;
+    }
+
     Batch finish(List<Entry> acknowledged) {
         return new Batch(Entry.ids(acknowledged), effects, List.copyOf(states.values()), ids);
     }

@@ -25,6 +25,7 @@ public final class Engine {
     private final Dispatcher dispatcher;
     private final Connections connections;
     private final Commands commands;
+    private final Admission admission;
     private final Operations operations;
     private final Compactor compactor;
     private long lastClient;
@@ -33,8 +34,14 @@ public final class Engine {
      * Rebuilds the state from the journal.
      *
      * @param policies gives the policy of a queue or topic by its name, unless an operator has stored another
+     * @param memoryBudget the heap, in bytes, that messages, groups and dialogs may take before sends are refused
      */
-    public Engine(Journal journal, Clock clock, RandomGenerator random, Function<String, QueuePolicy> policies) {
+    public Engine(
+            Journal journal,
+            Clock clock,
+            RandomGenerator random,
+            Function<String, QueuePolicy> policies,
+            long memoryBudget) {
         Agenda agenda = new Agenda();
         timers = new Timers(clock);
         Store store = new Store(journal, outbox, timers, agenda, policies);
@@ -51,11 +58,13 @@ public final class Engine {
                 store, outbox, timers, agenda, reservations, settlements, destinations, steps, housekeeping);
         connections =
                 new Connections(store, outbox, dispatcher, reservations, settlements, consumers, destinations, random);
-        Declarer declarer = new Declarer(store, connections);
+        Room room = new Room(journal, store, timers, memoryBudget);
+        Declarer declarer = new Declarer(store, room, connections);
         DialogCommands dialogs = new DialogCommands(store, destinations, steps, previews, declarer);
         XaCommands xa = new XaCommands(store, timers, router, previews, retries, settlements, dispatcher);
-        commands = new Commands(
-                store, connections, dispatcher, reservations, settlements, consumers, destinations, dialogs, xa);
+        commands = new Commands(store, connections, dispatcher, settlements, consumers, destinations, dialogs, xa);
+        admission = new Admission(
+                store, outbox, timers, room, dispatcher, reservations, settlements, connections, this::execute);
         operations = new Operations(store, timers, retries, dispatcher, reservations, connections, declarer);
         compactor = new Compactor(store, journal, outbox, timers);
         store.recover();
@@ -98,9 +107,12 @@ public final class Engine {
     }
 
     public void handle(Client client, Request request) {
-        if (client.gone) {
-            return;
+        if (!client.gone) {
+            admission.submit(client, request);
         }
+    }
+
+    private void execute(Client client, Request request) {
         Event answer;
         try {
             answer = commands.execute(client, request);

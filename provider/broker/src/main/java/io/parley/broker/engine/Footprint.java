@@ -5,13 +5,13 @@ package io.parley.broker.engine;
  * garbage, falls as soon as messages are consumed, and is the same on every run.
  */
 final class Footprint {
-    private static final int QUEUE_BYTES = 800;
-    private static final int GROUP_BYTES = 256;
-    private static final int ENTRY_BYTES = 54;
-    private static final int TIMED_BYTES = 96;
-    private static final int PART_BYTES = 104;
+    static final int QUEUE_BYTES = 800;
+    static final int GROUP_BYTES = 256;
+    static final int ENTRY_BYTES = 54;
+    static final int TIMED_BYTES = 96;
+    static final int PART_BYTES = 104;
     private static final int DEAD_LETTER_BYTES = 400;
-    private static final int DIALOG_BYTES = 400;
+    static final int DIALOG_BYTES = 400;
 
     private long bytes;
 

@@ -18,6 +18,9 @@ final class Transaction {
 
     Draft draft = new Draft();
 
+    /** The memory that is set aside for what it has been handed. */
+    long promisedBytes;
+
     Transaction(BranchId id) {
         this.id = id;
     }

@@ -257,7 +257,7 @@ final class XaCommands {
                 : verdict(XA_HEURRB, branch.id, "was rolled back by an operator");
     }
 
-    private static boolean mayUse(Client client, Branch branch) {
+    static boolean mayUse(Client client, Branch branch) {
         return Objects.equals(branch.user, client.rights.user().orElse(null))
                 || client.rights.allows(Rights.Right.MANAGE, ALL_TRANSACTIONS);
     }

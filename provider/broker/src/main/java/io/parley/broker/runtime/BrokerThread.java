@@ -49,6 +49,7 @@ public final class BrokerThread {
     private final Supplier<Journal> opener;
     private final Clock clock;
     private final Function<String, QueuePolicy> policies;
+    private final long memoryBudget;
     private final Logins logins;
     private final Map<Client, CompletableFuture<Verdict>> greeted = new HashMap<>();
     private final Set<Peer> peers = new HashSet<>();
@@ -57,10 +58,11 @@ public final class BrokerThread {
     private volatile boolean stopping;
     private volatile @Nullable Throwable failure;
 
-    public BrokerThread(Supplier<Journal> opener, Clock clock, Function<String, QueuePolicy> policies, Logins logins) {
+    public BrokerThread(Supplier<Journal> opener, Clock clock, Function<String, QueuePolicy> policies, long memoryBudget, Logins logins) {
         this.opener = opener;
         this.clock = clock;
         this.policies = policies;
+        this.memoryBudget = memoryBudget;
         this.logins = logins;
     }
 
@@ -188,7 +190,7 @@ public final class BrokerThread {
 
     private void run() {
         try (Journal journal = opener.get()) {
-            Engine engine = new Engine(journal, clock, new SplittableRandom(), policies);
+            Engine engine = new Engine(journal, clock, new SplittableRandom(), policies, memoryBudget);
             started.complete(engine);
             try (GroupCommit commits = new GroupCommit(journal, this::execute, this::fail)) {
                 while (!stopping) {

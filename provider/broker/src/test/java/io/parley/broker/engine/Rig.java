@@ -21,7 +21,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -31,6 +33,7 @@ public final class Rig implements Clock {
 
     final MemoryJournal journal;
     final Engine engine;
+    private final long memoryBudget;
     private final long recovered;
     private long millis;
     private long connections;
@@ -40,15 +43,20 @@ public final class Rig implements Clock {
     }
 
     Rig(MemoryJournal journal) {
-        this(journal, 1_000_000, 0);
+        this(journal, Long.MAX_VALUE, 1_000_000, 0);
     }
 
-    private Rig(MemoryJournal journal, long millis, long connections) {
+    Rig(long memoryBudget) {
+        this(new MemoryJournal(), memoryBudget, 1_000_000, 0);
+    }
+
+    private Rig(MemoryJournal journal, long memoryBudget, long millis, long connections) {
         this.journal = journal;
+        this.memoryBudget = memoryBudget;
         this.millis = millis;
         this.connections = connections;
         this.recovered = journal.end();
-        this.engine = new Engine(journal, this, new SplittableRandom(0), name -> QueuePolicy.DEFAULT);
+        this.engine = new Engine(journal, this, new SplittableRandom(0), name -> QueuePolicy.DEFAULT, memoryBudget);
     }
 
     public static byte[] content(String id, int priority) {
@@ -90,12 +98,12 @@ public final class Rig implements Clock {
     }
 
     Rig restartFrom(MemoryJournal other) {
-        return new Rig(other, millis, connections);
+        return new Rig(other, memoryBudget, millis, connections);
     }
 
     /** Another engine, rebuilt from no more than this one has had synced. */
     Rig crash() {
-        return new Rig(journal.upTo(Math.max(recovered, engine.requiredPosition())), millis, connections);
+        return new Rig(journal.upTo(Math.max(recovered, engine.requiredPosition())), memoryBudget, millis, connections);
     }
 
     void pass(long delayMillis) {
@@ -167,7 +175,7 @@ public final class Rig implements Clock {
         @Override
         public void send(Reply reply) {
             if (reply.session() != Request.CONNECTION) {
-                callers.get(reply.session()).hear(reply.event());
+                callers.get(reply.session()).hear(reply.id(), reply.event());
             }
         }
 
@@ -187,13 +195,18 @@ public final class Rig implements Clock {
     final class Caller {
         private final Client client;
         private final int number;
-        private long request;
         private Event answer;
+
+        /** The id of the last request. */
+        long request;
 
         /** The demand that has had no answer yet. */
         Demand waiting;
 
         List<Item> offered = List.of();
+
+        /** Every answer so far, by the id of its request. */
+        final NavigableMap<Long, Event> answers = new TreeMap<>();
 
         private Caller(Client client, int number) {
             this.client = client;
@@ -224,9 +237,10 @@ public final class Rig implements Clock {
             return call(new Command.Commit(offered.size(), 0, null, List.of(actions), List.of(), null));
         }
 
-        private void hear(Event event) {
+        private void hear(long id, Event event) {
             if (event instanceof Event.Answer) {
                 answer = event;
+                answers.put(id, event);
             } else if (event instanceof Event.Offer || event instanceof Event.Denied) {
                 if (waiting == null) {
                     throw new AssertionError("No demand was waiting for " + event);

@@ -38,6 +38,7 @@ class TcpPeerTest {
                 () -> ChronicleJournal.open(directory, settings.segmentBytes()),
                 settings.clock(),
                 Configuration.DEFAULT::policy,
+                settings.memoryBytes(),
                 new Logins(users));
         broker.start();
     }

@@ -1,5 +1,6 @@
 package io.parley.conversation.processor;
 
+import io.parley.client.Failures;
 import io.parley.client.HeldGroup;
 import io.parley.client.Rota;
 import io.parley.conversation.Conversations;
@@ -70,6 +71,9 @@ final class Desk<S> {
             turn.saveState();
         } catch (Throwable cause) {
             LOG.warn("A turn on {} failed, and is rolled back", held.key(), cause);
+            if (Failures.isShortage(cause)) {
+                messages.session().excuse("The broker had no room for what a handler sent");
+            }
             session.rollback();
             FailureHandler<S> handler = plan.onFailure();
             if (handler != null && message != null && !isBrokersDoing(cause)) {
@@ -151,9 +155,10 @@ final class Desk<S> {
         return new OpenTurn<>(plan, session, conversations, group);
     }
 
-    /** A lost connection, a deadlock or an operator is no fault of the message. */
+    /** A lost connection, a deadlock, an operator or a shortage is no fault of the message. */
     private static boolean isBrokersDoing(Throwable cause) {
         return cause instanceof TransactionRolledBackException
-                || cause instanceof TransactionRolledBackRuntimeException;
+                || cause instanceof TransactionRolledBackRuntimeException
+                || Failures.isShortage(cause);
     }
 }

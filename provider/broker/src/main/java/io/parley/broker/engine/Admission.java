@@ -1,0 +1,226 @@
+package io.parley.broker.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.protocol.Command;
+import io.parley.protocol.Event;
+import io.parley.protocol.Fault;
+import io.parley.protocol.Request;
+import io.parley.protocol.XaCommand;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import javax.transaction.xa.XAException;
+
+/**
+ * Back-pressure. A request that finds no room waits for a few seconds, with its session's later requests in line behind
+ * it, and is then refused. The fault is the broker's, so no message spends an attempt.
+ *
+ * <p>A client that reconnects learns only the last request of each session that took effect, and takes the earlier ones
+ * to have done so too. So a refused send bars its session until the client has {@linkplain Command.Heard heard}: the
+ * sends that were already on their way are refused with it, and everything else waits.
+ */
+final class Admission {
+    static final long WAIT_MILLIS = 3000;
+    private static final long RETRY_MILLIS = 10;
+
+    /** With this much in line over all sessions, or a quarter of the memory budget, nothing more waits. */
+    private static final long MOST_WAITING_BYTES = 16 << 20;
+
+    /** Far more than a client has to say in the round trip for which it is barred. */
+    private static final long MOST_BARRED_BYTES = 256 << 10;
+
+    private final Store store;
+    private final Outbox outbox;
+    private final Timers timers;
+    private final Room room;
+    private final Needs needs;
+    private final Dispatcher dispatcher;
+    private final Reservations reservations;
+    private final Settlements settlements;
+    private final Connections connections;
+    private final BiConsumer<Client, Request> executor;
+    private final long mostWaitingBytes;
+
+    /** Of the sessions that are waiting or barred. The one that has gone longest without its turn is first. */
+    private final Map<Session, Line> lines = new LinkedHashMap<>();
+
+    private final Timers.Timer retry = new Timers.Timer(this::retry);
+    private long waitingBytes;
+
+    Admission(
+            Store store,
+            Outbox outbox,
+            Timers timers,
+            Room room,
+            Dispatcher dispatcher,
+            Reservations reservations,
+            Settlements settlements,
+            Connections connections,
+            BiConsumer<Client, Request> executor) {
+        this.store = store;
+        this.outbox = outbox;
+        this.timers = timers;
+        this.room = room;
+        this.needs = new Needs(store);
+        this.dispatcher = dispatcher;
+        this.reservations = reservations;
+        this.settlements = settlements;
+        this.connections = connections;
+        this.executor = executor;
+        this.mostWaitingBytes = Math.min(MOST_WAITING_BYTES, room.budgetBytes / 4);
+    }
+
+    /** Passes the request to the executor now or later, or refuses it. */
+    void submit(Client client, Request request) {
+        Session session = client.sessions.get(request.session());
+        if (session == null) {
+            executor.accept(client, request);
+            return;
+        }
+        Line line = lines.get(session);
+        if (request.command() instanceof Command.Heard heard) {
+            if (line != null && line.bar != null && heard.request() >= line.bar.request()) {
+                line.bar = null;
+                advance(line, false);
+            }
+        } else {
+            // Even if the rest of the request must wait, nothing stays reserved for it.
+            claim(session, request);
+            Need need = needs.of(session, request.command());
+            if (line == null && room.has(need)) {
+                admit(session, request, need);
+                return;
+            }
+            join(lines.computeIfAbsent(session, Line::new), request);
+        }
+        dispatcher.serveWaiters();
+    }
+
+    private void join(Line line, Request request) {
+        if (line.bar != null && request.command() instanceof Command.Send) {
+            outbox.send(line.session, request.id(), line.bar.answer());
+            return;
+        }
+        boolean impatient = waitingBytes >= mostWaitingBytes || givesUp(request.command());
+        if (line.isEmpty()) {
+            startWait(line);
+        }
+        waitingBytes += line.add(request);
+        if (impatient) {
+            advance(line, true);
+        }
+        if (line.bar != null && line.bytes() > MOST_BARRED_BYTES) {
+            connections.dismiss(line.session.client, Fault.PROTOCOL, "The client goes on without heeding a refusal");
+        }
+        if (!retry.isInHeap()) {
+            timers.set(retry, RETRY_MILLIS);
+        }
+    }
+
+    private void retry() {
+        List.copyOf(lines.values()).forEach(line -> advance(line, false));
+        if (!lines.isEmpty()) {
+            timers.set(retry, RETRY_MILLIS);
+        }
+    }
+
+    /** Lets through what has room, and refuses what will wait no longer. */
+    private void advance(Line line, boolean impatient) {
+        Session session = line.session;
+        while (isOpen(session) && line.bar == null && !line.isEmpty()) {
+            Request request = line.first();
+            claim(session, request);
+            Need need = needs.of(session, request.command());
+            boolean fits = room.has(need);
+            if (!fits && !impatient && timers.nowNanos() < line.deadlineNanos) {
+                return;
+            }
+            waitingBytes -= line.removeFirst();
+            startWait(line);
+            if (fits) {
+                admit(session, request, need);
+            } else {
+                refuse(line, request, room.explain(need));
+            }
+        }
+        if (!isOpen(session) || line.bar == null) {
+            waitingBytes -= line.bytes();
+            lines.remove(session);
+        }
+    }
+
+    private void startWait(Line line) {
+        line.deadlineNanos = timers.nowNanos() + TimeUnit.MILLISECONDS.toNanos(WAIT_MILLIS);
+        lines.remove(line.session);
+        lines.put(line.session, line);
+    }
+
+    /** Claiming again does nothing, unless a request that was ahead in the line has made a demand since. */
+    private void claim(Session session, Request request) {
+        if (request.command() instanceof Command.Claim claim) {
+            dispatcher.withdraw(session);
+            reservations.claim(session, claim.taken());
+        }
+    }
+
+    private void admit(Session session, Request request, Need need) {
+        if (request.command() instanceof XaCommand.HandOver && need.memoryBytes() > 0) {
+            store.branches.promise(requireNonNull(session.branch).transaction, need.memoryBytes());
+        }
+        executor.accept(session.client, request);
+    }
+
+    private void refuse(Line line, Request request, String cause) {
+        Session session = line.session;
+        Command command = request.command();
+        String rolledBack = "The transaction was rolled back. " + cause;
+        if (command instanceof Command.Send) {
+            bar(line, new Line.Bar(request.id(), new Event.Failed(Fault.SHORTAGE, cause)));
+        } else if (command instanceof Command.Commit commit) {
+            settlements.rollback(session, Retries.Blame.NONE);
+            executor.accept(
+                    session.client, new Request(session.number, request.id(), new Command.Fetch(0, commit.demand())));
+            outbox.send(session, request.id(), new Event.Failed(Fault.SHORTAGE_ROLLED_BACK, rolledBack));
+        } else {
+            Branch branch = command instanceof XaCommand.Settle vote ? store.branches.find(vote.id()) : session.branch;
+            Work work = requireNonNull(branch).transaction.work;
+            dispatcher.evict(work, XAException.XA_RBTRANSIENT, rolledBack, Retries.Blame.NONE);
+            // It now finds its branch rolled back, and is answered with the reason.
+            executor.accept(session.client, request);
+        }
+    }
+
+    private void bar(Line line, Line.Bar bar) {
+        line.bar = bar;
+        outbox.send(line.session, bar.request(), bar.answer());
+        List<Request> behind = new ArrayList<>();
+        while (!line.isEmpty()) {
+            behind.add(line.first());
+            waitingBytes -= line.removeFirst();
+        }
+        for (Request request : behind) {
+            if (request.command() instanceof Command.Send) {
+                outbox.send(line.session, request.id(), bar.answer());
+            } else {
+                waitingBytes += line.add(request);
+            }
+        }
+    }
+
+    private static boolean isOpen(Session session) {
+        return session.client.sessions.get(session.number) == session;
+    }
+
+    /** A rollback or a close ends the wait of what is ahead of it. */
+    private static boolean givesUp(Command command) {
+        return command instanceof Command.Rollback
+                || command instanceof Command.CloseSession
+                || (command instanceof XaCommand.HandOver handOver
+                        && handOver.then().fails())
+                || (command instanceof XaCommand.Settle settle && settle.step() == XaCommand.Step.ROLLBACK);
+    }
+}
