@@ -75,6 +75,11 @@ public final class BrokerProcess implements AutoCloseable {
         return new ParleyConnectionFactory(url()).createContext(sessionMode);
     }
 
+    /** What it has logged since it last started. */
+    public String output() throws IOException {
+        return child.output();
+    }
+
     /** Sends SIGKILL. Fails if the broker had already died. */
     public void kill() throws IOException {
         assertThat(child.isAlive())
@@ -86,6 +91,11 @@ public final class BrokerProcess implements AutoCloseable {
     /** Sends SIGTERM. Fails unless the stop is clean. */
     public void stop() throws IOException, InterruptedException {
         assertThat(child.terminate()).as(child.output()).isZero();
+    }
+
+    /** Waits for it to stop by itself, and returns the exit code. */
+    public int awaitExit() throws IOException, InterruptedException {
+        return child.awaitExit();
     }
 
     @Override

@@ -2,13 +2,22 @@ package io.parley.tck.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.jms.destination.ParleyQueue;
+import jakarta.jms.CompletionListener;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSProducer;
+import jakarta.jms.Message;
+import jakarta.jms.Queue;
 import java.io.StringReader;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -59,6 +68,44 @@ class SlowDiskIT {
                 counter.toString());
         probe.environment().putAll(slowDisk);
         check(probe);
+    }
+
+    @Test
+    void aVerySlowDiskHoldsBackASenderThatDoesNotWait() throws Exception {
+        Map<String, String> verySlow = new HashMap<>(slowDisk);
+        verySlow.put("SYNC_MICROS", "400000");
+        Path data = directory.resolve("data");
+        Queue queue = new ParleyQueue("work");
+        AtomicInteger stored = new AtomicInteger();
+        CompletionListener tally = new CompletionListener() {
+            @Override
+            public void onCompletion(Message message) {
+                stored.incrementAndGet();
+            }
+
+            @Override
+            public void onException(Message message, Exception failure) {}
+        };
+        int perMebibyte = 16;
+        int count = 12 * perMebibyte;
+        try (BrokerProcess broker = new BrokerProcess(data, verySlow, "-Xmx48m", "-XX:+ExitOnOutOfMemoryError")) {
+            try (JMSContext jms = broker.connect(JMSContext.AUTO_ACKNOWLEDGE)) {
+                JMSProducer producer = jms.createProducer().setAsync(tally);
+                for (int number = 0; number < count; number++) {
+                    producer.setProperty("number", number).send(queue, new byte[(1 << 20) / perMebibyte]);
+                    assertThat(number - stored.get()).as("unconfirmed").isLessThan(5 * perMebibyte);
+                }
+            }
+            assertThat(stored).hasValue(count);
+            broker.kill();
+        }
+        try (BrokerProcess broker = new BrokerProcess(data);
+                JMSContext jms = broker.connect(JMSContext.SESSION_TRANSACTED)) {
+            JMSConsumer consumer = jms.createConsumer(queue);
+            for (int number = 0; number < count; number++) {
+                assertThat(consumer.receive().getIntProperty("number")).isEqualTo(number);
+            }
+        }
     }
 
     private static void check(ProcessBuilder probe) throws Exception {

@@ -1,0 +1,88 @@
+package io.parley.tck.pressure;
+
+import static jakarta.jms.JMSContext.AUTO_ACKNOWLEDGE;
+import static jakarta.jms.JMSContext.SESSION_TRANSACTED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.parley.jms.ParleyConnectionFactory;
+import io.parley.tck.crash.BrokerProcess;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSProducer;
+import jakarta.jms.ResourceAllocationRuntimeException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A real broker that is sent more than its heap can hold. */
+class SmallHeapIT {
+    private static final String SHORT = "The broker is short of memory";
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void itRefusesLivesIsDrainedAndTakesSendsAgain() throws Exception {
+        Ledger ledger = new Ledger(10, 500);
+        try (BrokerProcess broker = new BrokerProcess(directory, "-Xmx48m", "-XX:+ExitOnOutOfMemoryError");
+                JMSContext jms = broker.connect(SESSION_TRANSACTED)) {
+            assertThat(ledger.sendUntilFailure(jms))
+                    .isInstanceOf(ResourceAllocationRuntimeException.class)
+                    .hasMessageContaining(SHORT);
+
+            ledger.answerUpTo(5000, jms);
+            ledger.readAnswers(jms);
+            ledger.sendBatch(jms);
+
+            ledger.drainWork(jms);
+            assertThat(broker.output()).containsOnlyOnce(SHORT);
+            broker.stop();
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aFloodOfSendsThatDoNotWaitEndsInAnException() throws Exception {
+        try (BrokerProcess broker = new BrokerProcess(directory, "-Xmx48m", "-XX:+ExitOnOutOfMemoryError");
+                JMSContext jms = broker.connect(AUTO_ACKNOWLEDGE)) {
+            JMSProducer producer = jms.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+
+            assertThatThrownBy(() -> {
+                        for (int number = 0; number < 1_000_000; number++) {
+                            producer.setProperty("JMSXGroupID", "g" + number).send(Ledger.WORK, new byte[500]);
+                        }
+                    })
+                    .isInstanceOf(ResourceAllocationRuntimeException.class)
+                    .hasMessageContaining(SHORT);
+
+            assertThat(jms.createConsumer(Ledger.WORK).receive().getStringProperty("JMSXGroupID"))
+                    .isEqualTo("g0");
+            broker.stop();
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void withABudgetBeyondItsHeapItStopsAndLosesNothing() throws Exception {
+        Ledger ledger = new Ledger(10, 500);
+        Path data = directory.resolve("data");
+        try (BrokerProcess broker = new BrokerProcess(data, "-Xmx48m")) {
+            broker.configure(Files.writeString(directory.resolve("parley.toml"), "limits.memory = '1GiB'"));
+            broker.start();
+            try (JMSContext jms = new ParleyConnectionFactory(broker.url() + "?reconnectTimeout=0")
+                    .createContext(SESSION_TRANSACTED)) {
+                assertThat(ledger.sendUntilFailure(jms)).isNotInstanceOf(ResourceAllocationRuntimeException.class);
+            }
+            assertThat(broker.awaitExit()).isEqualTo(1);
+            assertThat(broker.output()).contains("OutOfMemoryError");
+        }
+        try (BrokerProcess broker = new BrokerProcess(data, "-Xmx256m");
+                JMSContext jms = broker.connect(SESSION_TRANSACTED)) {
+            ledger.settleDoubt(jms);
+            ledger.drainWork(jms);
+        }
+    }
+}
