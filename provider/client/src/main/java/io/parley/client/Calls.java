@@ -171,8 +171,8 @@ final class Calls {
         }
         refused = true;
         if (lost > 0) {
-            connection.report(
-                    Failures.of(Fault.SHORTAGE, "Non-persistent messages were lost: " + lost + ". " + refusal.message()));
+            connection.report(Failures.of(
+                    Fault.SHORTAGE, "Non-persistent messages were lost: " + lost + ". " + refusal.message()));
         }
     }
 

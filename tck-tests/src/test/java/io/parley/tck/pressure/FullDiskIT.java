@@ -129,6 +129,8 @@ class FullDiskIT {
     }
 
     private static void assertRefused(Throwable failure) {
-        assertThat(failure).isInstanceOf(ResourceAllocationRuntimeException.class).hasMessageContaining(SHORT);
+        assertThat(failure)
+                .isInstanceOf(ResourceAllocationRuntimeException.class)
+                .hasMessageContaining(SHORT);
     }
 }

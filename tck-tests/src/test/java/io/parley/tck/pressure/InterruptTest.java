@@ -32,7 +32,8 @@ class InterruptTest {
                 ledger.sendBatch(jms);
             }
             List<Thread> victims = Thread.getAllStackTraces().keySet().stream()
-                    .filter(thread -> !strangers.contains(thread) && thread.getName().startsWith(name))
+                    .filter(thread ->
+                            !strangers.contains(thread) && thread.getName().startsWith(name))
                     .toList();
             assertThat(victims).isNotEmpty();
             CompletableFuture<Void> sending = CompletableFuture.runAsync(() -> {

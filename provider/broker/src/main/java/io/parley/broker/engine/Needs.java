@@ -84,7 +84,8 @@ final class Needs {
                 return;
             }
             diskBytes += action.size() + RECORD_BYTES;
-            memoryBytes += Footprint.GROUP_BYTES + (action instanceof Action.Begin ? Footprint.DIALOG_BYTES : MESSAGE_BYTES);
+            memoryBytes +=
+                    Footprint.GROUP_BYTES + (action instanceof Action.Begin ? Footprint.DIALOG_BYTES : MESSAGE_BYTES);
             persistent = true;
             addsWork |= !(action instanceof Action.End);
         }

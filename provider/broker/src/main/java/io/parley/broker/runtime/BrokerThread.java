@@ -58,7 +58,12 @@ public final class BrokerThread {
     private volatile boolean stopping;
     private volatile @Nullable Throwable failure;
 
-    public BrokerThread(Supplier<Journal> opener, Clock clock, Function<String, QueuePolicy> policies, long memoryBudget, Logins logins) {
+    public BrokerThread(
+            Supplier<Journal> opener,
+            Clock clock,
+            Function<String, QueuePolicy> policies,
+            long memoryBudget,
+            Logins logins) {
         this.opener = opener;
         this.clock = clock;
         this.policies = policies;
