@@ -61,7 +61,7 @@ public final class Broker implements AutoCloseable {
                 () -> ChronicleJournal.open(settings.directory(), settings.segmentBytes()),
                 settings.clock(),
                 configuration::policy,
-                settings.memoryBytes(),
+                configuration.memoryBudget().orElse(settings.memoryBytes()),
                 new Logins(configuration.users()));
         thread.start();
         Broker broker = new Broker(thread, settings, configuration.limits().atMost(Limits.AFFORDABLE_BYTES));

@@ -84,6 +84,7 @@ class ConfigurationTest {
                 arguments("[limits]\nmessage-size = '16MB'", 2, "the units are B, KiB, MiB"),
                 arguments("[limits]\nstate-size = '256MiB'", 2, "not from 1 KiB to 255 MiB"),
                 arguments("[limits]\ntransaction-size = 1023", 2, "not from 1 KiB to 256 MiB"),
+                arguments("[limits]\nmemory-budget = 512", 2, "under 1 MiB"),
                 arguments("[limits]\nconnections = 0", 2, "from 1 to"),
                 arguments("anonymous = 'a'", 1, "no user 'a'"),
                 arguments("[users.a]\nsend = []", 1, "needs a password"),

@@ -75,11 +75,6 @@ public final class BrokerProcess implements AutoCloseable {
         return new ParleyConnectionFactory(url()).createContext(sessionMode);
     }
 
-    /** What it has logged since it last started. */
-    public String output() throws IOException {
-        return child.output();
-    }
-
     /** Sends SIGKILL. Fails if the broker had already died. */
     public void kill() throws IOException {
         assertThat(child.isAlive())

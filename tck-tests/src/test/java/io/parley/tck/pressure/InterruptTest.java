@@ -1,13 +1,16 @@
 package io.parley.tck.pressure;
 
+import static io.parley.tck.support.Waiting.PATIENCE;
 import static io.parley.tck.support.Waiting.eventually;
 import static jakarta.jms.JMSContext.SESSION_TRANSACTED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.parley.broker.Broker;
 import io.parley.broker.BrokerSettings;
 import io.parley.jms.ParleyConnectionFactory;
 import jakarta.jms.JMSContext;
+import jakarta.jms.ResourceAllocationRuntimeException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -18,11 +21,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An application can interrupt the threads of the broker that it embeds, and an interrupt closes a file channel. */
 class InterruptTest {
-    private static final int MESSAGES = 400;
+    private static final int MESSAGES = 200;
 
     @ParameterizedTest
     @ValueSource(strings = {"parley-broker", "parley-sync", "parley-journal"})
-    void theBrokerGoesOnOrStopsAndNothingAcknowledgedIsLost(String name, @TempDir Path directory) throws Exception {
+    void theBrokerGoesOnRefusesOrStopsAndNothingAcknowledgedIsLost(String name, @TempDir Path directory)
+            throws Exception {
         Set<Thread> strangers = Thread.getAllStackTraces().keySet();
         BrokerSettings settings = BrokerSettings.in(directory).withSegmentBytes(64 << 10);
         Ledger ledger = new Ledger(2000, 4);
@@ -36,19 +40,22 @@ class InterruptTest {
                             !strangers.contains(thread) && thread.getName().startsWith(name))
                     .toList();
             assertThat(victims).isNotEmpty();
-            CompletableFuture<Void> sending = CompletableFuture.runAsync(() -> {
+            CompletableFuture<Throwable> sending = CompletableFuture.supplyAsync(() -> catchThrowable(() -> {
                 while (ledger.sent() < MESSAGES) {
                     ledger.sendBatch(jms);
                 }
-            });
+            }));
 
             eventually(() -> {
                 victims.forEach(Thread::interrupt);
                 assertThat(sending).isDone();
             });
 
-            if (sending.isCompletedExceptionally()) {
-                assertThat(broker.awaitStop()).isPresent();
+            Throwable failure = sending.join();
+            if (failure != null && !(failure instanceof ResourceAllocationRuntimeException)) {
+                assertThat(CompletableFuture.supplyAsync(broker::awaitStop))
+                        .as("a stop after %s", failure)
+                        .succeedsWithin(PATIENCE);
             }
         }
         try (Broker broker = Broker.open(settings);

@@ -70,7 +70,7 @@ class SmallHeapIT {
         Ledger ledger = new Ledger(10, 500);
         Path data = directory.resolve("data");
         try (BrokerProcess broker = new BrokerProcess(data, "-Xmx48m")) {
-            broker.configure(Files.writeString(directory.resolve("parley.toml"), "limits.memory = '1GiB'"));
+            broker.configure(Files.writeString(directory.resolve("parley.toml"), "limits.memory-budget = '1GiB'"));
             broker.start();
             try (JMSContext jms = new ParleyConnectionFactory(broker.url() + "?reconnectTimeout=0")
                     .createContext(SESSION_TRANSACTED)) {

@@ -6,31 +6,35 @@ import io.parley.catalog.Declaration;
 import io.parley.protocol.BrokerLimits;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** What a parley.toml says. Each of its tables has a reader of its own, which is called from {@link #read}. */
 public final class Configuration {
     /** What an empty file says. */
-    public static final Configuration DEFAULT =
-            new Configuration(name -> QueuePolicy.DEFAULT, Users.NONE, List.of(), List.of(), BrokerLimits.DEFAULT);
+    public static final Configuration DEFAULT = new Configuration(
+            name -> QueuePolicy.DEFAULT, Users.NONE, List.of(), List.of(), BrokerLimits.DEFAULT, Optional.empty());
 
     private final Function<String, QueuePolicy> policies;
     private final Users users;
     private final List<Listener> listeners;
     private final List<Declaration> declarations;
     private final BrokerLimits limits;
+    private final Optional<Long> memoryBudget;
 
     private Configuration(
             Function<String, QueuePolicy> policies,
             Users users,
             List<Listener> listeners,
             List<Declaration> declarations,
-            BrokerLimits limits) {
+            BrokerLimits limits,
+            Optional<Long> memoryBudget) {
         this.policies = policies;
         this.users = users;
         this.listeners = listeners;
         this.declarations = declarations;
         this.limits = limits;
+        this.memoryBudget = memoryBudget;
     }
 
     /**
@@ -58,7 +62,8 @@ public final class Configuration {
                         .map(table -> Listener.read(table, users))
                         .toList(),
                 DeclarationTables.read(root),
-                LimitsTable.read(root.table("limits")));
+                LimitsTable.read(root.table("limits")),
+                LimitsTable.memoryBudget(root.table("limits")));
     }
 
     /** The policy for the queue or topic of that name. */
@@ -79,6 +84,11 @@ public final class Configuration {
     /** What connections are held to, if the heap allows as much. */
     public BrokerLimits limits() {
         return limits;
+    }
+
+    /** The heap, in bytes, that messages, groups and dialogs may take, if the file sets it. */
+    public Optional<Long> memoryBudget() {
+        return memoryBudget;
     }
 
     /** Where to accept connections. */

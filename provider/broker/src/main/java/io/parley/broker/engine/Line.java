@@ -2,22 +2,15 @@ package io.parley.broker.engine;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.parley.protocol.Action;
-import io.parley.protocol.Command;
 import io.parley.protocol.Event;
+import io.parley.protocol.Packet;
 import io.parley.protocol.Request;
-import io.parley.protocol.StateWrite;
-import io.parley.protocol.XaCommand;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The requests of one session that wait for room or behind one that does, in the order in which they came. */
 final class Line {
-    /** What a request, or one of its parts, takes on the heap besides its bytes. */
-    private static final int OVERHEAD_BYTES = 192;
-
     /** A send that was refused, while its client has not said that it has heard. */
     record Bar(long request, Event.Failed answer) {}
 
@@ -52,7 +45,7 @@ final class Line {
 
     /** Returns how many bytes that adds. */
     long add(Request request) {
-        Place place = new Place(request, OVERHEAD_BYTES + sizeOf(request.command()));
+        Place place = new Place(request, sizeOf(request));
         places.add(place);
         bytes += place.bytes;
         return place.bytes;
@@ -65,28 +58,13 @@ final class Line {
         return freed;
     }
 
-    private static long sizeOf(Command command) {
-        if (command instanceof Command.Send send) {
-            return send.action().size();
-        } else if (command instanceof Command.Commit commit) {
-            return sizeOf(commit.actions(), commit.states());
-        } else if (command instanceof XaCommand.HandOver handOver) {
-            return sizeOf(handOver.actions(), handOver.states());
+    /** A request knows its size only if it carries messages. */
+    private static long sizeOf(Request request) {
+        if (request.size() > Packet.OVERHEAD_BYTES) {
+            return request.size();
         }
         ByteBuf encoded = Unpooled.buffer();
-        command.write(encoded);
-        return encoded.readableBytes();
-    }
-
-    private static long sizeOf(List<Action> actions, List<StateWrite> states) {
-        long size = (long) OVERHEAD_BYTES * (actions.size() + states.size());
-        for (Action action : actions) {
-            size += action.size();
-        }
-        for (StateWrite write : states) {
-            byte[] value = write.value();
-            size += write.group().size() + (value == null ? 0 : value.length);
-        }
-        return size;
+        request.write(encoded);
+        return Packet.OVERHEAD_BYTES + (long) encoded.readableBytes();
     }
 }

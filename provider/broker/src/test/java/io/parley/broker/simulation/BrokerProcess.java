@@ -28,7 +28,7 @@ final class BrokerProcess {
         this.disk = disk;
         this.onCrash = onCrash;
         this.slowestSync = world.dice.any(List.of(MILLISECOND, 20 * MILLISECOND, 100 * MILLISECOND));
-        this.engine = new Engine(disk.journal(), world.timeline, world.dice.split(), Layout::policyOf);
+        this.engine = new Engine(disk.journal(), world.timeline, world.dice.split(), Layout::policyOf, Long.MAX_VALUE);
         wakeWithin(0);
     }
 
