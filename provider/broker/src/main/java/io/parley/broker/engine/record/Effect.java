@@ -34,13 +34,16 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
                             GroupKey.read(in), Address.read(in), Wire.readNumber(in), Wire.readNumber(in)));
 
     /** The same, with the position of its payload, if it has one, passed through the function. */
-    default Effect relocated(LongUnaryOperator move) {
-        return this;
-    }
+    Effect relocated(LongUnaryOperator move);
 
     /** What happens to one side of a dialog. */
     sealed interface OnDialog extends Effect {
         Handle handle();
+
+        @Override
+        default Effect relocated(LongUnaryOperator move) {
+            return this;
+        }
     }
 
     /** No expiry is 0. */
