@@ -28,7 +28,8 @@ final class BrokerProcess {
         this.disk = disk;
         this.onCrash = onCrash;
         this.slowestSync = world.dice.any(List.of(MILLISECOND, 20 * MILLISECOND, 100 * MILLISECOND));
-        this.engine = new Engine(disk.journal(), world.timeline, world.dice.split(), Layout::policyOf, Long.MAX_VALUE);
+        long budget = world.dice.percent(15) ? world.dice.between(15_000, 60_000) : Long.MAX_VALUE;
+        this.engine = new Engine(disk.journal(), world.timeline, world.dice.split(), Layout::policyOf, budget);
         wakeWithin(0);
     }
 

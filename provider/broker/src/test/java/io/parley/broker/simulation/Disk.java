@@ -1,5 +1,7 @@
 package io.parley.broker.simulation;
 
+import static io.parley.broker.simulation.Timeline.SECOND;
+
 import io.parley.broker.engine.MemoryJournal;
 import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.Usage;
@@ -14,6 +16,7 @@ import java.util.List;
  */
 final class Disk {
     private static final long FEIGNED_WASTE_BYTES = 1 << 24;
+    private static final long RESERVE_BYTES = 16 << 10;
 
     /** Stops the broker wherever it is. */
     static final class Crash extends RuntimeException {
@@ -42,6 +45,9 @@ final class Disk {
     private Object lastRead;
     private long callsLeft = Long.MAX_VALUE;
 
+    /** While it is not negative, all the room that the volume admits to. */
+    private long roomBytes = -1;
+
     Disk(World world) {
         this.world = world;
         this.feignsWaste = world.dice.percent(70);
@@ -56,6 +62,12 @@ final class Disk {
 
     void crashAfter(int calls) {
         callsLeft = calls;
+    }
+
+    /** For a while another program leaves little room on the volume, though an append still succeeds. */
+    void runShort() {
+        roomBytes = world.dice.between(0, 3 * RESERVE_BYTES / 2);
+        world.within(SECOND / 10, 8 * SECOND, () -> roomBytes = -1);
     }
 
     /** Returns the position that a sync which starts now will cover. */
@@ -110,7 +122,7 @@ final class Disk {
         }
         world.countIf(contents.usage().sealedSegments() < sealedBefore, Case.SEGMENT_DROPPED);
         follow(method.getName(), arguments, result);
-        return result instanceof Usage usage && feignsWaste && !world.healing ? overstate(usage) : result;
+        return result instanceof Usage usage && !world.healing ? distort(usage) : result;
     }
 
     private void follow(String method, Object[] arguments, Object result) {
@@ -131,15 +143,15 @@ final class Disk {
         }
     }
 
-    private static Usage overstate(Usage usage) {
+    private Usage distort(Usage usage) {
         return new Usage(
                 usage.segmentBytes(),
                 usage.sealedSegments(),
-                usage.sealedBytes() + FEIGNED_WASTE_BYTES,
+                usage.sealedBytes() + (feignsWaste ? FEIGNED_WASTE_BYTES : 0),
                 usage.replayBytes(),
                 usage.checkpointBytes(),
                 usage.readyBytes(),
-                usage.roomBytes(),
-                usage.reserveBytes());
+                roomBytes < 0 ? usage.roomBytes() : roomBytes,
+                RESERVE_BYTES);
     }
 }

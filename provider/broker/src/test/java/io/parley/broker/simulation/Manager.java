@@ -64,7 +64,7 @@ final class Manager {
     BranchId start(Session session, Transaction transaction) {
         BranchId id = Rig.branch(world.newNumber(), 1);
         branches.put(id, new Branch(id, session, transaction));
-        session.post(new XaCommand.Start(id, false, dice.between(1, 2), true));
+        session.post(new XaCommand.Start(id, false, dice.any(List.of(1, 2, 10)), true));
         return id;
     }
 
@@ -120,6 +120,7 @@ final class Manager {
                 branch.awaitsCompletion ? XaCommand.Step.PREPARE_AWAITING_COMPLETION : XaCommand.Step.PREPARE;
         branch.session.call(settle(branch, step), vote -> {
             world.countIf(codeOf(vote) == XAException.XA_RBTIMEOUT, Case.BRANCH_TIMED_OUT);
+            world.countIf(codeOf(vote) == XAException.XA_RBTRANSIENT, Case.BRANCH_REFUSED);
             if (vote instanceof Event.Done) {
                 // The other resource takes its time to vote.
                 world.within(MILLISECOND, 200 * MILLISECOND, () -> decide(branch, then));

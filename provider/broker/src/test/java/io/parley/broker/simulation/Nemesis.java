@@ -28,6 +28,7 @@ final class Nemesis {
         repeat(6 * SECOND, () -> machine.disk.crashAfter(dice.between(0, 30)));
         repeat(SECOND, () -> machine.disturbALink(Link::cut));
         repeat(2 * SECOND, () -> machine.disturbALink(Link::fallBehind));
+        repeat(15 * SECOND, machine.disk::runShort);
         repeat(3 * SECOND, () -> dice.any(workers).session.die());
         repeat(4 * SECOND, this::stepClock);
         repeat(SECOND / 2, this::meddleWithAGroup);

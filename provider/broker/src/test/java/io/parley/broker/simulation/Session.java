@@ -168,6 +168,10 @@ final class Session {
     /** An eviction goes unheeded, as it does by a holder that is paused: the broker has to fence it. */
     private void hear(Reply reply) {
         Event event = reply.event();
+        if (event instanceof Event.Failed failed && failed.fault() == Fault.SHORTAGE) {
+            world.count(Case.SEND_REFUSED);
+            link.request(new Request(NUMBER, ++lastRequest, new Command.Heard(reply.id())));
+        }
         if (event instanceof Event.Welcome welcome) {
             resume(welcome);
         } else if (event instanceof Event.Evicted) {

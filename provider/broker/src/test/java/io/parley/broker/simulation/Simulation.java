@@ -96,8 +96,7 @@ final class Simulation {
         while (!items.isEmpty()) {
             Transaction transaction = new Transaction(world);
             transaction.take(items);
-            Command commit =
-                    new Command.Commit(transaction.claim(), 0, null, List.of(), transaction.writeStates(), null);
+            Command commit = new Command.Commit(transaction.claim(), 0, null, List.of(), List.of(), null);
             Event answer = timeline.await(then -> transaction.commit(session, commit, then));
             assertThat(answer).isEqualTo(new Event.Done());
             items = fetch(session, session.anyMessages());

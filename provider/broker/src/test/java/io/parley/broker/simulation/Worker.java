@@ -96,6 +96,9 @@ final class Worker {
                     transaction.claim(), 0, null, transaction.actions, transaction.writeStates(), next);
             transaction.commit(session, command, answer -> {
                 world.countIf(answer instanceof Event.Done, Case.COMMIT);
+                world.countIf(
+                        answer instanceof Event.Failed failed && failed.fault() == Fault.SHORTAGE_ROLLED_BACK,
+                        Case.COMMIT_REFUSED);
                 rest();
             });
         } else {
