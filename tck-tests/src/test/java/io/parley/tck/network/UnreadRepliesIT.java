@@ -2,6 +2,7 @@ package io.parley.tck.network;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -28,6 +29,7 @@ import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationRuntimeException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -131,6 +133,23 @@ class UnreadRepliesIT {
                         .lockGroup(jms.createQueue("locked"), "A")
                         .id())
                 .isEqualTo("A");
+    }
+
+    @Test
+    void heartbeatsDoNotSaveAClientThatIsStuckInALongReply() throws IOException {
+        jms.createProducer().send(jms.createQueue("long"), new byte[12 * MEBIBYTE]);
+        int logged = broker.output().length();
+        client.greet(2000);
+        client.send(Request.CONNECTION, new Command.Browse(1, Source.queue(Address.queue("long"), null)));
+        assertThatThrownBy(() -> await().atMost(Duration.ofMinutes(1)).until(() -> {
+                    client.write(new byte[Integer.BYTES]);
+                    return false;
+                }))
+                .isInstanceOf(IOException.class);
+        othersAreServed();
+        assertThat(broker.output().substring(logged))
+                .containsOnlyOnce("it has read nothing for 2000 ms")
+                .doesNotContain("Exception", "null");
     }
 
     @Test

@@ -48,6 +48,7 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
     private final java.util.concurrent.Future<?> greetingDeadline;
     private final boolean needsTls;
     private boolean greeted;
+    private boolean closing;
 
     TcpPeer(BrokerThread broker, Channel channel, @Nullable SslContext tls, BrokerLimits limits, Strangers strangers) {
         this.broker = broker;
@@ -111,6 +112,10 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+        // Each write that was still waiting fails in turn.
+        if (closing) {
+            return;
+        }
         Throwable cause =
                 failure instanceof DecoderException && failure.getCause() != null ? failure.getCause() : failure;
         // This one's message is a dump of what arrived, which may hold a password.
@@ -163,6 +168,7 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
 
     @Override
     public void close() {
+        closing = true;
         channel.flush().close();
     }
 

@@ -43,7 +43,13 @@ public final class FrameEncoder extends ChunkedWriteHandler {
     }
 
     /** Each chunk is a whole frame, so a heartbeat may come between any two. */
-    private record Frames(ByteBuf value) implements ChunkedInput<ByteBuf> {
+    private static final class Frames implements ChunkedInput<ByteBuf> {
+        private ByteBuf value;
+
+        Frames(ByteBuf value) {
+            this.value = value;
+        }
+
         @Override
         public ByteBuf readChunk(ByteBufAllocator allocator) {
             int length = Math.min(value.readableBytes(), FRAME_BYTES);
@@ -75,9 +81,11 @@ public final class FrameEncoder extends ChunkedWriteHandler {
             return value.readerIndex();
         }
 
+        /** Called twice when a write fails, by when a pooled buffer may be someone else's. */
         @Override
         public void close() {
             value.release();
+            value = Unpooled.EMPTY_BUFFER;
         }
     }
 }
