@@ -119,7 +119,7 @@ class CrashTest {
             }
         };
         Outcome outcome = restart(disk, leastEnd);
-        assertThat(restart(disk.image().afterPowerCut(random), leastEnd)).isEqualTo(outcome);
+        assertThat(restart(disk.image().afterPowerCut(random, 0), leastEnd)).isEqualTo(outcome);
         Collections.shuffle(during, random);
         for (Image interrupted : during.subList(0, Math.min(steps, during.size()))) {
             boolean kill = random.nextBoolean();
@@ -181,11 +181,7 @@ class CrashTest {
                 .orElseThrow()
                 .image();
         Image unforced = new Image(image.cached(), Set.of(), Map.of(), Set.of());
-        assertThatThrownBy(() -> {
-                    for (int i = 0; i < 10; i++) {
-                        restart(unforced.afterPowerCut(random), 1);
-                    }
-                })
+        assertThatThrownBy(() -> restart(unforced.afterPowerCut(random, 0), 1))
                 .isInstanceOfAny(AssertionError.class, JournalException.class);
     }
 
@@ -231,7 +227,7 @@ class CrashTest {
         }
         assertThat(disk.image().stuck()).isNotEmpty();
         restart(disk, end);
-        restart(disk.image().afterPowerCut(random), end);
+        restart(disk.image().afterPowerCut(random, 0), end);
     }
 
     @Test

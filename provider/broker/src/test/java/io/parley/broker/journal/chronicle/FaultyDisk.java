@@ -47,7 +47,10 @@ final class FaultyDisk {
 
         /** Keeps each unforced creation, deletion, change of size and sector with one chance, which may be 0 or 1. */
         Image afterPowerCut(Random random) {
-            double chance = List.of(0.0, 0.5, 0.5, 0.98, 1.0).get(random.nextInt(5));
+            return afterPowerCut(random, List.of(0.0, 0.5, 0.5, 0.98, 1.0).get(random.nextInt(5)));
+        }
+
+        Image afterPowerCut(Random random, double chance) {
             Set<Path> names = new TreeSet<>(named);
             names.addAll(cached.keySet());
             Map<Path, byte[]> left = new TreeMap<>();
