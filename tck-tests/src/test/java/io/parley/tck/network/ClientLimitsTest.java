@@ -148,6 +148,7 @@ class ClientLimitsTest {
     }
 
     @Test
+    @SuppressWarnings("JdkObsolete") // JMS browses with an Enumeration.
     void unfinishedEnumerations() throws JMSException {
         IntStream.range(0, 100).forEach(number -> jms.createProducer().send(queue, "waiting"));
         jms.commit();
