@@ -1,12 +1,14 @@
 package io.parley.tck.network;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.parley.broker.Broker;
 import io.parley.broker.BrokerSettings;
+import io.parley.catalog.PriorityRule;
 import io.parley.catalog.Service;
 import io.parley.protocol.Action;
 import io.parley.protocol.Address;
@@ -36,6 +38,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -224,6 +227,17 @@ class BrokerLimitsTest {
         longer.writeByte('s').writeBytes(frame, start + 2, frame.length - start - 2);
         client.write(ByteBufUtil.getBytes(longer));
         assertThat(client.dismissal()).contains("1 to 256 characters");
+    }
+
+    @Test
+    void theNamesInADeclaration() throws IOException {
+        IntFunction<Service> accepting = count -> Service.named("wide")
+                .accepting(IntStream.range(0, count).mapToObj(Integer::toString).toArray(String[]::new));
+        assertThatThrownBy(() -> accepting.apply(10_001)).hasMessageContaining("limited to 10000 contracts");
+        assertThatThrownBy(() -> PriorityRule.named("rule", 1).forRemoteService("s".repeat(257)))
+                .hasMessageContaining("1 to 256 characters");
+        assertThat(client.call(PLAIN, new Command.Declare(accepting.apply(10_000), true)))
+                .isInstanceOf(Event.CatalogChanged.class);
     }
 
     @Test
