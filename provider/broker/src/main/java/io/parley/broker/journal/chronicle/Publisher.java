@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +24,7 @@ final class Publisher implements AutoCloseable {
     private final Worker worker = new Worker("parley-journal-publish");
     private final Queue<Publication> unsynced = new ConcurrentLinkedQueue<>();
     private final Queue<Publication> synced = new ConcurrentLinkedQueue<>();
+    private volatile boolean awaited;
     private boolean failed;
 
     Publisher(Layout layout, ControlFile control, Runnable onDeletion, Consumer<Throwable> onFailure) {
@@ -47,7 +49,9 @@ final class Publisher implements AutoCloseable {
 
     /** Waits until all that has been synced is published, and its space is free. */
     void await() {
+        awaited = true;
         CompletableFuture.runAsync(() -> {}, worker).join();
+        awaited = false;
     }
 
     /** Of several checkpoints that wait, only the last need be published. */
@@ -82,11 +86,16 @@ final class Publisher implements AutoCloseable {
             LOG.warn("Cannot delete {}, which is no longer needed: {}", segment.file(), e.toString());
         }
         onDeletion.run();
+        if (!awaited) {
+            // A nanosecond for each byte leaves the disk to the commits for most of a long deletion.
+            LockSupport.parkNanos(segment.size());
+        }
     }
 
     /** Waits for what has been synced. The rest is left as it is on disk. */
     @Override
     public void close() {
+        awaited = true;
         worker.close();
         unsynced.forEach(publication -> publication.dropped().forEach(Segment::close));
     }
