@@ -16,6 +16,8 @@
 
   <properties>
     <artemis.version>2.57.0</artemis.version>
+    <activemq.version>6.3.3</activemq.version>
+    <spring.version>7.0.11</spring.version>
   </properties>
 
   <dependencies>
@@ -37,6 +39,21 @@
       <groupId>org.apache.artemis</groupId>
       <artifactId>artemis-jakarta-server</artifactId>
       <version>${artemis.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.activemq</groupId>
+      <artifactId>activemq-kahadb-store</artifactId>
+      <version>${activemq.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jms</artifactId>
+      <version>${spring.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>${spring.version}</version>
     </dependency>
     <!-- Artemis brings epoll for x86-64 only. -->
     <dependency>
@@ -91,11 +108,6 @@
               <addClasspath>true</addClasspath>
               <classpathPrefix>lib/</classpathPrefix>
             </manifest>
-            <!-- For the embedded broker: broker.flags, as a manifest spells them. -->
-            <manifestEntries>
-              <Add-Opens>java.base/java.lang.reflect</Add-Opens>
-              <Add-Exports>java.base/sun.nio.ch</Add-Exports>
-            </manifestEntries>
           </archive>
         </configuration>
       </plugin>

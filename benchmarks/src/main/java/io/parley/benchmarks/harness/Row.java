@@ -1,0 +1,52 @@
+package io.parley.benchmarks.harness;
+
+import io.parley.benchmarks.providers.Link;
+import io.parley.benchmarks.workloads.Workload;
+import java.util.Locale;
+
+/**
+ * One line of the table.
+ *
+ * @param title what the table calls it, with {@code %,d} for the size if that is part of it
+ * @param goal the ratio to the best peer that Parley aims for
+ * @param floorCommits how many commits of the bare server one operation amounts to, or 0 if it is nothing like them
+ * @param size the operations of the only run, where preparing one takes long; or 0 for several runs, sized by time
+ */
+public record Row(
+        String name,
+        String title,
+        Workload workload,
+        int sessions,
+        Venue venue,
+        double goal,
+        int floorCommits,
+        int size) {
+    /** Where a row is measured. The rows of one venue share their brokers. */
+    public record Venue(Link link, int syncMicros) {
+        public static final Venue USUAL = new Venue(Link.TCP, 0);
+    }
+
+    static Row of(String name, String title, Workload workload, int sessions) {
+        return new Row(name, title, workload, sessions, Venue.USUAL, 1, 0, 0);
+    }
+
+    Row at(Link link, int syncMicros) {
+        return new Row(name, title, workload, sessions, new Venue(link, syncMicros), goal, floorCommits, size);
+    }
+
+    Row goal(double ratio) {
+        return new Row(name, title, workload, sessions, venue, ratio, floorCommits, size);
+    }
+
+    Row floor(int commits) {
+        return new Row(name, title, workload, sessions, venue, goal, commits, size);
+    }
+
+    Row once(int operations) {
+        return new Row(name, title, workload, sessions, venue, goal, floorCommits, operations);
+    }
+
+    String fullTitle() {
+        return String.format(Locale.ROOT, title, size);
+    }
+}

@@ -1,0 +1,103 @@
+package io.parley.benchmarks.harness;
+
+import io.parley.benchmarks.report.Score;
+import io.parley.benchmarks.workloads.Workload;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The runs of one row on one contender. Each is sized from the rate of the one before, to last about as long as asked. */
+final class Series {
+    private static final int COLD_WARM_UPS = 4;
+
+    private final Contender contender;
+    private final Row row;
+    private final Settings settings;
+    private final List<Double> rates = new ArrayList<>();
+    private double lastRate;
+    private boolean dropped;
+    private @Nullable String failure;
+
+    Series(Contender contender, Row row, Settings settings) {
+        this.contender = contender;
+        this.row = row;
+        this.settings = settings;
+    }
+
+    /** Drops each set-up of a peer whose warm-up was under half as fast as the best. */
+    static void dropLaggards(List<Series> all) {
+        List<Series> peers = all.stream()
+                .filter(series -> series.contender.isPeer() && series.failure == null)
+                .toList();
+        double best =
+                peers.stream().mapToDouble(series -> series.lastRate).max().orElse(0);
+        peers.forEach(series -> series.dropped = series.lastRate < best / 2);
+    }
+
+    void warmUp() throws IOException, InterruptedException {
+        try {
+            boolean cold = contender.start();
+            double seconds = settings.warmUpSeconds * (cold && !contender.isFloor() ? COLD_WARM_UPS : 1);
+            if (row.size() == 0) {
+                warmUpOn(row, seconds);
+            } else if (cold) {
+                // A row that runs once is too long to rehearse.
+                warmUpOn(Suite.MAIN.rows().get(0), seconds);
+                lastRate = 0;
+            }
+        } catch (RunFailed e) {
+            failure = e.getMessage();
+        }
+    }
+
+    /** The time includes filling and emptying the queues, which warms the same code. */
+    private void warmUpOn(Row work, double seconds) throws IOException, InterruptedException, RunFailed {
+        long endNanos = System.nanoTime() + (long) (seconds * 1e9);
+        // The first run is tiny, and only finds the size of the next.
+        run(work, 0);
+        if (seconds > 0) {
+            do {
+                run(work, settings.seconds / 2);
+            } while (System.nanoTime() - endNanos < 0);
+        }
+    }
+
+    void measure() throws IOException, InterruptedException {
+        if (!dropped && failure == null) {
+            try {
+                run(row, settings.seconds);
+                rates.add(lastRate);
+            } catch (RunFailed e) {
+                failure = e.getMessage();
+            }
+        }
+    }
+
+    private void run(Row work, double seconds) throws IOException, InterruptedException, RunFailed {
+        Workload workload = work.workload();
+        int fitting = (int) Math.max(
+                workload.fewestOperations(work.sessions()), Math.min(workload.mostOperations(), lastRate * seconds));
+        lastRate = contender.rate(work, work.size() > 0 ? work.size() : Math.min(fitting, settings.mostOperations));
+    }
+
+    Score score() {
+        String provider = contender.provider();
+        if (failure != null) {
+            return new Score(provider, contender.setUp(), Score.Kind.FAILED, 0, failure);
+        }
+        return dropped
+                ? new Score(provider, contender.setUp(), Score.Kind.DROPPED, lastRate, "")
+                : new Score(provider, contender.setUp(), Score.Kind.MEASURED, Score.median(rates), "");
+    }
+
+    @Override
+    public String toString() {
+        String outcome = failure != null
+                ? failure
+                : dropped
+                        ? "dropped after a warm-up at " + Math.round(lastRate)
+                        : rates.stream().map(Math::round).toList().toString();
+        return row.name() + ", " + contender + ": " + outcome;
+    }
+}

@@ -1,0 +1,11 @@
+package io.parley.benchmarks.providers;
+
+/** How clients reach a broker. */
+public enum Link {
+    /** Over loopback, to a JVM of its own. */
+    TCP,
+    /** The same, encrypted. */
+    TLS,
+    /** In the clients' JVM. */
+    EMBEDDED
+}

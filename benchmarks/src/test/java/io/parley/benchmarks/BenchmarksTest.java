@@ -1,0 +1,59 @@
+package io.parley.benchmarks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.benchmarks.harness.Row;
+import io.parley.benchmarks.harness.Suite;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
+
+class BenchmarksTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void measuresARowAndLeavesOnlyTheChart() throws IOException {
+        Path chart = directory.resolve("chart.svg");
+        List<String> arguments = new ArrayList<>(List.of("--directory=" + directory, "--chart=" + chart));
+        arguments.addAll(
+                List.of("--rows=loop-1", "--providers=parley", "--runs=1", "--warm-up=0", "--most-operations=100"));
+
+        assertThat(Benchmarks.commandLine().execute(arguments.toArray(String[]::new)))
+                .isZero();
+
+        assertThat(directory.toFile().list()).containsExactly("chart.svg");
+        assertThat(Files.readString(chart)).contains("Loop, 1 session");
+        assertThat(ProcessHandle.current().descendants()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--rows=loop-9,loop-64",
+        "--providers=other,artemis",
+        "--skip-set-ups=defaults,none for parley",
+        "--runs=0,positive"
+    })
+    void refusesABadOption(String option, String complaint) {
+        StringWriter errors = new StringWriter();
+        int status = Benchmarks.commandLine()
+                .setErr(new PrintWriter(errors))
+                .execute(option, "--chart=" + directory.resolve("chart.svg"));
+        assertThat(status).isEqualTo(CommandLine.ExitCode.USAGE);
+        assertThat(errors.toString().lines().findFirst().orElseThrow()).contains(complaint);
+    }
+
+    @Test
+    void givesEachRowItsOwnName() {
+        assertThat(Suite.allRows().map(Row::name)).doesNotHaveDuplicates();
+    }
+}
