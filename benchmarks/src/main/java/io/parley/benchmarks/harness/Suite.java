@@ -1,6 +1,5 @@
 package io.parley.benchmarks.harness;
 
-import static io.parley.benchmarks.harness.Row.of;
 import static io.parley.benchmarks.workloads.loop.Loop.USUAL;
 
 import io.parley.benchmarks.providers.Link;
@@ -57,40 +56,40 @@ public enum Suite {
 
     private static List<Row> headline() {
         return List.of(
-                of("loop-8", "Loop, 8 sessions", USUAL, 8).goal(3).floor(1),
-                of("loop-64", "Loop, 64 sessions", USUAL, 64).goal(2.5).floor(1),
-                of("loop-1", "Loop, 1 session", USUAL, 1).goal(2).floor(1),
-                of("embedded", "Loop, 8 sessions, embedded", USUAL, 8)
+                Row.of("loop-8", "Loop, 8 sessions", USUAL, 8).goal(3).floor(1),
+                Row.of("loop-64", "Loop, 64 sessions", USUAL, 64).goal(2.5).floor(1),
+                Row.of("loop-1", "Loop, 1 session", USUAL, 1).goal(2).floor(1),
+                Row.of("embedded", "Loop, 8 sessions, embedded", USUAL, 8)
                         .at(Link.EMBEDDED, 0)
                         .goal(4),
-                of("xa", "Loop, 8 sessions, two-phase XA", USUAL.through(Api.TWO_PHASE), 8)
+                Row.of("xa", "Loop, 8 sessions, two-phase XA", USUAL.through(Api.TWO_PHASE), 8)
                         .goal(3)
                         .floor(2),
-                of("slow-sync-64", "Loop, 64 sessions, 1 ms syncs", USUAL, 64)
+                Row.of("slow-sync-64", "Loop, 64 sessions, 1 ms syncs", USUAL, 64)
                         .at(Link.TCP, 1000)
                         .goal(2)
                         .floor(1),
-                of("slow-sync-8", "Loop, 8 sessions, 1 ms syncs", USUAL, 8)
+                Row.of("slow-sync-8", "Loop, 8 sessions, 1 ms syncs", USUAL, 8)
                         .at(Link.TCP, 1000)
                         .goal(1.5)
                         .floor(1),
-                of(
+                Row.of(
                                 "slow-handlers",
                                 "Loop, 8 sessions, 40 groups, slow handlers",
                                 USUAL.inGroups(40).withSlowHandlers(),
                                 8)
                         .goal(1.4),
-                of("send-1", "Single sends, 1 producer", new Sends(1), 1)
+                Row.of("send-1", "Single sends, 1 producer", new Sends(1), 1)
                         .goal(2)
                         .floor(1),
-                of("send-8", "Single sends, 8 producers", new Sends(1), 8)
+                Row.of("send-8", "Single sends, 8 producers", new Sends(1), 8)
                         .goal(2)
                         .floor(1),
-                of("send-batches", "Sends in transactions of 100, 2 producers", new Sends(100), 2)
+                Row.of("send-batches", "Sends in transactions of 100, 2 producers", new Sends(100), 2)
                         .goal(3),
-                of("receive-batches", "One consumer, transactions of 100", new Receives(100), 1)
+                Row.of("receive-batches", "One consumer, transactions of 100", new Receives(100), 1)
                         .goal(2),
-                of("request-reply", "Request and reply, each leg committed", new RequestReply(), 1)
+                Row.of("request-reply", "Request and reply, each leg committed", new RequestReply(), 1)
                         .goal(2)
                         .floor(2));
     }
@@ -99,31 +98,35 @@ public enum Suite {
     private static List<Row> wide() {
         Loop small = USUAL.withBodies(100);
         return List.of(
-                of("bodies-100", "Loop, 100 B bodies", small, 8),
-                of(
+                Row.of("bodies-100", "Loop, 100 B bodies", small, 8),
+                Row.of(
                         "bodies-64k",
                         "Loop, 64 KiB bodies, 100 groups",
                         USUAL.withBodies(64 << 10).inGroups(100),
                         8),
-                of(
+                Row.of(
                         "bodies-10m",
                         "Loop, 10 MiB bodies, 2 sessions and groups",
                         USUAL.withBodies(10 << 20).inGroups(2),
                         2),
-                of("one-group", "Loop, 1 group", USUAL.inGroups(1), 8),
-                of("context", "Loop through JMSContext", USUAL.through(Api.CONTEXT), 8),
-                of("spring", "Loop through Spring", USUAL.through(Api.SPRING), 8),
-                of("shared-connection", "Loop, 8 sessions on one connection", USUAL.through(Api.SHARED_CONNECTION), 8),
-                of("tls", "Loop over TLS", USUAL, 8).at(Link.TLS, 0),
-                of("topic-100", "Topic, 100 subscribers, 100 a commit", new Streaming("wide", true, true), 100),
-                of("connections", "Loop, 1,000 connections", USUAL, 1000).once(20_000),
-                of("queues", "Loop in listeners, 1,000 queues", USUAL.overQueues(1000), 8)
+                Row.of("one-group", "Loop, 1 group", USUAL.inGroups(1), 8),
+                Row.of("context", "Loop through JMSContext", USUAL.through(Api.CONTEXT), 8),
+                Row.of("spring", "Loop through Spring", USUAL.through(Api.SPRING), 8),
+                Row.of(
+                        "shared-connection",
+                        "Loop, 8 sessions on one connection",
+                        USUAL.through(Api.SHARED_CONNECTION),
+                        8),
+                Row.of("tls", "Loop over TLS", USUAL, 8).at(Link.TLS, 0),
+                Row.of("topic-100", "Topic, 100 subscribers, 100 a commit", new Streaming("wide", true, true), 100),
+                Row.of("connections", "Loop, 1,000 connections", USUAL, 1000).once(20_000),
+                Row.of("queues", "Loop in listeners, 1,000 queues", USUAL.overQueues(1000), 8)
                         .once(20_000),
-                of("deep-selectors", "Selectors for the last tenth of %,d", new Selectors(0.9), 8)
+                Row.of("deep-selectors", "Selectors for the last tenth of %,d", new Selectors(0.9), 8)
                         .once(100_000),
-                of("million-groups", "Loop, %,d groups, 100 B bodies", small.inGroups(Loop.A_GROUP_EACH), 8)
+                Row.of("million-groups", "Loop, %,d groups, 100 B bodies", small.inGroups(Loop.A_GROUP_EACH), 8)
                         .once(MILLION),
-                of("million-delayed", "%,d delayed messages of 100 B", new Delayed(small.body()), 1)
+                Row.of("million-delayed", "%,d delayed messages of 100 B", new Delayed(small.body()), 1)
                         .once(MILLION));
     }
 
@@ -131,27 +134,31 @@ public enum Suite {
         Workload fleeting = new Streaming("fleeting", true, false);
         Workload lasting = new Streaming("lasting", true, true);
         return List.of(
-                of("listeners", "Loop in listeners, 8 sessions", USUAL.through(Api.LISTENERS), 8),
-                of("processor", "Loop in a processor, 8 readers", new ProcessorLoop(), 8),
-                of("request-reply-8", "Request and reply, 8 pairs", new RequestReply(), 8),
-                of("dialog", "A whole dialog, 1 pair", new WholeDialog(), 1),
-                of("dialog-8", "A whole dialog, 8 pairs", new WholeDialog(), 8),
-                of("delivery-1", "Single sends to a listener, 1 pair", new Deliveries(), 1),
-                of("delivery-8", "Single sends to a listener, 8 pairs", new Deliveries(), 8),
-                of("selectors", "Disjoint selectors on one queue, 8 sessions", new Selectors(0), 8),
+                Row.of("listeners", "Loop in listeners, 8 sessions", USUAL.through(Api.LISTENERS), 8),
+                Row.of("processor", "Loop in a processor, 8 readers", new ProcessorLoop(), 8),
+                Row.of("request-reply-8", "Request and reply, 8 pairs", new RequestReply(), 8),
+                Row.of("dialog", "A whole dialog, 1 pair", new WholeDialog(), 1),
+                Row.of("dialog-8", "A whole dialog, 8 pairs", new WholeDialog(), 8),
+                Row.of("delivery-1", "Single sends to a listener, 1 pair", new Deliveries(), 1),
+                Row.of("delivery-8", "Single sends to a listener, 8 pairs", new Deliveries(), 8),
+                Row.of("selectors", "Disjoint selectors on one queue, 8 sessions", new Selectors(0), 8),
                 listener("listener-transacted", "transacted", Session.SESSION_TRANSACTED, false),
                 listener("listener-dups-ok", "DUPS_OK", Session.DUPS_OK_ACKNOWLEDGE, false),
                 listener("listener-auto", "AUTO, all waiting for the disk", Session.AUTO_ACKNOWLEDGE, true),
                 listener("listener-auto-peer-not-waiting", "AUTO, peers not waiting", Session.AUTO_ACKNOWLEDGE, false),
-                of("queue-non-persistent", "Non-persistent sends to a queue", new Streaming("stream", false, false), 1),
-                of("topic-non-persistent-1", "Topic, non-persistent, 1 subscriber", fleeting, 1),
-                of("topic-non-persistent-10", "Topic, non-persistent, 10 subscribers", fleeting, 10),
-                of("topic-1", "Topic, 1 subscriber, 100 a commit", lasting, 1),
-                of("topic-10", "Topic, 10 subscribers, 100 a commit", lasting, 10),
-                of("connection-set-up", "Connections opened, used and closed", new ConnectionSetUp(), 1));
+                Row.of(
+                        "queue-non-persistent",
+                        "Non-persistent sends to a queue",
+                        new Streaming("stream", false, false),
+                        1),
+                Row.of("topic-non-persistent-1", "Topic, non-persistent, 1 subscriber", fleeting, 1),
+                Row.of("topic-non-persistent-10", "Topic, non-persistent, 10 subscribers", fleeting, 10),
+                Row.of("topic-1", "Topic, 1 subscriber, 100 a commit", lasting, 1),
+                Row.of("topic-10", "Topic, 10 subscribers, 100 a commit", lasting, 10),
+                Row.of("connection-set-up", "Connections opened, used and closed", new ConnectionSetUp(), 1));
     }
 
     private static Row listener(String name, String mode, int sessionMode, boolean waits) {
-        return of(name, "Listener, " + mode, new Listeners(name, sessionMode, waits), 1);
+        return Row.of(name, "Listener, " + mode, new Listeners(name, sessionMode, waits), 1);
     }
 }
