@@ -26,13 +26,13 @@ class BenchmarksTest {
         Path chart = directory.resolve("chart.svg");
         List<String> arguments = new ArrayList<>(List.of("--directory=" + directory, "--chart=" + chart));
         arguments.addAll(
-                List.of("--rows=loop-1", "--providers=parley", "--runs=1", "--warm-up=0", "--most-operations=100"));
+                List.of("--rows=send-1", "--providers=parley", "--runs=1", "--warm-up=0", "--most-operations=100"));
 
         assertThat(Benchmarks.commandLine().execute(arguments.toArray(String[]::new)))
                 .isZero();
 
         assertThat(directory.toFile().list()).containsExactly("chart.svg");
-        assertThat(Files.readString(chart)).contains("Loop, 1 session");
+        assertThat(Files.readString(chart)).contains("Single sends, 1 producer");
         assertThat(ProcessHandle.current().descendants()).isEmpty();
     }
 

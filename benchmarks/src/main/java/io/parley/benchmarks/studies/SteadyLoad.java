@@ -102,7 +102,7 @@ public final class SteadyLoad implements Callable<Integer> {
                 Locale.ROOT,
                 "With %,d MiB of bodies live, the most disk in use is %,d MiB%n"
                         + "%,d transactions take %.2f ms at the median, %.1f ms at the 99.9th percentile and %.1f ms at most%n",
-                (long) live * Client.BODY_BYTES >> 20,
+                ((long) live * Client.BODY_BYTES) >> 20,
                 mostDiskBytes >> 20,
                 micros.getTotalCount(),
                 micros.getValueAtPercentile(50) / 1e3,
