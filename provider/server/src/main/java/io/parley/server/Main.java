@@ -9,7 +9,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "parley",
         description = "A Jakarta Messaging broker with conversation groups.",
-        subcommands = {Serve.class, HashPassword.class})
+        subcommands = {Serve.class, HashPassword.class, Verify.class, Backup.class, Restore.class, Salvage.class})
 public final class Main {
     @Option(
             names = {"-h", "--help"},
@@ -27,6 +27,12 @@ public final class Main {
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showShortLogName", "true");
         System.exit(new CommandLine(new Main())
+                .setParameterExceptionHandler((failure, given) -> {
+                    CommandLine command = failure.getCommandLine();
+                    command.getErr().println("parley: " + failure.getMessage() + ". See "
+                            + command.getCommandSpec().qualifiedName() + " --help.");
+                    return 2;
+                })
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     command.getErr().println("parley: " + failure.getMessage());
                     return 1;

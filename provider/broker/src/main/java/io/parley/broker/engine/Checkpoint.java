@@ -160,7 +160,8 @@ final class Checkpoint {
         if (group.number < firstGroupNumber) {
             group.number = store.backlog.nextGroupNumber++;
             GroupKey key = group.key;
-            add(new Saved.GroupName(group.queue.address, key == null ? null : key.id(), priority));
+            int number = (int) (group.number - firstGroupNumber);
+            add(new Saved.GroupName(number, group.queue.address, key == null ? null : key.id(), priority));
         }
         return (int) (group.number - firstGroupNumber);
     }

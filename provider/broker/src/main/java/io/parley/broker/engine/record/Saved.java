@@ -63,14 +63,19 @@ public interface Saved extends Encodable {
         }
     }
 
-    /** Gives the next number, from 0, to a group or, without an id, to a queue's ungrouped messages of one priority. */
-    record GroupName(Address queue, @Nullable String id, int priority) implements Saved {
+    /**
+     * Gives the next number, from 0, to a group or, without an id, to a queue's ungrouped messages of one priority.
+     *
+     * @param number is spelt out so that a salvage can go on past a lost part
+     */
+    record GroupName(int number, Address queue, @Nullable String id, int priority) implements Saved {
         static GroupName read(ByteBuf in) {
-            return new GroupName(Address.read(in), Wire.readOptional(in, Wire::readString), in.readByte());
+            return new GroupName(Wire.readCount(in), Address.read(in), Wire.readOptional(in, Wire::readString), in.readByte());
         }
 
         @Override
         public void write(ByteBuf out) {
+            Wire.writeNumber(out, number);
             queue.write(out);
             Wire.writeOptional(out, id, Wire::writeString);
             out.writeByte(priority);

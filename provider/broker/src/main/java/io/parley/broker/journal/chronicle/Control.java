@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * What the control file says at one moment.
@@ -48,6 +49,7 @@ record Control(long identity, long mark, Checkpoint checkpoint) {
     /** Throws {@link JournalException} if the file is damaged or of another format. */
     static Control decode(ByteBuffer bytes, Path file) {
         ByteBuffer content = bytes.slice().order(ByteOrder.LITTLE_ENDIAN);
+        Staging.refuseUnfinished(content, file);
         if (content.limit() < IDENTITY_AT || !content.slice(0, MAGIC.limit()).equals(MAGIC)) {
             throw Layout.damage(file, 0, "it does not begin as a Parley journal does");
         }
@@ -78,6 +80,15 @@ record Control(long identity, long mark, Checkpoint checkpoint) {
                 .orElseThrow(() ->
                         Layout.damage(file, SLOTS_AT.get(0), "both copies of the checkpoint's place fail their check"));
         return new Control(identity, mark, checkpoint);
+    }
+
+    /** The offsets of the copies of the mark and of the checkpoint's place that fail their check. */
+    static List<Integer> spoiltCopies(ByteBuffer bytes) {
+        ByteBuffer content = bytes.slice().order(ByteOrder.LITTLE_ENDIAN);
+        return Stream.concat(
+                        Stream.of(MARKS_AT, MARKS_AT + MARK_BYTES).filter(mark -> get(content, mark) < 0),
+                        SLOTS_AT.stream().filter(slot -> Checkpoint.decode(content, slot) == null))
+                .toList();
     }
 
     /** The whole file. */

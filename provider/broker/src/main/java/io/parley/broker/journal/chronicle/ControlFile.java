@@ -65,7 +65,7 @@ final class ControlFile implements Closeable {
         }
     }
 
-    private static JournalException inUse(Layout layout, String where) {
+    static JournalException inUse(Layout layout, String where) {
         return new JournalException("The directory " + layout.directory() + " is in use by a broker in " + where);
     }
 

@@ -2,6 +2,7 @@ package io.parley.broker.journal.chronicle;
 
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.parley.broker.journal.Damage;
 import io.parley.broker.journal.JournalException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -100,6 +101,6 @@ record Layout(Path directory) {
     }
 
     static JournalException damage(Path file, long offset, String reason) {
-        return new JournalException("The journal file " + file + " is damaged at offset " + offset + ": " + reason);
+        return new JournalException(new Damage(file, offset, offset, reason, true));
     }
 }

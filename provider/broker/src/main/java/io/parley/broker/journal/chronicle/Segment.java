@@ -75,7 +75,7 @@ final class Segment implements AutoCloseable {
     }
 
     /** The end of the complete document of that kind at the offset, or -1 if there is none within the file. */
-    private int endOf(int offset, int kind) {
+    int endOf(int offset, int kind) {
         if (offset > size() - FRAME_BYTES) {
             return -1;
         }

@@ -1,0 +1,105 @@
+package io.parley.broker;
+
+import io.parley.broker.engine.Inventory;
+import io.parley.broker.journal.Damage;
+import io.parley.broker.journal.Journal;
+import io.parley.broker.journal.JournalException;
+import io.parley.broker.journal.chronicle.ChronicleJournal;
+import io.parley.broker.journal.chronicle.Snapshot;
+import io.parley.broker.journal.chronicle.Staging;
+import io.parley.broker.journal.chronicle.Survey;
+import io.parley.broker.management.Census;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks and copies a broker's data. No call changes its source, or accepts one that a broker in this JVM has open. A
+ * target must be empty or absent, and no broker accepts it until it is complete, checked and on disk. Each call needs
+ * about the heap that a broker on that data does, and throws {@link JournalException} if it cannot do its job.
+ */
+public final class DataDirectory {
+    private DataDirectory() {}
+
+    /** Reads every batch, replays the records, and reads every message and state value. No broker may be running. */
+    public static Findings verify(Path directory) {
+        return attempt("verify " + directory, () -> examine(directory));
+    }
+
+    /** Copies all that was acknowledged before the call. A broker in another process may be running. */
+    public static Findings backup(Path directory, Path target) {
+        return attempt("back up " + directory + " to " + target, () -> copy(directory, target));
+    }
+
+    /** Makes a data directory from a backup, which no broker may be using. */
+    public static Findings restore(Path backup, Path directory) {
+        return attempt("restore " + backup + " to " + directory, () -> {
+            requireUsable(examine(backup));
+            return copy(backup, directory);
+        });
+    }
+
+    /** Makes a sound data directory from all that can be read of a damaged one, and returns what was found there. */
+    public static Findings salvage(Path directory, Path target) {
+        return attempt("salvage " + directory + " to " + target, () -> {
+            try (Survey survey = new Survey(directory);
+                    Staging staging = new Staging(target, directory)) {
+                Findings findings;
+                try (Journal journal =
+                        ChronicleJournal.open(staging.directory(), ChronicleJournal.DEFAULT_SEGMENT_BYTES)) {
+                    findings = examine(survey, journal);
+                }
+                requireUsable(examine(staging.directory()));
+                staging.finish();
+                return findings;
+            }
+        });
+    }
+
+    private static Findings copy(Path source, Path target) throws IOException {
+        try (Snapshot snapshot = new Snapshot(source);
+                Staging staging = new Staging(target, source)) {
+            snapshot.copyTo(staging.directory());
+            Findings copied = examine(staging.directory());
+            // The copy has the source's damage, at the same offsets.
+            List<Damage> damage = copied.damage().stream()
+                    .map(found -> found.in(source.toAbsolutePath()
+                            .resolve(staging.directory().relativize(found.file()))))
+                    .toList();
+            Findings findings = new Findings(damage, copied.recordsLost(), copied.census());
+            requireUsable(findings);
+            staging.finish();
+            return findings;
+        }
+    }
+
+    private static Findings examine(Path directory) throws IOException {
+        try (Survey survey = new Survey(directory)) {
+            return examine(survey, null);
+        }
+    }
+
+    private static Findings examine(Survey survey, @Nullable Journal target) {
+        Census census = Inventory.take(survey, survey.isWhole(), target, new SystemClock());
+        return new Findings(survey.damage(), !survey.isWhole(), census);
+    }
+
+    private static void requireUsable(Findings findings) {
+        findings.damage().stream().filter(Damage::live).findFirst().ifPresent(damage -> {
+            throw new JournalException(damage);
+        });
+    }
+
+    private static Findings attempt(String job, Callable<Findings> call) {
+        try {
+            return call.call();
+        } catch (JournalException e) {
+            throw e;
+        } catch (Exception | InternalError e) {
+            // The error is how a mapped page that the disk cannot read shows itself.
+            throw new JournalException("Cannot " + job + ": " + e, e);
+        }
+    }
+}
