@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -16,9 +17,8 @@ public final class BrokerProcess implements AutoCloseable {
     /** Captures the port. */
     public static final Pattern LISTENING = Pattern.compile("listening on parley://127\\.0\\.0\\.1:(\\d+) ");
 
-    private final Path data;
+    private final IntFunction<ProcessBuilder> serve;
     private final Map<String, String> environment;
-    private final List<String> flags;
     private Path config;
     private Child child;
     private volatile int port;
@@ -28,9 +28,15 @@ public final class BrokerProcess implements AutoCloseable {
     }
 
     public BrokerProcess(Path data, Map<String, String> environment, String... flags) throws IOException {
-        this.data = data;
+        this(
+                port -> Child.parley(List.of(flags), "serve", "--data", data.toString(), "--port", Integer.toString(port)),
+                environment);
+    }
+
+    /** Runs whatever command is given for the port at each start. */
+    public BrokerProcess(IntFunction<ProcessBuilder> serve, Map<String, String> environment) throws IOException {
+        this.serve = serve;
         this.environment = environment;
-        this.flags = List.of(flags);
         start();
     }
 
@@ -42,8 +48,7 @@ public final class BrokerProcess implements AutoCloseable {
     /** Starts the broker again, and returns once it listens. */
     public void start() throws IOException {
         close();
-        ProcessBuilder command =
-                Child.parley(flags, "serve", "--data", data.toString(), "--port", Integer.toString(port));
+        ProcessBuilder command = serve.apply(port);
         if (config != null) {
             command.command(Stream.concat(command.command().stream(), Stream.of("--config", config.toString()))
                     .toList());
@@ -65,6 +70,10 @@ public final class BrokerProcess implements AutoCloseable {
 
     public int port() {
         return port;
+    }
+
+    long pid() {
+        return child.pid();
     }
 
     public String url() {

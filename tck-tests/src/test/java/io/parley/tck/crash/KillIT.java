@@ -1,42 +1,32 @@
 package io.parley.tck.crash;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.parley.tck.history.Anomaly;
-import io.parley.tck.history.History;
-import io.parley.tck.history.History.Operation;
-import io.parley.tck.history.HistoryChecker;
+import io.parley.tck.support.Churn;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.Map;
 import java.util.Random;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class KillIT {
     private static final int KILLS = 20;
 
+    /** The segments are small and fill fast, so that kills meet rolls, checkpoints and deletions. */
     @Test
     void everyPromiseHoldsThroughRepeatedKillsUnderLoad(@TempDir Path data) throws Exception {
         Random random = new Random(1);
-        History history;
-        try (BrokerProcess broker = new BrokerProcess(data, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+        try (BrokerProcess broker = new BrokerProcess(port -> SmallSegments.command(data, port), Map.of());
                 Workload workload = new Workload(broker.url())) {
-            for (int kill = 0; kill < KILLS; kill++) {
+            try (Churn churn = new Churn(broker.url())) {
+                for (int kill = 0; kill < KILLS; kill++) {
+                    workload.awaitProgress();
+                    churn.awaitProgress();
+                    Thread.sleep(random.nextInt(200));
+                    broker.kill();
+                    broker.start();
+                }
                 workload.awaitProgress();
-                Thread.sleep(random.nextInt(200));
-                broker.kill();
-                broker.start();
             }
-            workload.awaitProgress();
-            history = workload.finish();
+            workload.finishAndCheck();
         }
-
-        System.out.println(history.operations().stream()
-                .collect(Collectors.groupingBy(Operation::outcome, Collectors.counting())));
-        List<Anomaly> anomalies = HistoryChecker.check(history);
-        assertThat(anomalies.stream().collect(Collectors.groupingBy(Anomaly::kind, Collectors.counting())))
-                .as("anomalies, starting with %s", anomalies.stream().limit(5).toList())
-                .isEmpty();
     }
 }

@@ -5,7 +5,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.parley.conversation.Conversations;
 import io.parley.jms.ParleyConnectionFactory;
+import io.parley.tck.history.Anomaly;
 import io.parley.tck.history.History;
+import io.parley.tck.history.HistoryChecker;
 import io.parley.tck.history.History.Operation;
 import io.parley.tck.history.History.Outcome;
 import io.parley.tck.history.History.Sent;
@@ -25,6 +27,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Producers and consumers that keep going through whatever a test does to their broker. */
@@ -39,9 +42,13 @@ public final class Workload implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
     public Workload(String url) {
+        this(url, WORKERS_PER_ROLE);
+    }
+
+    public Workload(String url, int workersPerRole) {
         this.url = url;
         for (Worker.Role role : Worker.Role.values()) {
-            for (int count = 0; count < WORKERS_PER_ROLE; count++) {
+            for (int count = 0; count < workersPerRole; count++) {
                 Worker worker = new Worker(role, workers.size(), this::record);
                 workers.put(worker, threads.submit(() -> worker.run(url)));
             }
@@ -73,6 +80,20 @@ public final class Workload implements AutoCloseable {
             }
             return new History(List.copyOf(operations), states);
         }
+    }
+
+    /** Finishes, and fails unless the broker has kept every promise. */
+    public void finishAndCheck() throws Exception {
+        History history = finish();
+        System.out.println(history.operations().stream()
+                .collect(Collectors.groupingBy(Operation::outcome, Collectors.counting())));
+        assertNone(HistoryChecker.check(history));
+    }
+
+    static void assertNone(List<Anomaly> anomalies) {
+        assertThat(anomalies.stream().collect(Collectors.groupingBy(Anomaly::kind, Collectors.counting())))
+                .as("anomalies, starting with %s", anomalies.stream().limit(5).toList())
+                .isEmpty();
     }
 
     /** A group is done when a last message has gone through it, however long it backs off. */

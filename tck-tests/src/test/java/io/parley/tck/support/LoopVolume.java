@@ -47,7 +47,12 @@ public final class LoopVolume implements AutoCloseable {
      * time, so first kill or pause whatever writes to the volume.
      */
     public LoopVolume mountCopy() throws IOException {
-        return mount(copy -> run("cp", "--sparse=always", image.toString(), copy.toString()));
+        return mount(copy -> {
+            // The kernel may write dirty pages back at any time. A copy that still equals the image is one moment of it.
+            do {
+                run("cp", "--sparse=always", image.toString(), copy.toString());
+            } while (Files.mismatch(image, copy) >= 0);
+        });
     }
 
     /** Unmounts the volume, which detaches its loop device, and deletes the image. */

@@ -74,6 +74,12 @@ public final class TestBroker implements AutoCloseable {
         }
     }
 
+    /** Starts it again with segments of another size. */
+    public void restartWithSegments(long bytes) {
+        settings = settings.withSegmentBytes(bytes);
+        restart();
+    }
+
     /** Stops the broker, and fails if it had already stopped by itself. */
     @Override
     public void close() {

@@ -29,7 +29,7 @@ public final class TestClock implements Clock {
         frozen = true;
     }
 
-    void advance(Duration time) {
+    public void advance(Duration time) {
         elapsedNanos.addAndGet(time.toNanos());
         setWallClockBy(time);
     }

@@ -5,7 +5,10 @@ import jakarta.jms.JMSException;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import jakarta.jms.JMSConsumer;
 
 /** Messages named by their text: "A1" is in group "A", and a text that starts in lower case is in none. */
 public final class Texts {
@@ -36,6 +39,15 @@ public final class Texts {
 
     public static List<String> of(List<Message> messages) {
         return messages.stream().map(Texts::of).toList();
+    }
+
+    /** Receives all that the consumer can have now, and closes it. */
+    public static List<String> drain(JMSConsumer consumer) {
+        try (consumer) {
+            return of(Stream.generate(consumer::receiveNoWait)
+                    .takeWhile(Objects::nonNull)
+                    .toList());
+        }
     }
 
     /** The text of a first delivery, and "A1#2" for the second delivery of "A1". */

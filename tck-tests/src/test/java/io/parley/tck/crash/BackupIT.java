@@ -1,0 +1,103 @@
+package io.parley.tck.crash;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.broker.DataDirectory;
+import io.parley.tck.history.History;
+import io.parley.tck.history.History.Operation;
+import io.parley.tck.history.History.Outcome;
+import io.parley.tck.history.History.Span;
+import io.parley.tck.history.HistoryChecker;
+import io.parley.tck.support.Churn;
+import io.parley.tck.support.DataFiles;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import io.parley.broker.management.QueueStatus;
+import io.parley.conversation.Conversations;
+import io.parley.tck.history.History.Sent;
+import io.parley.tck.support.Link;
+import io.parley.tck.support.Receiver;
+import io.parley.tck.support.TestBroker;
+import io.parley.tck.support.Texts;
+import jakarta.jms.JMSContext;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Backups of a broker that is busy, and is deleting segments all the time. */
+class BackupIT {
+    @TempDir
+    Path directory;
+
+    @Test
+    void aBackupUnderLoadHasAllThatWasAcknowledgedBeforeItAndNothingHalfDone() throws Exception {
+        Path data = directory.resolve("data");
+        Path backup = directory.resolve("backup");
+        long began;
+        History original;
+        try (BrokerProcess broker = new BrokerProcess(port -> SmallSegments.command(data, port), Map.of());
+                Workload workload = new Workload(broker.url())) {
+            try (Churn churn = new Churn(broker.url())) {
+                for (int count = 0; count < Integer.getInteger("parley.backups", 5); count++) {
+                    churn.awaitProgress();
+                    assertThat(DataDirectory.backup(data, directory.resolve("backup" + count))
+                                    .damage())
+                            .isEmpty();
+                }
+                workload.awaitProgress();
+                began = System.nanoTime();
+                parley("backup", "--data", data.toString(), "--to", backup.toString());
+                workload.awaitProgress();
+            }
+            original = workload.finish();
+        }
+        Workload.assertNone(HistoryChecker.check(original));
+        assertThat(DataFiles.segments(backup)).hasSizeLessThan(DataFiles.newestSegment(backup));
+
+        Path restored = directory.resolve("restored");
+        parley("restore", "--from", backup.toString(), "--data", restored.toString());
+        try (TestBroker broker = new TestBroker(Link.TCP, restored)) {
+            Workload.assertNone(HistoryChecker.check(asRestored(original, began, broker)));
+        }
+    }
+
+    private static void parley(String... arguments) throws Exception {
+        Child.run(Child.parley(List.of("-XX:TieredStopAtLevel=1"), arguments), 0);
+    }
+
+    /**
+     * Drains the restored broker. Its history is all that was acknowledged before the backup began, and each later
+     * operation of which it shows a trace.
+     */
+    private static History asRestored(History original, long began, TestBroker broker) {
+        List<String> drained = new ArrayList<>();
+        Map<String, String> states = new HashMap<>();
+        try (JMSContext jms = broker.factory().createContext(JMSContext.SESSION_TRANSACTED)) {
+            for (String queue : List.of(Worker.WORK, Worker.REPLIES)) {
+                Receiver receiver = new Receiver(jms, jms.createQueue(queue));
+                long messages = broker.management().queue(queue).map(QueueStatus::messages).orElse(0L);
+                LongStream.range(0, messages).forEach(number -> drained.add(Texts.of(receiver.message())));
+                jms.commit();
+            }
+            for (String group : Worker.GROUPS) {
+                states.put(group, Worker.stateOf(Conversations.of(jms).lockGroup(jms.createQueue(Worker.WORK), group)));
+            }
+        }
+        Set<String> traces = new HashSet<>(drained);
+        Predicate<Operation> kept = operation -> operation.commit().to() < began
+                || operation.sent().stream().map(Sent::id).anyMatch(traces::contains);
+        original.operations().stream().filter(kept).toList().forEach(operation -> traces.addAll(operation.received()));
+        List<Operation> operations =
+                new ArrayList<>(original.operations().stream().filter(kept).toList());
+        assertThat(operations).isNotEmpty().hasSizeLessThan(original.operations().size());
+        long now = System.nanoTime();
+        operations.add(new Operation(Outcome.OK, new Span(now, now), drained, List.of(), List.of(), List.of()));
+        return new History(operations, states);
+    }
+}

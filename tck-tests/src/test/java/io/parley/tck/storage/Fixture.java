@@ -1,0 +1,50 @@
+package io.parley.tck.storage;
+
+import io.parley.broker.Broker;
+import io.parley.broker.BrokerSettings;
+import io.parley.tck.support.TestClock;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+
+/** A copy of the data directory that {@link FixtureGenerator} wrote. */
+record Fixture(Path data) {
+    static final Path ARCHIVE = Path.of("src/test/resources/fixtures/format-1.zip");
+
+    /** A file beside the journal that says when it was written. */
+    static final String WRITTEN_AT = "written-at";
+
+    /** The fixture has everything twice, under these prefixes: in its checkpoint, and in the records after that. */
+    static final String SAVED = "saved.";
+
+    static final String RECORDED = "recorded.";
+
+    static Fixture unpack(Path data) throws IOException {
+        try (ZipInputStream archive = new ZipInputStream(Files.newInputStream(ARCHIVE))) {
+            for (ZipEntry entry; (entry = archive.getNextEntry()) != null; ) {
+                Path file = data.resolve(entry.getName());
+                Files.createDirectories(file.getParent());
+                Files.copy(archive, file);
+            }
+        }
+        return new Fixture(data);
+    }
+
+    /** A clock that stands still at the moment when the fixture was written. */
+    TestClock clock() throws IOException {
+        TestClock clock = new TestClock();
+        clock.freeze();
+        Instant written = Instant.parse(Files.readString(data.resolve(WRITTEN_AT)));
+        clock.setWallClockBy(Duration.between(Instant.ofEpochMilli(clock.millis()), written));
+        return clock;
+    }
+
+    /** Starts a broker on it, or on what was made from it. */
+    Broker open(Path directory) throws IOException {
+        return Broker.open(BrokerSettings.in(directory).withClock(clock()));
+    }
+}
