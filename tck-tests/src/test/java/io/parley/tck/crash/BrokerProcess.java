@@ -68,6 +68,11 @@ public final class BrokerProcess implements AutoCloseable {
         return child.output();
     }
 
+    /** Waits for it to stop by itself, and returns the exit code. */
+    public int awaitExit() throws IOException, InterruptedException {
+        return child.awaitExit();
+    }
+
     public int port() {
         return port;
     }

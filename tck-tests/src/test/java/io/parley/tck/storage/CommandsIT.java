@@ -1,7 +1,6 @@
 package io.parley.tck.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.jms.ParleyConnectionFactory;
 import io.parley.tck.crash.BrokerProcess;
@@ -10,7 +9,8 @@ import io.parley.tck.support.DataFiles;
 import io.parley.tck.support.DataFiles.Spot;
 import io.parley.tck.support.Texts;
 import jakarta.jms.JMSContext;
-import jakarta.jms.JMSRuntimeException;
+import jakarta.jms.Message;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,13 +56,14 @@ class CommandsIT {
                 .contains("a broker can use data");
 
         Spot live = DataFiles.find(data, "A1 body").flip();
+        List<Message> served = new CopyOnWriteArrayList<>();
         try (BrokerProcess broker = new BrokerProcess(data, QUICK_START);
                 JMSContext jms = new ParleyConnectionFactory(broker.url() + "?reconnectTimeout=0").createContext()) {
-            assertThatThrownBy(() -> jms.createConsumer(jms.createQueue("work")).receiveNoWait())
-                    .isInstanceOf(JMSRuntimeException.class);
+            jms.createConsumer(jms.createQueue("work")).setMessageListener(served::add);
             assertThat(broker.awaitExit()).isOne();
             assertThat(broker.output()).contains(live.file() + " is damaged at offset", "verify", "salvage");
         }
+        assertThat(served).isEmpty();
         String loss = "Unreadable in 'work', group 'A': 1 message and 0 state values";
         assertThat(run(4, "verify --data data")).contains("Damage to live data: " + live.file(), loss);
         assertThat(refusal(1, "backup --data data --to copy")).contains(live.file() + " is damaged at offset");

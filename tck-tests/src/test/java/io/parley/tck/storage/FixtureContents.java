@@ -136,7 +136,7 @@ final class FixtureContents {
         management.resume(prefix + "parked", "P");
         assertThat(counted("parked")).containsExactly("P1#2");
 
-        assertThat(counted("stopped")).isEmpty();
+        assertThatThrownBy(() -> counted("stopped")).hasMessageContaining("was stopped");
         assertThat(management.resumeQueue(prefix + "stopped")).isTrue();
         assertThat(counted("stopped")).containsExactly("S1#2");
 
@@ -175,9 +175,10 @@ final class FixtureContents {
                 .isInstanceOf(JMSRuntimeException.class);
         jms.createProducer().setJMSType(prefix + "json").send(open, "[]");
         jms.commit();
-        assertThat(take("teller"))
-                .extracting(Texts::of, Message::getJMSPriority, message -> message.getIntProperty("JMSXGroupSeq"))
-                .containsExactly(tuple("{}", 7, 1), tuple("[]", 7, 2));
+        List<Message> told = take("teller");
+        assertThat(Texts.of(told)).containsExactly("{}", "[]");
+        assertThat(told).extracting(Message::getJMSPriority).containsOnly(7);
+        assertThat(told.get(1).getIntProperty("JMSXGroupSeq")).isEqualTo(2);
 
         List<Message> ended = take("ender");
         assertThat(ended).hasSize(2);

@@ -112,7 +112,7 @@ class FixtureGenerator {
         map.setJMSReplyTo(queue("replies"));
         map.setStringProperty("colour", "gr\u00fcn");
         jms.createProducer().send(queue("bodies"), map).send(queue("bodies"), new byte[] {1, 2, 3});
-        Texts.send(jms.createProducer(), queue("plain"), "consumed1", "consumed2", "first", "second");
+        Texts.send(jms.createProducer(), queue("plain"), "consumed1", "consumed2");
         Texts.send(jms.createProducer(), queue("grouped"), "A1", "B1", "A2");
         Texts.send(jms.createProducer().setDeliveryDelay(DELAY.toMillis()), queue("timed"), "delayed");
         Texts.send(jms.createProducer().setTimeToLive(TIME_TO_LIVE.toMillis()), queue("timed"), "expiring");
@@ -122,7 +122,10 @@ class FixtureGenerator {
         Conversations.of(jms).lockGroup(queue("grouped"), "B").setState(new byte[] {1});
         jms.commit();
         Conversations.of(jms).lockGroup(queue("grouped"), "B").deleteState();
-        new Receiver(jms, queue("plain")).gets("consumed1", "consumed2").settle().consumer.close();
+        Receiver receiver = new Receiver(jms, queue("plain")).gets("consumed1", "consumed2");
+        // These are fetched ahead with the commit, and given back.
+        receiver.warmUp(4, () -> Texts.send(jms.createProducer(), queue("plain"), "first", "second"));
+        receiver.consumer.close();
         Texts.send(jms.createProducer().setPriority(9), queue("plain"), "urgent");
         jms.commit();
         eventually(() -> assertThat(broker.management().queue(prefix + "past").orElseThrow().messages())

@@ -232,7 +232,7 @@ class SalvageTest {
         assertThat(findings.recordsLost()).isTrue();
         assertThat(lost).isBetween(1L, groups / 2L);
         assertThat(drain("DLQ")).hasSize((int) findings.census().strays()).contains("group-1500");
-        assertThat(findings.census().losses()).hasSize((int) findings.census().strays());
+        assertThat(findings.census().losses()).hasSize(groups - (int) findings.census().states());
         try (TestBroker broker = new TestBroker(Link.EMBEDDED, salvaged);
                 JMSContext jms = broker.factory().createContext(SESSION_TRANSACTED)) {
             long found = findings.census().strays();

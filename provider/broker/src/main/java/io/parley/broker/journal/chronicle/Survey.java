@@ -104,8 +104,8 @@ public final class Survey extends ReadOnlyJournal {
     }
 
     /**
-     * After a loss, the newest whole checkpoint. If that is older than the published one, records have probably been
-     * deleted since, so any part of the published one is worth more.
+     * After a loss, the newest whole checkpoint. If that is older than the published one and no longer has all that it
+     * needs, any part of the published one is worth more.
      */
     private Start choose(Start published, Start origin, long durable) {
         Start newest = origin;
@@ -116,15 +116,30 @@ public final class Survey extends ReadOnlyJournal {
                 newest = candidate;
             }
         }
-        boolean keptSince = remains.follow(origin.begin(), durable).gaps().stream()
-                .allMatch(damage::contains);
         boolean older = newest.begin().position() < published.begin().position();
-        return older && !keptSince && partBytes(published) > 0 ? published : newest;
+        return older && !standsFor(newest, published, durable) && partBytes(published) > 0 ? published : newest;
+    }
+
+    /** Whether nothing has been deleted that a replay from the earlier start would need. */
+    private boolean standsFor(Start earlier, Start published, long durable) {
+        if (!damage.containsAll(remains.follow(earlier.begin(), durable).gaps())) {
+            return false;
+        }
+        Manifest manifest = earlier.manifest();
+        if (manifest != null) {
+            return manifest.needed().stream().allMatch(needed -> remains.segment(needed.segment()) != null);
+        }
+        // A journal that a salvage has made begins with a checkpoint, and not with the records that led to it.
+        return bytesOf(Item.RECORD, 0, published.begin().position()) > 0;
     }
 
     private long partBytes(Start checkpoint) {
+        return bytesOf(Item.PART, checkpoint.begin().position(), checkpoint.partsBefore());
+    }
+
+    private long bytesOf(int kind, long from, long until) {
         AtomicLong bytes = new AtomicLong();
-        replayParts(checkpoint, part -> bytes.addAndGet(Item.size(Item.PART | part.remaining())));
+        remains.replay(from, until, kind, item -> bytes.addAndGet(Item.size(kind | item.remaining())), this::failed);
         return bytes.get();
     }
 
@@ -153,12 +168,8 @@ public final class Survey extends ReadOnlyJournal {
     /** Leaves out damaged batches, and counts an item that its reader throws for as damage. */
     @Override
     public void replay(Consumer<ByteBuffer> checkpointReader, Consumer<ByteBuffer> recordReader) {
-        replayParts(start, checkpointReader);
+        remains.replay(start.begin().position(), start.partsBefore(), Item.PART, checkpointReader, this::failed);
         remains.replay(start.begin().position(), end, Item.RECORD, recordReader, this::failed);
-    }
-
-    private void replayParts(Start checkpoint, Consumer<ByteBuffer> reader) {
-        remains.replay(checkpoint.begin().position(), checkpoint.partsBefore(), Item.PART, reader, this::failed);
     }
 
     private void failed(Damage record) {
