@@ -65,8 +65,8 @@ public final class DataDirectory {
             Findings copied = examine(staging.directory());
             // The copy has the source's damage, at the same offsets.
             List<Damage> damage = copied.damage().stream()
-                    .map(found -> found.in(source.toAbsolutePath()
-                            .resolve(staging.directory().relativize(found.file()))))
+                    .map(found -> found.in(
+                            source.toAbsolutePath().resolve(staging.directory().relativize(found.file()))))
                     .toList();
             Findings findings = new Findings(damage, copied.recordsLost(), copied.census());
             requireUsable(findings);

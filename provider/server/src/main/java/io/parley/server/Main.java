@@ -29,8 +29,9 @@ public final class Main {
         System.exit(new CommandLine(new Main())
                 .setParameterExceptionHandler((failure, given) -> {
                     CommandLine command = failure.getCommandLine();
-                    command.getErr().println("parley: " + failure.getMessage() + ". See "
-                            + command.getCommandSpec().qualifiedName() + " --help.");
+                    command.getErr()
+                            .println("parley: " + failure.getMessage() + ". See "
+                                    + command.getCommandSpec().qualifiedName() + " --help.");
                     return 2;
                 })
                 .setExecutionExceptionHandler((failure, command, parsed) -> {

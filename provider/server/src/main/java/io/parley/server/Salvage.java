@@ -30,8 +30,8 @@ final class Salvage implements Callable<Integer> {
         Findings findings = DataDirectory.salvage(data, target);
         Report.print(findings);
         boolean lost = findings.recordsLost() || !findings.census().losses().isEmpty();
-        System.out.println("Salvaged " + Report.contents(findings) + " to " + target + "."
-                + (lost ? "" : " No loss was found."));
+        System.out.println(
+                "Salvaged " + Report.contents(findings) + " to " + target + "." + (lost ? "" : " No loss was found."));
         return lost ? Report.LIVE_DATA_DAMAGED : 0;
     }
 }

@@ -37,7 +37,8 @@ final class Verify implements Callable<Integer> {
                     + ". It holds " + contents + ". Check the disk.");
             return Report.DEAD_DATA_DAMAGED;
         }
-        System.out.println("Live data is damaged. Restore a backup, or run salvage, which would keep " + contents + ".");
+        System.out.println(
+                "Live data is damaged. Restore a backup, or run salvage, which would keep " + contents + ".");
         return Report.LIVE_DATA_DAMAGED;
     }
 }

@@ -3,30 +3,30 @@ package io.parley.tck.crash;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.broker.DataDirectory;
+import io.parley.broker.management.QueueStatus;
+import io.parley.conversation.Conversations;
 import io.parley.tck.history.History;
 import io.parley.tck.history.History.Operation;
 import io.parley.tck.history.History.Outcome;
+import io.parley.tck.history.History.Sent;
 import io.parley.tck.history.History.Span;
 import io.parley.tck.history.HistoryChecker;
 import io.parley.tck.support.Churn;
 import io.parley.tck.support.DataFiles;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.LongStream;
-import io.parley.broker.management.QueueStatus;
-import io.parley.conversation.Conversations;
-import io.parley.tck.history.History.Sent;
 import io.parley.tck.support.Link;
 import io.parley.tck.support.Receiver;
 import io.parley.tck.support.TestBroker;
 import io.parley.tck.support.Texts;
 import jakarta.jms.JMSContext;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -81,7 +81,10 @@ class BackupIT {
         try (JMSContext jms = broker.factory().createContext(JMSContext.SESSION_TRANSACTED)) {
             for (String queue : List.of(Worker.WORK, Worker.REPLIES)) {
                 Receiver receiver = new Receiver(jms, jms.createQueue(queue));
-                long messages = broker.management().queue(queue).map(QueueStatus::messages).orElse(0L);
+                long messages = broker.management()
+                        .queue(queue)
+                        .map(QueueStatus::messages)
+                        .orElse(0L);
                 LongStream.range(0, messages).forEach(number -> drained.add(Texts.of(receiver.message())));
                 jms.commit();
             }
@@ -95,7 +98,9 @@ class BackupIT {
         original.operations().stream().filter(kept).toList().forEach(operation -> traces.addAll(operation.received()));
         List<Operation> operations =
                 new ArrayList<>(original.operations().stream().filter(kept).toList());
-        assertThat(operations).isNotEmpty().hasSizeLessThan(original.operations().size());
+        assertThat(operations)
+                .isNotEmpty()
+                .hasSizeLessThan(original.operations().size());
         long now = System.nanoTime();
         operations.add(new Operation(Outcome.OK, new Span(now, now), drained, List.of(), List.of(), List.of()));
         return new History(operations, states);

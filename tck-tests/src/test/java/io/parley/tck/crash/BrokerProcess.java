@@ -29,7 +29,8 @@ public final class BrokerProcess implements AutoCloseable {
 
     public BrokerProcess(Path data, Map<String, String> environment, String... flags) throws IOException {
         this(
-                port -> Child.parley(List.of(flags), "serve", "--data", data.toString(), "--port", Integer.toString(port)),
+                port -> Child.parley(
+                        List.of(flags), "serve", "--data", data.toString(), "--port", Integer.toString(port)),
                 environment);
     }
 
@@ -100,11 +101,6 @@ public final class BrokerProcess implements AutoCloseable {
     /** Sends SIGTERM. Fails unless the stop is clean. */
     public void stop() throws IOException, InterruptedException {
         assertThat(child.terminate()).as(child.output()).isZero();
-    }
-
-    /** Waits for it to stop by itself, and returns the exit code. */
-    public int awaitExit() throws IOException, InterruptedException {
-        return child.awaitExit();
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.parley.tck.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.parley.broker.Broker;
 import io.parley.broker.DataDirectory;
@@ -14,10 +15,9 @@ import io.parley.tck.support.Link;
 import io.parley.tck.support.TestBroker;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.time.Duration;
-import static org.awaitility.Awaitility.await;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -60,7 +60,9 @@ class KillAtEachStepIT {
         Findings before = DataDirectory.verify(data);
         int step = 1;
         for (; !starts(step); step++) {
-            assertThat(DataDirectory.verify(data)).as("after a kill at step %d", step).isEqualTo(before);
+            assertThat(DataDirectory.verify(data))
+                    .as("after a kill at step %d", step)
+                    .isEqualTo(before);
         }
         System.out.println("Killed a start at each of " + (step - 1) + " steps");
         assertThat(step).isGreaterThan(4);
@@ -69,7 +71,8 @@ class KillAtEachStepIT {
 
     private boolean starts(int killedAt) throws Exception {
         try (Child broker = new Child(disk.killedAt(killedAt, SmallSegments.command(data, 0)))) {
-            await().atMost(Duration.ofMinutes(1)).until(() -> !broker.isAlive() || broker.output().contains("listening"));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> !broker.isAlive() || broker.output().contains("listening"));
             if (broker.output().contains("listening")) {
                 return true;
             }

@@ -56,8 +56,10 @@ class PowerCutIT {
                     churn.awaitProgress();
                     Thread.sleep(random.nextInt(200));
                     NamedXid branch = new NamedXid("branch " + cut);
-                    cutAfter(broker, jms -> branch.prepare(jms, () -> jms.createProducer()
-                            .send(jms.createQueue("prepared"), branch.name())));
+                    cutAfter(
+                            broker,
+                            jms -> branch.prepare(
+                                    jms, () -> jms.createProducer().send(jms.createQueue("prepared"), branch.name())));
                     assertThat(inDoubt(broker)).containsExactly(branch.name());
                     XaStep commit = jms -> jms.getXAResource().commit(branch, false);
                     if (cut % 3 == 0) {

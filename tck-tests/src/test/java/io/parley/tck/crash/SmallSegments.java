@@ -13,7 +13,8 @@ public final class SmallSegments {
     private SmallSegments() {}
 
     public static void main(String[] arguments) {
-        try (Broker broker = Broker.open(BrokerSettings.in(Path.of(arguments[0])).withSegmentBytes(BYTES))) {
+        try (Broker broker =
+                Broker.open(BrokerSettings.in(Path.of(arguments[0])).withSegmentBytes(BYTES))) {
             broker.listen(Integer.parseInt(arguments[1]));
             System.out.println("Parley is listening on " + broker.urls().get(0) + " with small segments");
             broker.awaitStop();

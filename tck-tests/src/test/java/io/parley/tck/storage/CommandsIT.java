@@ -10,12 +10,12 @@ import io.parley.tck.support.DataFiles.Spot;
 import io.parley.tck.support.Texts;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -108,7 +108,8 @@ class CommandsIT {
     }
 
     private List<String> drain(String data) {
-        try (ParleyConnectionFactory factory = new ParleyConnectionFactory("parley:embedded:" + directory.resolve(data));
+        try (ParleyConnectionFactory factory =
+                        new ParleyConnectionFactory("parley:embedded:" + directory.resolve(data));
                 JMSContext jms = factory.createContext()) {
             return Texts.drain(jms.createConsumer(jms.createQueue("work")));
         }

@@ -118,7 +118,8 @@ final class FixtureContents {
         assertThat(bodies.get(0).getStringProperty("colour")).isEqualTo("gr\u00fcn");
         assertThat(bodies.get(1).getBody(byte[].class)).containsExactly(1, 2, 3);
         assertThat(counted("plain")).containsExactly("urgent", "first", "second");
-        assertThat(management.group(prefix + "grouped", "A").map(GroupStatus::messages)).contains(2);
+        assertThat(management.group(prefix + "grouped", "A").map(GroupStatus::messages))
+                .contains(2);
         assertThat(counted("grouped")).containsExactly("A1", "B1", "A2");
         assertThat(conversations.lockGroup(queue("grouped"), "A").state()).contains((prefix + "state").getBytes(UTF_8));
         assertThat(conversations.lockGroup(queue("grouped"), "B").state()).isEmpty();
@@ -158,7 +159,8 @@ final class FixtureContents {
                 .containsExactly("red", "blue", "green");
         assertThat(Texts.of(take(jms.createSharedDurableConsumer(topic, prefix + "red", "colour = 'red'"))))
                 .containsExactly("red");
-        assertThat(take(jms.createSharedDurableConsumer(topic, prefix + "gone"))).isEmpty();
+        assertThat(take(jms.createSharedDurableConsumer(topic, prefix + "gone")))
+                .isEmpty();
     }
 
     private void dialogs() throws JMSException {
@@ -171,7 +173,8 @@ final class FixtureContents {
                 .extracting(Dialog::farService, Dialog::contract, Dialog::state)
                 .containsExactly(tuple(prefix + "teller", prefix + "contract", Dialog.State.CONVERSING));
         Dialog open = inGroup.get(0);
-        assertThatThrownBy(() -> jms.createProducer().setJMSType(prefix + "json").send(open, "not JSON"))
+        assertThatThrownBy(
+                        () -> jms.createProducer().setJMSType(prefix + "json").send(open, "not JSON"))
                 .isInstanceOf(JMSRuntimeException.class);
         jms.createProducer().setJMSType(prefix + "json").send(open, "[]");
         jms.commit();
@@ -212,12 +215,15 @@ final class FixtureContents {
                         age.equals(TIMER.plusHours(1))
                                 ? List.of(SystemMessages.DIALOG_TIMER)
                                 : age.equals(LIFETIME.plusHours(1)) ? List.of(SystemMessages.ERROR) : List.of());
-        List<?> waiting = Collections.list((Enumeration<?>) jms.createBrowser(queue("timed")).getEnumeration());
+        List<?> waiting = Collections.list(
+                (Enumeration<?>) jms.createBrowser(queue("timed")).getEnumeration());
         assertThat(waiting)
                 .extracting(message -> Texts.of((Message) message))
                 .isEqualTo(
                         age.compareTo(DELAY) < 0
                                 ? List.of("expiring")
-                                : age.compareTo(TIME_TO_LIVE) < 0 ? List.of("expiring", "delayed") : List.of("delayed"));
+                                : age.compareTo(TIME_TO_LIVE) < 0
+                                        ? List.of("expiring", "delayed")
+                                        : List.of("delayed"));
     }
 }

@@ -128,7 +128,8 @@ class FixtureGenerator {
         receiver.consumer.close();
         Texts.send(jms.createProducer().setPriority(9), queue("plain"), "urgent");
         jms.commit();
-        eventually(() -> assertThat(broker.management().queue(prefix + "past").orElseThrow().messages())
+        eventually(() -> assertThat(
+                        broker.management().queue(prefix + "past").orElseThrow().messages())
                 .isOne());
     }
 
@@ -186,9 +187,16 @@ class FixtureGenerator {
         Dialog failed = conversations.dialog(prefix + "asker", prefix + "ender").begin();
         jms.createProducer().send(failed, "last words");
         failed.endWithError(7, "no luck");
-        conversations.dialog(prefix + "asker", prefix + "ender").inGroup("rung").begin().setTimer(Duration.ofMillis(1));
+        conversations
+                .dialog(prefix + "asker", prefix + "ender")
+                .inGroup("rung")
+                .begin()
+                .setTimer(Duration.ofMillis(1));
         jms.commit();
-        eventually(() -> assertThat(broker.management().queue(prefix + "asker").orElseThrow().messages())
+        eventually(() -> assertThat(broker.management()
+                        .queue(prefix + "asker")
+                        .orElseThrow()
+                        .messages())
                 .isOne());
     }
 
@@ -197,14 +205,19 @@ class FixtureGenerator {
         broker.management().setPolicy(prefix + "caller", QueuePolicy.DEFAULT.withDeadLetterQueue(prefix + "late"));
         try (JMSContext jms = broker.factory().createContext(SESSION_TRANSACTED)) {
             Conversations.of(jms).declareService(prefix + "caller");
-            Dialog dialog = Conversations.of(jms).dialog(prefix + "caller", prefix + "quick").begin();
+            Dialog dialog = Conversations.of(jms)
+                    .dialog(prefix + "caller", prefix + "quick")
+                    .begin();
             jms.createProducer().send(dialog, "call");
             dialog.end();
             jms.commit();
         }
         try (JMSContext jms = broker.factory().createContext()) {
             Message call = jms.createConsumer(queue("quick")).receive(PATIENCE.toMillis());
-            eventually(() -> assertThat(broker.management().queue(prefix + "quick").orElseThrow().dialogs())
+            eventually(() -> assertThat(broker.management()
+                            .queue(prefix + "quick")
+                            .orElseThrow()
+                            .dialogs())
                     .isZero());
             jms.createProducer().send(call.getJMSReplyTo(), "too late");
         }
@@ -230,6 +243,7 @@ class FixtureGenerator {
     }
 
     private NamedXid sending(XAJMSContext jms, String text) throws XAException {
-        return new NamedXid(prefix + text).prepare(jms, () -> jms.createProducer().send(queue("results"), text));
+        return new NamedXid(prefix + text)
+                .prepare(jms, () -> jms.createProducer().send(queue("results"), text));
     }
 }

@@ -56,8 +56,8 @@ class FixtureTest {
 
     @Test
     void everythingOutlivesThisVersionsCompaction() throws Exception {
-        Broker broker = Broker.open(
-                BrokerSettings.in(data).withClock(fixture.clock()).withSegmentBytes(SmallSegments.BYTES));
+        Broker broker =
+                Broker.open(BrokerSettings.in(data).withClock(fixture.clock()).withSegmentBytes(SmallSegments.BYTES));
         try (broker) {
             Churn.untilAllIsRewritten(new ParleyConnectionFactory("parley://127.0.0.1:" + broker.listen(0)), data);
         }
@@ -124,7 +124,8 @@ class FixtureTest {
     void aNewerFormatIsRefusedByNameAndLeftAlone() throws IOException {
         ByteBuffer control =
                 ByteBuffer.wrap(Files.readAllBytes(DataFiles.control(data))).order(ByteOrder.LITTLE_ENDIAN);
-        Files.write(DataFiles.control(data), control.putInt(16, 2).putInt(20, ~2).array());
+        Files.write(
+                DataFiles.control(data), control.putInt(16, 2).putInt(20, ~2).array());
         Map<Path, ByteBuffer> before = DataFiles.read(directory);
         for (ThrowingCallable call : List.<ThrowingCallable>of(
                 () -> Broker.open(data),

@@ -29,7 +29,8 @@ final class OldSegment {
         try (TestBroker broker = new TestBroker(Link.TCP, data)) {
             broker.restartWithSegments(SmallSegments.BYTES);
             try (XAJMSContext jms = broker.factory().createXAContext()) {
-                BRANCH.prepare(jms, () -> Texts.send(jms.createProducer(), jms.createQueue("promised"), "P1 body", "P2 body"));
+                BRANCH.prepare(
+                        jms, () -> Texts.send(jms.createProducer(), jms.createQueue("promised"), "P1 body", "P2 body"));
             }
             try (JMSContext jms = broker.factory().createContext(JMSContext.SESSION_TRANSACTED)) {
                 Queue work = jms.createQueue("work");

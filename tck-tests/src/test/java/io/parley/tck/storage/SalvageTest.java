@@ -20,6 +20,7 @@ import io.parley.tck.support.Link;
 import io.parley.tck.support.TestBroker;
 import io.parley.tck.support.Texts;
 import jakarta.jms.JMSContext;
+import jakarta.jms.Queue;
 import jakarta.jms.XAJMSContext;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -27,7 +28,6 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import jakarta.jms.Queue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -125,7 +125,9 @@ class SalvageTest {
         Path other = Files.move(data, directory.resolve("other"));
         sendInSegments("one", "two", "three");
         Files.copy(DataFiles.segment(other, 2), DataFiles.segment(data, 2), StandardCopyOption.REPLACE_EXISTING);
-        assertThat(salvage().damage()).extracting(Damage::reason).containsExactly("the file belongs to another journal");
+        assertThat(salvage().damage())
+                .extracting(Damage::reason)
+                .containsExactly("the file belongs to another journal");
         assertThat(drain("work")).containsExactly("one", "three");
     }
 
@@ -141,7 +143,9 @@ class SalvageTest {
         }
         Files.write(DataFiles.control(data), beforeTheLastSync);
         // A power cut leaves the mark behind the data, so a backup must look past it.
-        assertThat(DataDirectory.backup(data, directory.resolve("whole")).census().messages())
+        assertThat(DataDirectory.backup(data, directory.resolve("whole"))
+                        .census()
+                        .messages())
                 .isEqualTo(2);
         DataFiles.find(data, "torn off").flip();
         assertThat(salvage().damage()).isEmpty();
@@ -232,7 +236,8 @@ class SalvageTest {
         assertThat(findings.recordsLost()).isTrue();
         assertThat(lost).isBetween(1L, groups / 2L);
         assertThat(drain("DLQ")).hasSize((int) findings.census().strays()).contains("group-1500");
-        assertThat(findings.census().losses()).hasSize(groups - (int) findings.census().states());
+        assertThat(findings.census().losses())
+                .hasSize(groups - (int) findings.census().states());
         try (TestBroker broker = new TestBroker(Link.EMBEDDED, salvaged);
                 JMSContext jms = broker.factory().createContext(SESSION_TRANSACTED)) {
             long found = findings.census().strays();
@@ -247,7 +252,9 @@ class SalvageTest {
     }
 
     private static Group next(JMSContext jms) {
-        return Conversations.of(jms).nextGroup(jms.createQueue("work"), Duration.ZERO).orElse(null);
+        return Conversations.of(jms)
+                .nextGroup(jms.createQueue("work"), Duration.ZERO)
+                .orElse(null);
     }
 
     /** The fixture has every kind of record, so what is left refers in every way to what is lost. */

@@ -70,7 +70,9 @@ public final class Churn implements AutoCloseable {
     public static void untilAllIsRewritten(ConnectionFactory factory, Path data) {
         int newest = DataFiles.newestSegment(data);
         for (int round = 0; DataFiles.segments(data).get(0) <= newest; round++) {
-            assertThat(round).as("rounds, with the segments %s", DataFiles.segments(data)).isLessThan(1000);
+            assertThat(round)
+                    .as("rounds, with the segments %s", DataFiles.segments(data))
+                    .isLessThan(1000);
             pass(factory, ROUND_BYTES);
         }
     }

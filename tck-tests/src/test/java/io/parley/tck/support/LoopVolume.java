@@ -48,7 +48,8 @@ public final class LoopVolume implements AutoCloseable {
      */
     public LoopVolume mountCopy() throws IOException {
         return mount(copy -> {
-            // The kernel may write dirty pages back at any time. A copy that still equals the image is one moment of it.
+            // The kernel may write dirty pages back at any time. A copy that still equals the image is one moment of
+            // it.
             do {
                 run("cp", "--sparse=always", image.toString(), copy.toString());
             } while (Files.mismatch(image, copy) >= 0);

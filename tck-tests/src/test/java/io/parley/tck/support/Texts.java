@@ -1,6 +1,7 @@
 package io.parley.tck.support;
 
 import jakarta.jms.Destination;
+import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
@@ -8,7 +9,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import jakarta.jms.JMSConsumer;
 
 /** Messages named by their text: "A1" is in group "A", and a text that starts in lower case is in none. */
 public final class Texts {

@@ -80,7 +80,8 @@ public final class Inventory {
                 target.flush();
             }
         }
-        return new Census(messages, states, store.branches.awaitingManager().size(), strays, List.copyOf(losses.values()));
+        return new Census(
+                messages, states, store.branches.awaitingManager().size(), strays, List.copyOf(losses.values()));
     }
 
     private long carryMessages() {
@@ -191,7 +192,9 @@ public final class Inventory {
         Endpoint sender = store.dialogs.find(((Effect.OnDialog) effect).handle());
         return sender == null
                 ? new Place(Mender.UNKNOWN, null)
-                : new Place(Address.queue(sender.far().service.queue()), sender.far().groupId());
+                : new Place(
+                        Address.queue(sender.far().service.queue()),
+                        sender.far().groupId());
     }
 
     private void lose(Place place, int messages, int states) {

@@ -70,7 +70,8 @@ public interface Saved extends Encodable {
      */
     record GroupName(int number, Address queue, @Nullable String id, int priority) implements Saved {
         static GroupName read(ByteBuf in) {
-            return new GroupName(Wire.readCount(in), Address.read(in), Wire.readOptional(in, Wire::readString), in.readByte());
+            return new GroupName(
+                    Wire.readCount(in), Address.read(in), Wire.readOptional(in, Wire::readString), in.readByte());
         }
 
         @Override

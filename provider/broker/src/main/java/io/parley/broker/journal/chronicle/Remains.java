@@ -58,7 +58,9 @@ final class Remains implements AutoCloseable {
 
     /** The manifests, oldest first. */
     List<Scan.Completion> completions() {
-        return scans.values().stream().flatMap(scan -> scan.completions.stream()).toList();
+        return scans.values().stream()
+                .flatMap(scan -> scan.completions.stream())
+                .toList();
     }
 
     /** The segment, if this journal's is there. */
@@ -112,8 +114,12 @@ final class Remains implements AutoCloseable {
             int absent = Math.min(last, present == null ? last : present) - number;
             gaps.add(
                     absent > 1
-                            ? new Damage(layout.file(number), 0, 0, "this and the next " + (absent - 1)
-                                    + " segments are missing", true)
+                            ? new Damage(
+                                    layout.file(number),
+                                    0,
+                                    0,
+                                    "this and the next " + (absent - 1) + " segments are missing",
+                                    true)
                             : gap(number, 0, sizeOf(number)));
             number += Math.max(1, absent);
         }
@@ -136,7 +142,10 @@ final class Remains implements AutoCloseable {
     List<Damage> gapsBefore(Boundary end) {
         List<Damage> gaps = gapsBefore(end.segment(), end.offset());
         if (!holds(end)) {
-            gaps.add(gaps.isEmpty() ? gap(end.segment(), 0, end.offset()) : gaps.remove(gaps.size() - 1).asLive());
+            gaps.add(
+                    gaps.isEmpty()
+                            ? gap(end.segment(), 0, end.offset())
+                            : gaps.remove(gaps.size() - 1).asLive());
         }
         return gaps;
     }
@@ -145,7 +154,9 @@ final class Remains implements AutoCloseable {
     List<Damage> gapsBefore(int segment) {
         List<Damage> gaps = new ArrayList<>();
         scans.headMap(segment).forEach((number, scan) -> {
-            int end = scan.runs.isEmpty() ? 0 : scan.runs.get(scan.runs.size() - 1).end().offset();
+            int end = scan.runs.isEmpty()
+                    ? 0
+                    : scan.runs.get(scan.runs.size() - 1).end().offset();
             gaps.addAll(gapsBefore(number, scan.hasMoreAfter(end) ? scan.segment.size() : end));
         });
         return gaps;
@@ -201,8 +212,8 @@ final class Remains implements AutoCloseable {
                         try {
                             reader.accept(item);
                         } catch (RuntimeException e) {
-                            failures.accept(
-                                    new Damage(segment.file(), batch, batchEnd, "a record does not replay: " + e, true));
+                            failures.accept(new Damage(
+                                    segment.file(), batch, batchEnd, "a record does not replay: " + e, true));
                         }
                     });
                 }

@@ -26,7 +26,8 @@ public final class Survey extends ReadOnlyJournal {
     private boolean whole;
 
     /** Where a replay can begin: at a checkpoint, whose parts lie before the second position, or at the origin. */
-    private record Start(Boundary begin, long partsBefore, @Nullable Manifest manifest) {
+    private record Start(
+            Boundary begin, long partsBefore, @Nullable Manifest manifest) {
         static Start of(Scan.Completion completion) {
             return new Start(completion.manifest().begin(), completion.end(), completion.manifest());
         }
