@@ -48,7 +48,7 @@ class FullDiskIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"100, 500", "20000, 10"})
+    @CsvSource({"400, 200", "20000, 10"})
     void filledByItsOwnMessages(int bodyBytes, int batch) throws Exception {
         Ledger ledger = new Ledger(bodyBytes, batch);
         assertRefused(ledger.sendUntilFailure(jms));

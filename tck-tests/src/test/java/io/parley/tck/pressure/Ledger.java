@@ -58,11 +58,11 @@ final class Ledger {
         return failure;
     }
 
-    /** Answers each message with one as large, until so many have been answered in all. */
+    /** Answers each message with one half as large, until so many have been answered in all. */
     void answerUpTo(int count, JMSContext jms) throws JMSException {
         try (JMSConsumer consumer = jms.createConsumer(WORK)) {
             while (answered < count) {
-                check(consumer.receive(PATIENCE.toMillis()), answered);
+                check(consumer.receive(PATIENCE.toMillis()), WORK, answered);
                 send(jms, REPLIES, answered);
                 if (++answered % batch == 0 || answered == count) {
                     jms.commit();
@@ -91,7 +91,7 @@ final class Ledger {
     private int drain(JMSContext jms, Queue queue, int from, int to) throws JMSException {
         try (JMSConsumer consumer = jms.createConsumer(queue)) {
             for (int number = from; number < to; number++) {
-                check(consumer.receive(PATIENCE.toMillis()), number);
+                check(consumer.receive(PATIENCE.toMillis()), queue, number);
                 if ((number + 1) % batch == 0) {
                     jms.commit();
                 }
@@ -103,17 +103,17 @@ final class Ledger {
     }
 
     private void send(JMSContext jms, Queue queue, int number) {
-        jms.createProducer().setProperty("JMSXGroupID", "g" + number).send(queue, body(number));
+        jms.createProducer().setProperty("JMSXGroupID", "g" + number).send(queue, body(queue, number));
     }
 
-    private void check(Message message, int number) throws JMSException {
+    private void check(Message message, Queue queue, int number) throws JMSException {
         assertThat(message).as("message %d", number).isNotNull();
         assertThat(message.getStringProperty("JMSXGroupID")).isEqualTo("g" + number);
-        assertThat(message.getBody(byte[].class)).isEqualTo(body(number));
+        assertThat(message.getBody(byte[].class)).isEqualTo(body(queue, number));
     }
 
-    private byte[] body(int number) {
-        byte[] body = new byte[bodyBytes];
+    private byte[] body(Queue queue, int number) {
+        byte[] body = new byte[queue.equals(WORK) ? bodyBytes : bodyBytes / 2];
         Arrays.fill(body, (byte) number);
         return body;
     }

@@ -1,5 +1,7 @@
 package io.parley.broker.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.Usage;
 import java.util.ArrayList;
@@ -57,6 +59,14 @@ final class Compactor {
         }
     }
 
+    /**
+     * The room to keep from new messages. Replies may use two thirds of it, which lets consumers empty enough of a segment to
+     * pay for a round. The rest has room for that round.
+     */
+    long reserveBytes(Usage usage) {
+        return usage.reserveBytes() + 3 * checkpointCost(usage);
+    }
+
     private boolean isDue(Usage usage) {
         // A checkpoint costs in proportion to the index, so a large one is made less often.
         long longestReplay = 4 * (usage.segmentBytes() + checkpointCost(usage));
@@ -66,22 +76,38 @@ final class Compactor {
 
     private boolean isWasteful(Usage usage) {
         long live = store.contents.liveBytes();
-        long tolerated = usage.roomBytes() < 2 * usage.reserveBytes()
-                ? usage.segmentBytes() / 2
-                : live / 2 + 2 * usage.segmentBytes();
+        long tolerated = isShort(usage) ? usage.segmentBytes() / 2 : live / 2 + 2 * usage.segmentBytes();
         return usage.sealedBytes() - live > tolerated + checkpointCost(usage)
                 || usage.sealedSegments() > 2 * usage.sealedBytes() / usage.segmentBytes() + SMALL_SEGMENTS_ALLOWED;
     }
 
+    private boolean isShort(Usage usage) {
+        return usage.roomBytes() < 2 * reserveBytes(usage);
+    }
+
+    /** Whether a round would free more than its checkpoint takes. Waste that is spread thinly frees nothing. */
+    private boolean wouldPay(Usage usage) {
+        Map<Integer, Long> sealed = journal.sealedSegments();
+        return chooseSegments(sealed, usage).stream()
+                        .mapToLong(segment -> requireNonNull(sealed.get(segment)) - store.contents.liveBytes(segment))
+                        .sum()
+                > checkpointCost(usage);
+    }
+
     /** About the size of the next checkpoint, or more. */
     private long checkpointCost(Usage usage) {
-        return Math.max(store.memoryBytes() / 4, usage.checkpointBytes());
+        long usual = store.memoryBytes() / 4 + store.catalogBytes();
+        // The last one is no guide once most of what it held has been consumed.
+        long most = store.memoryBytes() + store.catalogBytes() + store.branches.promisedBytes();
+        return Math.max(usual, Math.min(usage.checkpointBytes(), most));
     }
 
     private void takeTurn() {
         Usage usage = journal.usage();
         if (round == null && !isDue(usage)) {
             busy = false;
+        } else if (round == null && isShort(usage) && !wouldPay(usage)) {
+            timers.set(turn, SHORTEST_REST_MILLIS);
         } else if (wouldWaitForSegment(usage) && polls++ < SEGMENT_POLLS) {
             timers.set(turn, SEGMENT_POLL_MILLIS);
         } else {

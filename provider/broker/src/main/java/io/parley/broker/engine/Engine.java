@@ -58,7 +58,8 @@ public final class Engine {
                 store, outbox, timers, agenda, reservations, settlements, destinations, steps, housekeeping);
         connections =
                 new Connections(store, outbox, dispatcher, reservations, settlements, consumers, destinations, random);
-        Room room = new Room(journal, store, timers, memoryBudget);
+        compactor = new Compactor(store, journal, outbox, timers);
+        Room room = new Room(journal, store, compactor, timers, memoryBudget);
         Declarer declarer = new Declarer(store, room, connections);
         DialogCommands dialogs = new DialogCommands(store, destinations, steps, previews, declarer);
         XaCommands xa = new XaCommands(store, timers, router, previews, retries, settlements, dispatcher);
@@ -66,7 +67,6 @@ public final class Engine {
         admission = new Admission(
                 store, outbox, timers, room, dispatcher, reservations, settlements, connections, this::execute);
         operations = new Operations(store, timers, retries, dispatcher, reservations, connections, declarer);
-        compactor = new Compactor(store, journal, outbox, timers);
         store.recover();
         dispatcher.serveWaiters();
         compactor.consider();

@@ -9,8 +9,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Says whether the disk and the memory have room for a request, and logs when a shortage begins and ends. New work
- * leaves the journal's reserve whole and stays within the memory budget. Work that finishes something may use half the
- * reserve and go a little past the budget. The other half is for acknowledgements and compaction.
+ * leaves the disk's reserve whole and stays within the memory budget. Work that finishes something may use two thirds of the
+ * reserve and go a little past the budget. The last third is for acknowledgements and compaction.
  */
 final class Room {
     private static final Logger LOG = LoggerFactory.getLogger(Room.class);
@@ -25,13 +25,15 @@ final class Room {
 
     private final Journal journal;
     private final Store store;
+    private final Compactor compactor;
     private final Timers timers;
     private final Shortage disk = new Shortage("disk space", this::hasDiskToSpare);
     private final Shortage memory = new Shortage("memory", this::hasMemoryToSpare);
 
-    Room(Journal journal, Store store, Timers timers, long budgetBytes) {
+    Room(Journal journal, Store store, Compactor compactor, Timers timers, long budgetBytes) {
         this.journal = journal;
         this.store = store;
+        this.compactor = compactor;
         this.timers = timers;
         this.budgetBytes = budgetBytes;
     }
@@ -70,8 +72,8 @@ final class Room {
         return need.memoryBytes() > 0 && usedBytes() + need.memoryBytes() - headroom > budgetBytes;
     }
 
-    private static long reserveFrom(Need need, Usage usage) {
-        return need.finishing() ? usage.reserveBytes() / 2 : usage.reserveBytes();
+    private long reserveFrom(Need need, Usage usage) {
+        return compactor.reserveBytes(usage) / (need.finishing() ? 3 : 1);
     }
 
     private long usedBytes() {
@@ -80,7 +82,8 @@ final class Room {
 
     private boolean hasDiskToSpare() {
         Usage usage = journal.usage();
-        return usage.roomBytes() > usage.reserveBytes() + usage.reserveBytes() / HEADROOM_PARTS;
+        long reserve = compactor.reserveBytes(usage);
+        return usage.roomBytes() > reserve + reserve / HEADROOM_PARTS;
     }
 
     private boolean hasMemoryToSpare() {

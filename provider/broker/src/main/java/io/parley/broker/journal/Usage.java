@@ -10,7 +10,8 @@ package io.parley.broker.journal;
  * @param checkpointBytes how much of that is the checkpoint itself
  * @param readyBytes what can be appended without waiting for a segment to be made
  * @param roomBytes what can be appended before the volume is full, the reserve included
- * @param reserveBytes how much room is held back from new messages, so that consuming and compacting can go on
+ * @param reserveBytes how much room to hold back from new messages, besides that for checkpoints, so that segments can
+ *     be consumed and compacted
  */
 public record Usage(
         long segmentBytes,

@@ -58,6 +58,11 @@ public final class BrokerThread {
     private volatile boolean stopping;
     private volatile @Nullable Throwable failure;
 
+    /** Given up at a failure, since stopping takes memory too. A collector hands out a large heap in large regions. */
+    @SuppressWarnings("UnusedVariable")
+    private volatile byte @Nullable [] lastMemory = new byte
+            [(int) Math.min(64 << 20, Math.max(1 << 20, Runtime.getRuntime().maxMemory() / 1024))];
+
     public BrokerThread(
             Supplier<Journal> opener,
             Clock clock,
@@ -186,6 +191,7 @@ public final class BrokerThread {
     }
 
     private void fail(Throwable cause) {
+        lastMemory = null;
         if (failure == null) {
             failure = cause;
         }

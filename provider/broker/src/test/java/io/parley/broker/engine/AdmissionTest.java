@@ -71,7 +71,7 @@ class AdmissionTest {
 
     @Test
     void aSendThatWaitsGoesAheadOnceThereIsRoomAndNoSmallerOneOvertakesIt() {
-        leave(RESERVE + 5 * KIB);
+        leave(RESERVE + 8 * KIB);
         send(10 * KIB);
         assertThat(send(KIB)).isNull();
         rig.pass(1000);
@@ -102,7 +102,7 @@ class AdmissionTest {
             send(10 * KIB);
         }
         for (int turn = 0; turn < 5; turn++) {
-            leave(RESERVE + 11 * KIB);
+            leave(RESERVE + 15 * KIB);
             rig.pass(Admission.WAIT_MILLIS - 100);
         }
 
@@ -114,7 +114,7 @@ class AdmissionTest {
         send(KIB);
         sender.call(new Command.OpenConsumer(1, Source.queue(QUEUE, null)));
         sender.fetch(MESSAGES);
-        leave(RESERVE / 2);
+        leave(RESERVE / 4);
         send(KIB);
         long refused = sender.request;
         send(KIB);
@@ -135,7 +135,7 @@ class AdmissionTest {
     }
 
     @Test
-    void aCommitThatConsumesMayUseHalfTheReserveAndOneThatOnlyAcknowledgesTheRest() {
+    void aCommitThatConsumesMayUseMostOfTheReserveAndOneThatOnlyAcknowledgesTheRest() {
         send(KIB);
         consumer.fetch(MESSAGES);
         send(KIB);
@@ -157,7 +157,7 @@ class AdmissionTest {
     void aRefusedCommitStillAsksForTheNextWork() {
         send(KIB);
         consumer.fetch(MESSAGES);
-        leave(RESERVE / 2);
+        leave(RESERVE / 4);
 
         consumer.call(new Command.Commit(
                 1, 0, null, List.of(message(REPLIES, KIB)), List.of(), new Demand(MESSAGES, 1, Demand.AHEAD)));
@@ -171,7 +171,7 @@ class AdmissionTest {
         send(KIB);
         send(KIB);
         assertThat(consumer.fetch(MESSAGES)).hasSize(2);
-        leave(RESERVE / 2);
+        leave(RESERVE / 4);
         consumer.call(new Command.Commit(1, 0, null, List.of(message(REPLIES, KIB)), List.of(), null));
 
         sender.call(new Command.OpenConsumer(1, Source.queue(QUEUE, null)));
@@ -225,7 +225,7 @@ class AdmissionTest {
     @Test
     void onlyANewDeclarationIsRefused() {
         sender.call(new Command.Declare(Service.named("old"), true));
-        leave(RESERVE / 2);
+        leave(RESERVE / 4);
 
         assertThat(sender.call(new Command.Declare(Service.named("old"), true))).isEqualTo(DONE);
         sender.call(new Command.Declare(Service.named("new"), true));
@@ -300,7 +300,7 @@ class AdmissionTest {
         send(KIB);
         consumer.call(new XaCommand.Start(BRANCH, false, 60, true));
         consumer.fetch(MESSAGES);
-        leave(RESERVE / 2);
+        leave(RESERVE / 4);
 
         handOver(consumer, List.of(message(REPLIES, KIB)));
         assertThat(settle(XaCommand.Step.PREPARE)).isNull();
@@ -315,7 +315,7 @@ class AdmissionTest {
     void aPrepareIsRefusedIfItsRecordHasNoRoom() {
         consumer.call(new XaCommand.Start(BRANCH, false, 60, true));
         handOver(consumer, List.of(message(QUEUE, KIB)));
-        leave(RESERVE / 2);
+        leave(RESERVE / 4);
 
         settle(XaCommand.Step.PREPARE);
         rig.pass(Admission.WAIT_MILLIS);

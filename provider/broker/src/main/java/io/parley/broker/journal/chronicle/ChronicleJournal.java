@@ -258,7 +258,7 @@ public final class ChronicleJournal implements Journal {
                 checkpointBytes,
                 readyBytes,
                 readyBytes + stock.volumeBytes(),
-                factory.segmentBytes() + 2 * checkpointBytes);
+                2L * factory.segmentBytes());
     }
 
     @Override

@@ -95,7 +95,7 @@ class FullVolumeTest {
         try (Journal journal = open()) {
             Usage empty = journal.usage();
             assertThat(empty.segmentBytes()).isEqualTo(SEGMENT_BYTES);
-            assertThat(empty.reserveBytes()).isEqualTo(SEGMENT_BYTES);
+            assertThat(empty.reserveBytes()).isEqualTo(2L * SEGMENT_BYTES);
             commitUntilTheReserve(journal);
             long promised = journal.usage().replayBytes() + journal.usage().roomBytes();
             assertThatThrownBy(() -> {

@@ -155,7 +155,7 @@ class JournalCheckpointTest {
         assertThat(before.sealedBytes()).isEqualTo(bytes);
         assertThat(before.checkpointBytes()).isBetween(1000L, 1200L);
         assertThat(before.replayBytes() - before.checkpointBytes()).isBetween(3000L, 3000L + SegmentWriter.OVERHEAD);
-        assertThat(before.reserveBytes()).isEqualTo(Disk.SEGMENT_BYTES + 2 * before.checkpointBytes());
+        assertThat(before.reserveBytes()).isEqualTo(2L * Disk.SEGMENT_BYTES);
         try (Journal journal = Disk.open(directory)) {
             assertThat(journal.sealedSegments()).isEqualTo(sealed);
             assertThat(journal.usage())
