@@ -30,6 +30,7 @@ final class Checkpoint {
 
     private final long lastId;
     private long savedId;
+    private long writtenBytes;
 
     /** Numbers run on from one checkpoint to the next, so a lower one means that a group has not been named yet. */
     private final long firstGroupNumber;
@@ -65,6 +66,10 @@ final class Checkpoint {
             }
         }
         return false;
+    }
+
+    long writtenBytes() {
+        return writtenBytes;
     }
 
     void beforeChange(Dialog dialog) {
@@ -176,6 +181,7 @@ final class Checkpoint {
     private void flush() {
         if (part.isReadable()) {
             journal.appendCheckpoint(part.nioBuffer());
+            writtenBytes += part.readableBytes();
             part.clear();
         }
     }

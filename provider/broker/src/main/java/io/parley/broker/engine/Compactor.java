@@ -59,18 +59,21 @@ final class Compactor {
         }
     }
 
-    /**
-     * The room to keep from new messages. Replies may use two thirds of it, which lets consumers empty enough of a segment to
-     * pay for a round. The rest has room for that round.
-     */
+    /** The room to keep from new messages. It lets consumers reply until they have emptied enough to pay for a round. */
     long reserveBytes(Usage usage) {
         return usage.reserveBytes() + 3 * checkpointCost(usage);
+    }
+
+    /** The room to keep even from replies: for a round, and for acknowledgements. */
+    long floorBytes(Usage usage) {
+        return usage.reserveBytes() / 4 + 3 * checkpointCost(usage) / 2;
     }
 
     private boolean isDue(Usage usage) {
         // A checkpoint costs in proportion to the index, so a large one is made less often.
         long longestReplay = 4 * (usage.segmentBytes() + checkpointCost(usage));
-        return (usage.replayBytes() > longestReplay || (isWasteful(usage) && journal.end() != futileAt))
+        return journal.end() != futileAt
+                && (usage.replayBytes() > longestReplay || isWasteful(usage))
                 && usage.roomBytes() > checkpointCost(usage);
     }
 
@@ -107,7 +110,9 @@ final class Compactor {
         if (round == null && !isDue(usage)) {
             busy = false;
         } else if (round == null && isShort(usage) && !wouldPay(usage)) {
-            timers.set(turn, SHORTEST_REST_MILLIS);
+            futileAt = journal.end();
+            // Soon, before replies have taken the room to copy into. Asking takes longer with more segments.
+            timers.set(turn, SEGMENT_POLL_MILLIS + usage.sealedSegments() / 16);
         } else if (wouldWaitForSegment(usage) && polls++ < SEGMENT_POLLS) {
             timers.set(turn, SEGMENT_POLL_MILLIS);
         } else {
@@ -134,8 +139,8 @@ final class Compactor {
 
     /** Returns how long to leave before the next turn. */
     private long step(Round current, Usage usage) {
-        if (usage.roomBytes()
-                < checkpointCost(usage) + Math.min(2L * Checkpoint.STEP_BYTES, usage.reserveBytes() / 4)) {
+        long unwritten = Math.max(0, checkpointCost(usage) - current.checkpoint.writtenBytes());
+        if (usage.roomBytes() < unwritten + Math.min(2L * Checkpoint.STEP_BYTES, usage.reserveBytes() / 4)) {
             current.relocation.stopCopying();
         }
         // Small segments are for small amounts of data, and get steps to match.

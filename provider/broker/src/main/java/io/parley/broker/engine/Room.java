@@ -9,8 +9,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Says whether the disk and the memory have room for a request, and logs when a shortage begins and ends. New work
- * leaves the disk's reserve whole and stays within the memory budget. Work that finishes something may use two thirds of the
- * reserve and go a little past the budget. The last third is for acknowledgements and compaction.
+ * leaves the disk's reserve whole and stays within the memory budget. Work that finishes something may use most of the
+ * reserve and go a little past the budget. The rest is for acknowledgements and compaction.
  */
 final class Room {
     private static final Logger LOG = LoggerFactory.getLogger(Room.class);
@@ -73,7 +73,7 @@ final class Room {
     }
 
     private long reserveFrom(Need need, Usage usage) {
-        return compactor.reserveBytes(usage) / (need.finishing() ? 3 : 1);
+        return need.finishing() ? compactor.floorBytes(usage) : compactor.reserveBytes(usage);
     }
 
     private long usedBytes() {

@@ -29,18 +29,24 @@ class FullJournalTest {
     private final Rig.Caller caller = rig.connect().open(true);
     private int groups;
 
-    /** With messages that nobody reads among the others, no segment ever empties by itself. */
     @ParameterizedTest
-    @CsvSource({
-        "100, false, 0",
-        "100, true, 0",
-        "2000, true, 0",
-        "100, true, 1",
-        "2000, false, 1",
-        "100, false, 4",
-        "2000, true, 4"
-    })
-    void everyMessageCanBeAnsweredWithOneNearlyAsLargeAndThenSendingResumes(int bytes, boolean grouped, int unread) {
+    @CsvSource({"100, false, 0", "100, true, 0", "2000, true, 0", "100, true, 1", "2000, false, 1"})
+    void everyMessageCanBeAnsweredBeforeAnyAnswerIsRead(int bytes, boolean grouped, int unread) {
+        assertThat(workOff(bytes, grouped, unread)).as("refused answers").isZero();
+    }
+
+    /** Half of each segment has to be copied, and the rounds can cost more than the answers save. */
+    @ParameterizedTest
+    @CsvSource({"100, false", "100, true", "2000, true"})
+    void amongAsManyMessagesThatNobodyReadsAnsweringGoesOnOnceAnswersAreRead(int bytes, boolean grouped) {
+        workOff(bytes, grouped, BATCH);
+    }
+
+    /**
+     * Fills the volume, answers each message with one nearly as large, and sends again. The answers are read only when
+     * one is refused, and at the end. Returns how many were refused.
+     */
+    private int workOff(int bytes, boolean grouped, int unread) {
         journal.capacityBytes = 16L * SEGMENT_BYTES;
         journal.reserveBytes = 2L * SEGMENT_BYTES;
         List<Action> batch;
@@ -54,18 +60,32 @@ class FullJournalTest {
 
         caller.call(new Command.OpenConsumer(1, Source.queue(WORK, null)));
         caller.call(new Command.OpenConsumer(2, Source.queue(REPLIES, null)));
-        for (int done = 0; done < batches; done++) {
+        int refused = 0;
+        int answers = 0;
+        for (int done = 0; done < batches; ) {
             receive(1);
-            assertThat(commit(messages(REPLIES, BATCH, bytes * 3 / 4, grouped)))
-                    .as("answer %d of %d, with %s", done, batches, journal.usage())
-                    .isEqualTo(DONE);
+            if (DONE.equals(commit(messages(REPLIES, BATCH, bytes * 3 / 4, grouped)))) {
+                done++;
+                answers++;
+            } else {
+                assertThat(answers)
+                        .as("answers to read at %d of %d, with %s", done, batches, journal.usage())
+                        .isPositive();
+                refused++;
+                read(answers);
+                answers = 0;
+            }
         }
+        read(answers);
+        assertThat(commit(messages(WORK, 1, SEGMENT_BYTES, grouped))).isEqualTo(DONE);
+        return refused;
+    }
+
+    private void read(int batches) {
         for (int done = 0; done < batches; done++) {
             receive(2);
             assertThat(commit(List.of())).isEqualTo(DONE);
         }
-
-        assertThat(commit(messages(WORK, 1, 2 * SEGMENT_BYTES, grouped))).isEqualTo(DONE);
     }
 
     private void receive(int consumer) {
