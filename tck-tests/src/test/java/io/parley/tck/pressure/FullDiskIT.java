@@ -91,7 +91,7 @@ class FullDiskIT {
         try (JMSContext plain = broker.connect(AUTO_ACKNOWLEDGE)) {
             assertThatThrownBy(() -> plain.createProducer().send(Ledger.WORK, new byte[100 << 20]))
                     .satisfies(FullDiskIT::assertRefused)
-                    .hasMessageContaining("100");
+                    .hasMessageContaining("100.0 MiB is needed");
         }
         assertThatSendingResumes(new Ledger(1000, 1));
     }

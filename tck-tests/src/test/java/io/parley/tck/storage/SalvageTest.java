@@ -232,7 +232,7 @@ class SalvageTest {
         DataFiles.find(data, "group-1500").flip();
 
         Findings findings = salvage();
-        long lost = 2 * groups - findings.census().messages();
+        long lost = 2L * groups - findings.census().messages();
         assertThat(findings.recordsLost()).isTrue();
         assertThat(lost).isBetween(1L, groups / 2L);
         assertThat(drain("DLQ")).hasSize((int) findings.census().strays()).contains("group-1500");
