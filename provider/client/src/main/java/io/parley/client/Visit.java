@@ -34,7 +34,9 @@ final class Visit implements Link.Listener {
         try {
             link = endpoint.connect(visit);
         } catch (IOException e) {
-            throw Failures.caused(Failures.of(Fault.UNAVAILABLE, prefix + e.getMessage()), e);
+            visit.greeting.complete(new Event.Failed(Fault.UNAVAILABLE, String.valueOf(e.getMessage())));
+            Event.Failed failed = (Event.Failed) visit.greeting.join();
+            throw Failures.caused(Failures.of(failed.fault(), prefix + failed.message()), e);
         }
         visit.link = link;
         link.send(new Request(Request.CONNECTION, 0, hello));

@@ -119,7 +119,7 @@ public final class BrokerUrl {
 
     public Endpoint openEndpoint() throws IOException {
         if (directory == null) {
-            return new TcpEndpoint(hosts, this, hasScheme(TLS) ? Tls.context(this) : null);
+            return new TcpEndpoint(hosts, this, hasScheme(TLS) ? new Tls(this) : null);
         }
         return ServiceLoader.load(Endpoint.Embedded.class, Endpoint.class.getClassLoader())
                 .findFirst()

@@ -2,18 +2,13 @@ package io.parley.client.link;
 
 import static java.util.Objects.requireNonNull;
 
-import io.netty.bootstrap.Bootstrap;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslHandler;
 import io.parley.protocol.link.Endpoint;
 import io.parley.protocol.link.Link;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class TcpEndpoint implements Endpoint {
     private final List<InetSocketAddress> hosts;
     private final BrokerUrl url;
-    private final @Nullable SslContext tls;
+    private final @Nullable Tls tls;
 
-    TcpEndpoint(List<InetSocketAddress> hosts, BrokerUrl url, @Nullable SslContext tls) {
+    TcpEndpoint(List<InetSocketAddress> hosts, BrokerUrl url, @Nullable Tls tls) {
         this.hosts = hosts;
         this.url = url;
         this.tls = tls;
@@ -50,20 +45,19 @@ final class TcpEndpoint implements Endpoint {
     }
 
     private Link connect(InetSocketAddress address, String name, Link.Listener listener) throws IOException {
-        SslHandler encryption = tls == null ? null : tls.newHandler(ByteBufAllocator.DEFAULT, name, address.getPort());
-        TcpLink link = new TcpLink(listener, url.millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT), encryption);
-        ChannelFuture connected = new Bootstrap()
-                .group(NetworkThreads.acquire())
-                .channel(NioSocketChannel.class)
-                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, url.millis(BrokerUrl.Option.CONNECT_TIMEOUT))
-                .handler(link)
-                .connect(address)
-                .awaitUninterruptibly();
-        if (!connected.isSuccess()) {
-            NetworkThreads.release();
-            throw new IOException(connected.cause().getMessage(), connected.cause());
+        Socket socket = new Socket(Proxy.NO_PROXY);
+        try {
+            socket.setTcpNoDelay(true);
+            socket.connect(address, url.millis(BrokerUrl.Option.CONNECT_TIMEOUT));
+            int heartbeatTimeoutMillis = url.millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT);
+            socket.setSoTimeout(heartbeatTimeoutMillis);
+            return TcpLink.start(socket, tls == null ? socket : tls.secure(socket, name), listener, heartbeatTimeoutMillis);
+        } catch (IOException e) {
+            socket.close();
+            // Such an answer to the greeting is final, whatever is reported after it.
+            Tls.refusal(e).ifPresent(listener::onReply);
+            throw new IOException(e.getMessage() + ": " + address, e);
         }
-        return link;
     }
 
     @Override

@@ -1,140 +1,221 @@
 package io.parley.client.link;
 
-import static java.util.Objects.requireNonNull;
-
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.handler.codec.DecoderException;
-import io.netty.handler.ssl.SslHandler;
-import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.parley.protocol.Limits;
+import io.parley.protocol.MalformedException;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
-import io.parley.protocol.link.FrameDecoder;
-import io.parley.protocol.link.FrameEncoder;
-import io.parley.protocol.link.Heartbeat;
+import io.parley.protocol.link.FrameReader;
+import io.parley.protocol.link.Frames;
 import io.parley.protocol.link.Link;
-import java.util.concurrent.RejectedExecutionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
-/** The client's end of one TCP connection. */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which is what is watched.
-final class TcpLink extends SimpleChannelInboundHandler<Reply> implements Link {
-    private static final long SOON_MILLIS = 10;
-
+/**
+ * The client's end of one TCP connection. Its socket is a blocking one, so that a caller can write its request and read
+ * its reply with no other thread in between: see {@link Outbound} and {@link ReadingTurn}.
+ */
+final class TcpLink implements Link, Outbound.Owner {
     /** Has room for an outcome for each of the most sessions. */
     private static final int WELCOME_BYTES = 1 << 20;
 
     /** An offer can end with the largest message and the largest state, whatever the limits are by now. */
     private static final int REPLY_BYTES = 2 * Limits.LARGEST_VALUE_BYTES + (8 << 20);
 
+    /** A caller that is reading notices no interrupt and no close, so it does not do so for long. */
+    private static final int CALLER_PATIENCE_MILLIS = 10;
+
+    private static final int FIRST_READ_BYTES = 4 << 10;
+    private static final int LARGEST_READ_BYTES = 128 << 10;
+    private static final String CLOSED_BY_BROKER = "the broker closed the connection";
+
+    /** Closing this one never waits, as closing an encrypted one can. */
+    private final Socket socket;
+
+    private final InputStream stream;
     private final Listener listener;
     private final int heartbeatTimeoutMillis;
-    private final @Nullable SslHandler encryption;
-    private final FrameDecoder decoder = new FrameDecoder(Reply::read, WELCOME_BYTES);
+    private final NetworkThreads threads;
+    private final Outbound outbound;
+    private final ReadingTurn turn;
+    private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
+    private final AtomicBoolean released = new AtomicBoolean();
+    private volatile long lastReadNanos = System.nanoTime();
+    private @Nullable Future<?> nextCheck;
 
-    /** Every request passes through here: Netty would let a write from its own thread overtake earlier ones. */
-    private final java.util.Queue<Request> outgoing = new java.util.concurrent.ConcurrentLinkedQueue<>();
+    // These belong to the thread whose turn it is.
+    private final FrameReader<Reply> frames = new FrameReader<>(Reply::read, WELCOME_BYTES);
+    private final ByteBuf arrived = Unpooled.buffer(FIRST_READ_BYTES);
+    private int readBytes = FIRST_READ_BYTES;
 
-    private final AtomicBoolean drainScheduled = new AtomicBoolean();
-    private final AtomicBoolean lateDrainScheduled = new AtomicBoolean();
-    private final Runnable drain = this::drain;
-    private volatile @Nullable Channel channel;
-    private @Nullable String failure;
-
-    TcpLink(Listener listener, int heartbeatTimeoutMillis, @Nullable SslHandler encryption) {
+    private TcpLink(Socket socket, Socket layered, Listener listener, int heartbeatTimeoutMillis) throws IOException {
+        this.socket = socket;
         this.listener = listener;
-        this.encryption = encryption;
         this.heartbeatTimeoutMillis = heartbeatTimeoutMillis;
+        stream = layered.getInputStream();
+        OutputStream output = layered.getOutputStream();
+        int room = socket.getSendBufferSize() / 2;
+        threads = NetworkThreads.acquire();
+        outbound = new Outbound(output, room, threads, this);
+        turn = new ReadingTurn(threads.sweeper);
     }
 
-    @Override
-    public void handlerAdded(ChannelHandlerContext context) {
-        channel = context.channel();
-        context.pipeline().addFirst(new Heartbeat(heartbeatTimeoutMillis), decoder, new FrameEncoder());
-        if (encryption != null) {
-            context.pipeline().addFirst(encryption);
-        }
+    /** The streams are those of {@code layered}, which is the socket itself unless it is encrypted. */
+    static Link start(Socket socket, Socket layered, Listener listener, int heartbeatTimeoutMillis) throws IOException {
+        TcpLink link = new TcpLink(socket, layered, listener, heartbeatTimeoutMillis);
+        link.checkHeartbeats();
+        link.threads.start(link::readUntilClosed);
+        return link;
     }
 
     @Override
     public void send(Request request) {
-        outgoing.add(request);
-        if (drainScheduled.compareAndSet(false, true)) {
-            execute(drain);
-        }
+        send(request, false);
     }
 
     @Override
     public void sendSoon(Request request) {
-        outgoing.add(request);
-        if (!lateDrainScheduled.get() && lateDrainScheduled.compareAndSet(false, true)) {
-            execute(() ->
-                    requireNonNull(channel).eventLoop().schedule(this::drainLate, SOON_MILLIS, TimeUnit.MILLISECONDS));
+        send(request, true);
+    }
+
+    private void send(Request request, boolean moreFollows) {
+        try {
+            outbound.send(request, moreFollows);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // Skipping one request would leave its caller waiting for ever.
+            fail(String.valueOf(e.getMessage()));
         }
+    }
+
+    @Override
+    public boolean beginWait(Runnable rouse) {
+        // An interrupt closes the socket that a virtual thread is reading.
+        ThreadGroup group = Thread.currentThread().getThreadGroup();
+        return turn.beginWait(rouse, group != null && !"VirtualThreads".equals(group.getName()));
+    }
+
+    @Override
+    public void readReplies() {
+        turn.afterCallerRead(read(CALLER_PATIENCE_MILLIS));
+    }
+
+    @Override
+    public void endWait(Runnable rouse) {
+        turn.endWait(rouse);
     }
 
     @Override
     public void close() {
-        execute(() -> {
-            drain();
-            requireNonNull(channel).close();
-        });
+        outbound.finish();
+        release();
+    }
+
+    /** The socket stays open, since the broker's reason for closing it may be waiting to be read. */
+    @Override
+    public void onWriteFailed(IOException cause) {
+        turn.end();
     }
 
     @Override
-    protected void channelRead0(ChannelHandlerContext context, Reply reply) {
-        decoder.trustPeer(REPLY_BYTES);
-        listener.onReply(reply);
+    public void onFinished() {
+        fail("the connection was closed");
     }
 
-    @Override
-    public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
-            Tls.refusal(handshake.cause()).ifPresent(listener::onReply);
-            failure = "the TLS handshake failed: " + handshake.cause();
-            context.close();
+    private void readUntilClosed() {
+        while (failure.get() == null) {
+            if (read(0)) {
+                turn.lendIfWanted();
+            }
         }
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (failure == null) {
-            failure = cause instanceof DecoderException
-                    ? "the other end does not speak Parley's protocol"
-                    : String.valueOf(cause.getMessage());
+        outbound.finish();
+        synchronized (this) {
+            if (nextCheck != null) {
+                nextCheck.cancel(false);
+            }
         }
-        context.close();
+        release();
+        listener.onClosed(String.valueOf(failure.get()));
     }
 
-    @Override
-    public void channelInactive(ChannelHandlerContext context) {
-        NetworkThreads.release();
-        listener.onClosed(failure == null ? "the broker closed the connection" : failure);
-    }
-
-    private void execute(Runnable task) {
+    /** Says whether anything arrived. A patience of 0 has no limit. */
+    private boolean read(int patienceMillis) {
         try {
-            requireNonNull(channel).eventLoop().execute(task);
-        } catch (RejectedExecutionException linkIsLongClosed) {
-            outgoing.clear();
+            socket.setSoTimeout(patienceMillis);
+            int count = arrived.discardReadBytes().writeBytes(stream, readBytes);
+            if (count < 0) {
+                fail(CLOSED_BY_BROKER);
+                return false;
+            }
+            lastReadNanos = System.nanoTime();
+            readBytes = count < readBytes ? readBytes : Math.min(2 * readBytes, LARGEST_READ_BYTES);
+            for (Reply reply; (reply = frames.next(arrived)) != null; ) {
+                frames.trustPeer(REPLY_BYTES);
+                outbound.heard(reply);
+                listener.onReply(reply);
+            }
+            return true;
+        } catch (SocketTimeoutException slow) {
+            return false;
+        } catch (MalformedException e) {
+            fail("the other end does not speak Parley's protocol");
+        } catch (IOException | RuntimeException | Error e) {
+            fail(String.valueOf(e.getMessage()));
+        }
+        return false;
+    }
+
+    private synchronized void checkHeartbeats() {
+        long now = System.nanoTime();
+        long silentMillis = TimeUnit.NANOSECONDS.toMillis(now - lastReadNanos);
+        if (silentMillis >= heartbeatTimeoutMillis && !hasUnread()) {
+            fail("no heartbeat for " + heartbeatTimeoutMillis + " ms");
+        }
+        long beatMillis = heartbeatTimeoutMillis / Frames.BEATS_PER_TIMEOUT;
+        long untilBeat = beatMillis - TimeUnit.NANOSECONDS.toMillis(now - outbound.lastWriteNanos());
+        if (untilBeat <= 0) {
+            outbound.beat();
+            untilBeat = beatMillis;
+        }
+        if (failure.get() == null) {
+            long untilSilence = heartbeatTimeoutMillis - silentMillis;
+            nextCheck = threads.schedule(
+                    this::checkHeartbeats, Math.max(1, untilSilence > 0 ? Math.min(untilBeat, untilSilence) : untilBeat));
         }
     }
 
-    private void drainLate() {
-        lateDrainScheduled.set(false);
-        drain();
+    /** After a pause of this JVM, the silence is of its own making. */
+    private boolean hasUnread() {
+        try {
+            return socket.getInputStream().available() > 0;
+        } catch (IOException closed) {
+            return false;
+        }
     }
 
-    private void drain() {
-        Channel out = requireNonNull(channel);
-        drainScheduled.set(false);
-        for (Request request; (request = outgoing.poll()) != null; ) {
-            out.write(request, out.voidPromise());
+    /** The first reason counts. The link's thread then reports it. */
+    private void fail(String reason) {
+        failure.compareAndSet(null, reason);
+        try {
+            socket.close();
+        } catch (IOException e) {
+            LoggerFactory.getLogger(TcpLink.class).debug("Cannot close a socket", e);
         }
-        out.flush();
+        turn.end();
+    }
+
+    private void release() {
+        if (released.compareAndSet(false, true)) {
+            NetworkThreads.release();
+        }
     }
 }

@@ -1,7 +1,6 @@
 package io.parley.protocol.link;
 
-import static io.parley.protocol.link.FrameDecoder.CONTINUED;
-import static io.parley.protocol.link.FrameDecoder.FRAME_BYTES;
+import static io.parley.protocol.link.Frames.FRAME_BYTES;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -13,20 +12,14 @@ import io.netty.handler.stream.ChunkedWriteHandler;
 import io.parley.protocol.Packet;
 
 /**
- * Writes packets as the frames that {@link FrameDecoder} reads. A long one goes a frame at a time as the socket takes
+ * Writes packets as {@link Frames}. A long one goes a frame at a time as the socket takes
  * them, so that it is neither encrypted in one go nor held in direct memory.
  */
 public final class FrameEncoder extends ChunkedWriteHandler {
-    private static final int LARGEST_DIRECT_BYTES = 2 * FRAME_BYTES;
-
     @Override
     public void write(ChannelHandlerContext context, Object value, ChannelPromise promise) throws Exception {
         Packet packet = (Packet) value;
-        long size = packet.size();
-        // A composite grows without being copied.
-        ByteBuf buffer = size > LARGEST_DIRECT_BYTES
-                ? Unpooled.compositeBuffer(Integer.MAX_VALUE)
-                : context.alloc().ioBuffer((int) size);
+        ByteBuf buffer = Frames.bufferFor(packet, context.alloc()::ioBuffer);
         try {
             packet.write(buffer.writeInt(0));
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -38,25 +31,21 @@ public final class FrameEncoder extends ChunkedWriteHandler {
         int length = buffer.readableBytes() - Integer.BYTES;
         super.write(
                 context,
-                length <= FRAME_BYTES ? buffer.setInt(0, length) : new Frames(buffer.skipBytes(Integer.BYTES)),
+                length <= FRAME_BYTES ? buffer.setInt(0, length) : new Chunks(buffer.skipBytes(Integer.BYTES)),
                 promise);
     }
 
     /** Each chunk is a whole frame, so a heartbeat may come between any two. */
-    private static final class Frames implements ChunkedInput<ByteBuf> {
+    private static final class Chunks implements ChunkedInput<ByteBuf> {
         private ByteBuf value;
 
-        Frames(ByteBuf value) {
+        Chunks(ByteBuf value) {
             this.value = value;
         }
 
         @Override
         public ByteBuf readChunk(ByteBufAllocator allocator) {
-            int length = Math.min(value.readableBytes(), FRAME_BYTES);
-            return allocator
-                    .ioBuffer(Integer.BYTES + length)
-                    .writeInt(length < value.readableBytes() ? length | CONTINUED : length)
-                    .writeBytes(value, length);
+            return Frames.writeNext(value, allocator.ioBuffer());
         }
 
         @Deprecated

@@ -9,10 +9,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Keeps a quiet connection alive, and fails one whose peer has been silent for the time-out. */
 public final class Heartbeat extends IdleStateHandler {
-    private static final int BEATS_PER_TIMEOUT = 4;
-
     public Heartbeat(int timeoutMillis) {
-        super(timeoutMillis, timeoutMillis / BEATS_PER_TIMEOUT, 0, TimeUnit.MILLISECONDS);
+        super(timeoutMillis, timeoutMillis / Frames.BEATS_PER_TIMEOUT, 0, TimeUnit.MILLISECONDS);
     }
 
     @Override

@@ -14,9 +14,23 @@ public interface Link {
         send(request);
     }
 
+    /**
+     * Says that the calling thread needs a reply. Reading it there spares two hand-offs between threads, so a link may
+     * let it: if this returns true, the caller must call {@link #readReplies}, holding none of the listener's locks.
+     * Otherwise it waits until the listener or {@code rouse} wakes it, and then calls {@link #endWait}.
+     */
+    default boolean beginWait(Runnable rouse) {
+        return false;
+    }
+
+    /** Passes what arrives next to the listener, or gives up after some milliseconds. */
+    default void readReplies() {}
+
+    default void endWait(Runnable rouse) {}
+
     void close();
 
-    /** Called on the link's own thread, which must not be kept waiting. */
+    /** Called on one thread at a time, which must not be kept waiting. */
     interface Listener {
         void onReply(Reply reply);
 
