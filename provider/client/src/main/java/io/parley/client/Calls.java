@@ -25,9 +25,9 @@ final class Calls {
     /** Allows for what a small message costs besides its bytes. */
     private static final int SEND_OVERHEAD_BYTES = 256;
 
-    private static final class Call {
+    private final class Call {
         final Command command;
-        final CompletableFuture<Event> answer = new CompletableFuture<>();
+        final CompletableFuture<Event> answer = waits.newAnswer();
         final long startMillis = System.currentTimeMillis();
         boolean sent;
 
@@ -61,6 +61,7 @@ final class Calls {
 
     private final ClientConnection connection;
     private final int session;
+    private final Waits waits;
     private final Map<Long, Call> unanswered = new LinkedHashMap<>();
     private @Nullable Link link;
     private boolean closing;
@@ -68,13 +69,19 @@ final class Calls {
     private long unansweredBytes;
     private boolean refused;
 
-    Calls(ClientConnection connection, int session) {
+    Calls(ClientConnection connection, int session, Waits waits) {
+        this.waits = waits;
         this.connection = connection;
         this.session = session;
     }
 
     long lastId() {
         return lastId;
+    }
+
+    @Nullable
+    Link link() {
+        return link;
     }
 
     boolean isLinked() {

@@ -31,6 +31,7 @@ public final class ClientSession {
     final int number;
     final ReentrantLock lock = new ReentrantLock();
     final Condition changed = lock.newCondition();
+    final Waits waits = new Waits(this);
     final UnitOfWork work;
     final Appetite appetite = new Appetite();
     final Inbox inbox = new Inbox();
@@ -68,7 +69,7 @@ public final class ClientSession {
         this.branches = xa ? new SessionBranches(this) : null;
         this.work = new UnitOfWork(isTransacted(), connection::limits);
         this.dialogs = new ClientDialogs(this, connection);
-        this.calls = new Calls(connection, number);
+        this.calls = new Calls(connection, number, waits);
         this.claims = new Claims(this);
         this.sender = new Sender(this, connection);
     }

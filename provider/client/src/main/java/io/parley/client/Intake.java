@@ -114,7 +114,7 @@ final class Intake {
             if (!isCovered(taker) && !isSpokenFor()) {
                 ask(taker);
             }
-            session.changed.await();
+            session.waits.forChange();
         }
         return null;
     }

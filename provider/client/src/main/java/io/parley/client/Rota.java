@@ -31,6 +31,7 @@ public final class Rota {
         if (answer == null) {
             return CompletableFuture.completedFuture(null);
         }
+        session.locked(session.waits::expectUnawaited);
         return answer.thenAccept(event -> Failures.failureOf(event).ifPresent(failure -> {
             throw new CompletionException(failure);
         }));
@@ -54,7 +55,7 @@ public final class Rota {
     public boolean awaitFetched() throws JMSException {
         return session.guarded(() -> {
             while (session.inbox.isAwaited() && !session.isClosing()) {
-                session.changed.awaitUninterruptibly();
+                session.waits.forChangeUninterruptibly();
             }
             return session.intake.peekFor(nextGroup) != null;
         });

@@ -96,7 +96,7 @@ public final class Sender {
         refusable.join();
         Started started = session.guarded(() -> {
             while (session.calls.unansweredBytes() > WINDOW_BYTES) {
-                session.changed.awaitUninterruptibly();
+                session.waits.forChangeUninterruptibly();
                 session.checkOpen();
             }
             boolean watched = waits || calledBack || session.calls.wasRefused();

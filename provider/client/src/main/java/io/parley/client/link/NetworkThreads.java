@@ -1,6 +1,6 @@
 package io.parley.client.link;
 
-import io.parley.client.Threads;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -27,11 +27,11 @@ public final class NetworkThreads {
             LINGER_MILLIS,
             TimeUnit.MILLISECONDS,
             new SynchronousQueue<>(),
-            task -> Threads.daemon("parley-network", task),
+            new DefaultThreadFactory("parley-network", true),
             new ThreadPoolExecutor.DiscardPolicy());
 
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
-            1, task -> Threads.daemon("parley-network-timer", task), new ThreadPoolExecutor.DiscardPolicy());
+            1, new DefaultThreadFactory("parley-network-timer", true), new ThreadPoolExecutor.DiscardPolicy());
 
     private NetworkThreads() {
         timer.setKeepAliveTime(LINGER_MILLIS, TimeUnit.MILLISECONDS);

@@ -52,10 +52,15 @@ final class ReadingTurn {
         waiting.remove(rouse);
     }
 
+    synchronized void keepForLink() {
+        crowdedNanos = System.nanoTime();
+        takeBack();
+    }
+
     synchronized void afterCallerRead(boolean arrived) {
         reader = Reader.NEXT_CALLER;
         used = true;
-        if (!arrived || over || !waiting.isEmpty()) {
+        if (!arrived || over || !waiting.isEmpty() || isCrowded()) {
             takeBack();
         }
     }
@@ -64,7 +69,7 @@ final class ReadingTurn {
     void lendIfWanted() {
         List<Runnable> toRouse;
         synchronized (this) {
-            if (!wanted || over || waiting.size() > 1 || System.nanoTime() - crowdedNanos < CROWDED_NANOS) {
+            if (!wanted || over || waiting.size() > 1 || isCrowded()) {
                 return;
             }
             wanted = false;
@@ -88,6 +93,10 @@ final class ReadingTurn {
     synchronized void end() {
         over = true;
         takeBack();
+    }
+
+    private boolean isCrowded() {
+        return System.nanoTime() - crowdedNanos < CROWDED_NANOS;
     }
 
     private void takeBack() {

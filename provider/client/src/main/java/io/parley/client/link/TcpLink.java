@@ -115,6 +115,11 @@ final class TcpLink implements Link, Outbound.Owner {
     }
 
     @Override
+    public void expectUnawaitedReply() {
+        turn.keepForLink();
+    }
+
+    @Override
     public void close() {
         outbound.finish();
         release();

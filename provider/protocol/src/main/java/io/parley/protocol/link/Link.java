@@ -28,6 +28,9 @@ public interface Link {
 
     default void endWait(Runnable rouse) {}
 
+    /** Says that a reply is needed promptly, though no thread will wait for it as above. */
+    default void expectUnawaitedReply() {}
+
     void close();
 
     /** Called on one thread at a time, which must not be kept waiting. */
