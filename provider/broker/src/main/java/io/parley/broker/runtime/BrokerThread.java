@@ -55,6 +55,8 @@ public final class BrokerThread {
     private final Set<Peer> peers = new HashSet<>();
     private final CompletableFuture<Engine> started = new CompletableFuture<>();
     private final CompletableFuture<Optional<Throwable>> stopped = new CompletableFuture<>();
+    private final Gathering gathering = new Gathering();
+    private long nanosUntilSync = Long.MAX_VALUE;
     private volatile boolean stopping;
     private volatile @Nullable Throwable failure;
 
@@ -98,7 +100,13 @@ public final class BrokerThread {
         if (request.command() instanceof Command.Hello hello) {
             greet(client, hello, () -> {});
         } else {
-            drive(engine -> engine.handle(client, request));
+            drive(engine -> {
+                long before = engine.requiredPosition();
+                engine.handle(client, request);
+                if (engine.requiredPosition() > before) {
+                    gathering.count();
+                }
+            });
         }
     }
 
@@ -203,7 +211,7 @@ public final class BrokerThread {
         try (Journal journal = opener.get()) {
             Engine engine = new Engine(journal, clock, new SplittableRandom(), policies, memoryBudget);
             started.complete(engine);
-            try (GroupCommit commits = new GroupCommit(journal, this::execute, this::fail)) {
+            try (GroupCommit commits = new GroupCommit(journal, gathering, this::execute, this::fail)) {
                 while (!stopping) {
                     pass(engine, commits);
                 }
@@ -220,12 +228,12 @@ public final class BrokerThread {
     }
 
     private void pass(Engine engine, GroupCommit commits) {
-        long sleepNanos = Math.min(engine.nanosUntilNextTimer(), LONGEST_SLEEP_NANOS);
+        long sleepNanos = Math.min(Math.min(engine.nanosUntilNextTimer(), nanosUntilSync), LONGEST_SLEEP_NANOS);
         loop.run(sleepNanos == 0 ? -1 : sleepNanos, TASK_BUDGET_NANOS);
         if (failure == null) {
             engine.tick();
             engine.release(commits.durablePosition());
-            commits.advance(engine.requiredPosition());
+            nanosUntilSync = commits.advance(engine.requiredPosition());
             engine.release(commits.durablePosition());
         }
     }

@@ -22,6 +22,7 @@ final class GroupCommit implements AutoCloseable {
     private final Journal journal;
     private final Executor brokerThread;
     private final Consumer<Throwable> onFailure;
+    private final Gathering gathering;
     private final ExecutorService syncThread =
             Executors.newSingleThreadExecutor(new DefaultThreadFactory("parley-sync", true));
     private long durable;
@@ -30,8 +31,9 @@ final class GroupCommit implements AutoCloseable {
     /** Passes between the two threads with each sync. */
     private long usualNanos = QUICK_NANOS;
 
-    GroupCommit(Journal journal, Executor brokerThread, Consumer<Throwable> onFailure) {
+    GroupCommit(Journal journal, Gathering gathering, Executor brokerThread, Consumer<Throwable> onFailure) {
         this.journal = journal;
+        this.gathering = gathering;
         this.brokerThread = brokerThread;
         this.onFailure = onFailure;
     }
@@ -40,21 +42,32 @@ final class GroupCommit implements AutoCloseable {
         return durable;
     }
 
-    /** Writes the batch and, if outputs are waiting for it, syncs it or starts to. */
-    void advance(long required) {
+    /**
+     * Writes the batch and, if outputs are waiting for it, syncs it or starts to.
+     *
+     * @return within how many nanoseconds to call again, even if nothing happens
+     */
+    long advance(long required) {
         if (syncing) {
-            return;
+            return Long.MAX_VALUE;
         }
         journal.flush();
         if (required <= durable) {
-            return;
+            return Long.MAX_VALUE;
         }
+        long now = System.nanoTime();
+        long waitNanos = gathering.nanosToWait(now);
+        if (waitNanos > 0) {
+            return waitNanos;
+        }
+        gathering.onSyncStart(now);
         if (usualNanos < QUICK_NANOS && required - durable < QUICK_BYTES) {
             durable = timedSync();
         } else {
             syncing = true;
             syncThread.execute(this::syncInBackground);
         }
+        return Long.MAX_VALUE;
     }
 
     private void syncInBackground() {
@@ -63,6 +76,7 @@ final class GroupCommit implements AutoCloseable {
             brokerThread.execute(() -> {
                 durable = position;
                 syncing = false;
+                gathering.onSyncEnd(System.nanoTime(), usualNanos);
             });
         } catch (RuntimeException | Error e) {
             onFailure.accept(e);

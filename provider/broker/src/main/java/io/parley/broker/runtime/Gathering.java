@@ -1,0 +1,49 @@
+package io.parley.broker.runtime;
+
+/**
+ * Decides whether a slow sync should wait briefly for more commits. Sessions that commit in a loop fall into two shifts,
+ * one of which always just misses the other's sync. Waiting for those that have just been answered lets all of them share
+ * each sync. If they do not come back in time, the waiting is tried less and less often.
+ */
+final class Gathering {
+    private static final int MOST_SYNCS_BETWEEN_TRIES = 256;
+
+    private int arrived;
+    private int inSync;
+    private int expected;
+    private long deadlineNanos;
+    private int syncsUntilTry;
+    private int syncsBetweenTries;
+
+    /** A request needs the next sync. */
+    void count() {
+        arrived++;
+    }
+
+    /** How much longer the next sync should wait. */
+    long nanosToWait(long nowNanos) {
+        return arrived >= expected ? 0 : Math.max(0, deadlineNanos - nowNanos);
+    }
+
+    void onSyncStart(long nowNanos) {
+        if (expected > 0 && arrived >= expected && nowNanos - deadlineNanos <= 0) {
+            syncsBetweenTries /= 2;
+        } else if (expected > 0) {
+            syncsUntilTry = syncsBetweenTries;
+            syncsBetweenTries = Math.min(2 * syncsBetweenTries + 1, MOST_SYNCS_BETWEEN_TRIES);
+        }
+        inSync = arrived;
+        arrived = 0;
+        expected = 0;
+    }
+
+    /** A longer wait than the sync itself could not pay. */
+    void onSyncEnd(long nowNanos, long usualSyncNanos) {
+        if (syncsUntilTry > 0) {
+            syncsUntilTry--;
+        } else {
+            expected = inSync + arrived;
+            deadlineNanos = nowNanos + usualSyncNanos * 3 / 4;
+        }
+    }
+}
