@@ -51,7 +51,8 @@ final class TcpEndpoint implements Endpoint {
             socket.connect(address, url.millis(BrokerUrl.Option.CONNECT_TIMEOUT));
             int heartbeatTimeoutMillis = url.millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT);
             socket.setSoTimeout(heartbeatTimeoutMillis);
-            return TcpLink.start(socket, tls == null ? socket : tls.secure(socket, name), listener, heartbeatTimeoutMillis);
+            return TcpLink.start(
+                    socket, tls == null ? socket : tls.secure(socket, name), listener, heartbeatTimeoutMillis);
         } catch (IOException e) {
             socket.close();
             // Such an answer to the greeting is final, whatever is reported after it.

@@ -194,7 +194,8 @@ final class TcpLink implements Link, Outbound.Owner {
         if (failure.get() == null) {
             long untilSilence = heartbeatTimeoutMillis - silentMillis;
             nextCheck = threads.schedule(
-                    this::checkHeartbeats, Math.max(1, untilSilence > 0 ? Math.min(untilBeat, untilSilence) : untilBeat));
+                    this::checkHeartbeats,
+                    Math.max(1, untilSilence > 0 ? Math.min(untilBeat, untilSilence) : untilBeat));
         }
     }
 

@@ -1,11 +1,6 @@
 package io.parley.client.link;
 
 import io.netty.handler.ssl.JdkSslContext;
-import java.net.Socket;
-import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
-import javax.net.ssl.SSLSocketFactory;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
@@ -14,8 +9,13 @@ import io.parley.protocol.Reply;
 import io.parley.protocol.Text;
 import java.io.File;
 import java.io.IOException;
+import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.util.Optional;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
 
 /** The client's side of TLS. */
 final class Tls {
@@ -28,7 +28,7 @@ final class Tls {
         String trusted = url.text(BrokerUrl.Option.TRUSTED_CERTIFICATE);
         try {
             SslContext context = (trusted.isEmpty() ? builder : builder.trustManager(new File(trusted))).build();
- sockets = ((JdkSslContext) context).context().getSocketFactory();
+            sockets = ((JdkSslContext) context).context().getSocketFactory();
         } catch (IllegalArgumentException e) {
             throw new IOException(
                     "the trustedCertificate " + Text.quote(trusted) + " is not a readable PEM certificate", e);
@@ -48,7 +48,8 @@ final class Tls {
     /** The answer to the greeting, if the failure is one of TLS that trying again will not mend. */
     static Optional<Reply> refusal(Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof SSLException && String.valueOf(cause.getMessage()).contains("unrecognized SSL message")) {
+            if (cause instanceof SSLException
+                    && String.valueOf(cause.getMessage()).contains("unrecognized SSL message")) {
                 return Optional.of(Reply.dismissal(
                         Fault.PROTOCOL, "this port does not use TLS; a plain listener's URL starts with parley://"));
             }
