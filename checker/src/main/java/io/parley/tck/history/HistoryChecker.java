@@ -17,6 +17,7 @@ import java.util.Set;
 public final class HistoryChecker {
     /** A message, the operation that sent it, and its place among that operation's. */
     private record Sending(Sent message, Operation operation, int place) {
+        @SuppressWarnings("ReferenceEquality") // Two operations can be alike.
         boolean precedes(Sending other) {
             return operation == other.operation
                     ? place < other.place

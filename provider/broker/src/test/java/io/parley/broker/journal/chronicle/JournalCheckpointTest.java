@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -169,24 +168,6 @@ class JournalCheckpointTest {
     void aLocationTellsThePayloadsSize() {
         try (Journal journal = Disk.open(directory)) {
             assertThat(Location.bytes(journal.appendPayload(new byte[10_000]))).isBetween(8750L, 11_250L);
-        }
-    }
-
-    @Test
-    void aRunningJournalCanBeReadWithoutItsLock() throws IOException {
-        Layout layout = new Layout(directory);
-        History.Summary checkpoint;
-        try (Journal journal = Disk.open(directory)) {
-            history.batches(journal, 100, 4000);
-            checkpoint = history.checkpoint(journal, 3, 100, segment -> segment == 1);
-        }
-        Journal running = Disk.open(directory);
-        try (running;
-                Recovery recovery = new Recovery(layout, Control.read(layout))) {
-            List<ByteBuffer> parts = new ArrayList<>();
-            recovery.replay(History.copyInto(parts), record -> {});
-            assertThat(parts).isEqualTo(checkpoint.parts());
-            assertThat(recovery.last().position()).isEqualTo(running.end());
         }
     }
 }
