@@ -20,7 +20,7 @@ public final class Main {
 
     private Main() {}
 
-    /** Runs a command and exits: with 0 for success, 1 for a failure and 2 for wrong usage. */
+    /** Runs a command and exits: with 0 for success, 1 for a failure, 2 for wrong usage, and 3 or 4 for damage. */
     public static void main(String[] arguments) {
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showDateTime", "true");
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX");

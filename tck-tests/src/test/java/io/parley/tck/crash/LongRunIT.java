@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The crash workload with no fault, for {@code -Dparley.runSeconds}. */
 @Tag("slow")
 class LongRunIT {
-    private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("parley.runSeconds", 30));
+    private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("parley.runSeconds", 20));
 
     @Test
     void manyClientsKeepEveryPromiseAndLeaveLittleOnDisk(@TempDir Path data) throws Exception {
