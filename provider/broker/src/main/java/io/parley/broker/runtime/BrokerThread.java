@@ -232,7 +232,7 @@ public final class BrokerThread {
         loop.run(sleepNanos == 0 ? -1 : sleepNanos, TASK_BUDGET_NANOS);
         if (failure == null) {
             engine.tick();
-            engine.release(commits.durablePosition());
+            // The next sync starts first, so that a slow disk is busy while the replies are written.
             nanosUntilSync = commits.advance(engine.requiredPosition());
             engine.release(commits.durablePosition());
         }
