@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.util.function.IntPredicate;
@@ -33,6 +34,8 @@ final class SegmentWriter {
     private static final int INDEX_COUNT = 32;
 
     private static final int INDEX_SPACING = 1 << 15;
+    private static final int LOAD_BYTES = 128 << 10;
+    private static final int LOAD_LEAD_BYTES = 4 << 20;
     private static final byte[] PADDING = new byte[Integer.BYTES];
 
     private final Segment segment;
@@ -45,6 +48,7 @@ final class SegmentWriter {
     private final CRC32C checksum = new CRC32C();
     private @Nullable DocumentContext document;
     private int batch;
+    private int loaded;
     private int end = OVERHEAD;
 
     private SegmentWriter(Segment segment, FileChannel channel, ChronicleQueue queue, ExcerptAppender appender) {
@@ -195,7 +199,21 @@ final class SegmentWriter {
         if (!header.equals(segment.header(batch)) || segment.verify(batch, header, scratch) != end) {
             throw Layout.damage(segment.file(), batch, "the batch does not read back as it was written");
         }
+        loadAhead();
         return new Boundary(header, end());
+    }
+
+    /**
+     * The kernel may have dropped the zeroed pages from its cache. Left to read them ahead by itself, it would make large
+     * pages of them, and every sync would write a whole one. Pages that are asked for stay small.
+     */
+    private void loadAhead() {
+        loaded = Math.max(loaded, end);
+        if (loaded - end < LOAD_LEAD_BYTES && loaded < segment.size()) {
+            int from = loaded;
+            loaded = Math.min(segment.size(), from + LOAD_BYTES);
+            ((MappedByteBuffer) segment.slice(from, loaded)).load();
+        }
     }
 
     /** Lets go of Chronicle, and takes back a batch that a failure left open. The channel stays open. */
