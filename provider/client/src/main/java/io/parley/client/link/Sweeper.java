@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Watches the sockets that links have lent to callers, so that none is left unread. It sleeps while there are none. */
 final class Sweeper {
-    private static final long PERIOD_MILLIS = 2;
+    private static final long PERIOD_MILLIS = 4;
 
     private final NetworkThreads threads;
     private final Set<ReadingTurn> lent = ConcurrentHashMap.newKeySet();
