@@ -194,20 +194,20 @@ final class Backlog {
         group.reschedule();
     }
 
-    void setState(Group group, long position) {
-        if (group.statePosition == StoredState.NONE && position != StoredState.NONE) {
+    void setState(Group group, long location) {
+        if (group.stateLocation == StoredState.NONE && location != StoredState.NONE) {
             withState.add(group);
-        } else if (group.statePosition != StoredState.NONE && position == StoredState.NONE) {
+        } else if (group.stateLocation != StoredState.NONE && location == StoredState.NONE) {
             withState.remove(group);
         }
-        contents.replace(group.statePosition, position);
-        group.statePosition = position;
+        contents.replace(group.stateLocation, location);
+        group.stateLocation = location;
         group.reschedule();
     }
 
-    void relocate(Entry entry, long position) {
-        contents.replace(entry.position, position);
-        entry.position = position;
+    void relocate(Entry entry, long location) {
+        contents.replace(entry.location, location);
+        entry.location = location;
     }
 
     /** Moves a message to another group of its queue, where it is as old as it was. */

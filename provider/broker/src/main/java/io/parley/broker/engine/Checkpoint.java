@@ -49,8 +49,8 @@ final class Checkpoint {
         add(new Saved.Summary(lastId, store.outcomes.all()));
         store.settings().forEach(setting -> add(new Saved.Setting(setting)));
         store.branches
-                .save(position ->
-                        relocation.copiedBytes() < STEP_BYTES ? relocation.move(position) : relocation.pin(position))
+                .save(location ->
+                        relocation.copiedBytes() < STEP_BYTES ? relocation.move(location) : relocation.pin(location))
                 .forEach(this::add);
         store.branches.forEachUnpreparedPayload(relocation::pin);
     }
@@ -97,7 +97,7 @@ final class Checkpoint {
 
     /** A message that lives on under a new id has no turn here, and if it is not durable, its old self is not saved. */
     void afterRenumbering(Entry entry) {
-        relocation.pin(entry.position);
+        relocation.pin(entry.location);
     }
 
     private void preserve(Entry entry) {
@@ -120,7 +120,7 @@ final class Checkpoint {
         Map.Entry<Long, SavedMessage> changed = earlier.firstEntry();
         if (changed != null && changed.getKey() < id) {
             // It has left, and may live on under a new id with the same payload.
-            relocation.pin(changed.getValue().position());
+            relocation.pin(changed.getValue().location());
             add(changed.getValue());
             savedId = changed.getKey();
             earlier.pollFirstEntry();
@@ -130,10 +130,10 @@ final class Checkpoint {
             savedId = lastId;
             return false;
         }
-        store.backlog.relocate(entry, relocation.move(entry.position));
+        store.backlog.relocate(entry, relocation.move(entry.location));
         savedId = id;
         if (changed != null && changed.getKey() == id) {
-            add(changed.getValue().at(entry.position));
+            add(changed.getValue().at(entry.location));
             earlier.pollFirstEntry();
         } else if (lasts(entry)) {
             add(imageOf(entry));
@@ -144,9 +144,9 @@ final class Checkpoint {
     private boolean saveNextState() {
         Group group = store.backlog.withState.visitNext();
         if (group != null) {
-            store.backlog.setState(group, relocation.move(group.statePosition));
+            store.backlog.setState(group, relocation.move(group.stateLocation));
             if (group.queue.durable) {
-                add(new Saved.State(numberOf(group, 0), group.statePosition));
+                add(new Saved.State(numberOf(group, 0), group.stateLocation));
             }
         }
         return group != null;

@@ -32,23 +32,23 @@ final class Contents {
         }
     }
 
-    /** Stores bytes that mean nothing until a record names their position. */
+    /** Stores bytes that mean nothing until a record names their location. */
     long put(byte[] payload) {
         return journal.appendPayload(payload);
     }
 
-    byte[] get(long position) {
-        return journal.readPayload(position);
+    byte[] get(long location) {
+        return journal.readPayload(location);
     }
 
     byte[] of(Entry entry) {
         byte[] content = entry.extras().content();
         DialogPart part = entry.extras().part();
         if (part == null) {
-            return content != null ? content : get(entry.position);
+            return content != null ? content : get(entry.location);
         }
         try {
-            return part.present(entry, part.kind == PartKind.APPLICATION ? Content.decode(get(entry.position)) : null);
+            return part.present(entry, part.kind == PartKind.APPLICATION ? Content.decode(get(entry.location)) : null);
         } catch (MalformedException garbledBySender) {
             return part.present(entry, null);
         }
@@ -64,7 +64,7 @@ final class Contents {
         if (content != null) {
             memoryBytes += (long) sign * content.length;
         }
-        count(entry.position, sign);
+        count(entry.location, sign);
     }
 
     /** Counts one payload out and another in. */
@@ -84,11 +84,11 @@ final class Contents {
         return liveBySegment.get(segment);
     }
 
-    private void count(long position, int sign) {
-        if (position != Location.NONE) {
-            long bytes = sign * Location.bytes(position);
+    private void count(long location, int sign) {
+        if (location != Location.NONE) {
+            long bytes = sign * Location.bytes(location);
             liveBytes += bytes;
-            liveBySegment.addAndGet(Location.segment(position), bytes);
+            liveBySegment.addAndGet(Location.segment(location), bytes);
         }
     }
 }

@@ -100,7 +100,7 @@ final class Dialogs {
         } else if (endpoint == null) {
             return;
         } else if (effect instanceof Effect.Told told) {
-            tell(endpoint, baseId + told.id(), told.position());
+            tell(endpoint, baseId + told.id(), told.location());
         } else if (effect instanceof Effect.Ended ended) {
             end(endpoint, ended, baseId + ended.id());
         } else if (effect instanceof Effect.Moved moved) {
@@ -151,7 +151,7 @@ final class Dialogs {
                 endpoint.far().service.name());
     }
 
-    private void tell(Endpoint sender, long id, long position) {
+    private void tell(Endpoint sender, long id, long location) {
         Endpoint receiver = sender.far();
         if (receiver.queue == null) {
             open(receiver, Address.queue(receiver.service.queue()));
@@ -165,7 +165,7 @@ final class Dialogs {
         }
         DialogPart part = new DialogPart(receiver, PartKind.APPLICATION, 0, null);
         part.late = sender.dialog.expired;
-        deliver(part, id, position);
+        deliver(part, id, location);
     }
 
     private void end(Endpoint endpoint, Effect.Ended ended, long id) {
@@ -235,9 +235,9 @@ final class Dialogs {
         }
     }
 
-    private void deliver(DialogPart part, long id, long position) {
+    private void deliver(DialogPart part, long id, long location) {
         Endpoint receiver = part.endpoint;
-        backlog.add(new Entry(id, receiver.group(), receiver.priority, position, true, Entry.Extras.of(part)));
+        backlog.add(new Entry(id, receiver.group(), receiver.priority, location, true, Entry.Extras.of(part)));
     }
 
     static void joinGroup(Endpoint endpoint, String group) {

@@ -92,7 +92,7 @@ final class Entry extends Node {
     final boolean durable;
 
     /** Changes only when compaction moves its content. */
-    long position;
+    long location;
 
     /** Changes only when its dialog moves. */
     Group group;
@@ -100,11 +100,11 @@ final class Entry extends Node {
     private byte place;
     private Extras extras;
 
-    Entry(long id, Group group, int priority, long position, boolean durable, Extras extras) {
+    Entry(long id, Group group, int priority, long location, boolean durable, Extras extras) {
         this.id = id;
         this.group = group;
         this.priority = (byte) priority;
-        this.position = position;
+        this.location = location;
         this.durable = durable;
         this.extras = extras;
         moveTo(Place.DELAYED);

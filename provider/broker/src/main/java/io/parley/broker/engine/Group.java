@@ -27,7 +27,7 @@ final class Group extends Roster.Member {
     int messages;
 
     /** Changed only by {@link Backlog#setState}. */
-    long statePosition = StoredState.NONE;
+    long stateLocation = StoredState.NONE;
 
     /** What the last checkpoint to name it called it. */
     long number = -1;
@@ -123,7 +123,7 @@ final class Group extends Roster.Member {
         }
         if (key != null
                 && messages == 0
-                && statePosition == StoredState.NONE
+                && stateLocation == StoredState.NONE
                 && holder == null
                 && lockWaiters == null) {
             queue.forget(this);

@@ -27,7 +27,7 @@ final class Images {
 
     SavedMessage of(Entry entry, int groupNumber) {
         return new SavedMessage(
-                entry.id, groupNumber, entry.priority, entry.position, entry.isPlain() ? null : detailsOf(entry));
+                entry.id, groupNumber, entry.priority, entry.location, entry.isPlain() ? null : detailsOf(entry));
     }
 
     private static SavedDialog.Side of(Endpoint side) {

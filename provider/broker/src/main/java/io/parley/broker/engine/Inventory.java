@@ -71,7 +71,7 @@ public final class Inventory {
         } else {
             strays = new Mender(store).recover(source);
         }
-        store.branches.save(position -> position).forEach(this::carryBranch);
+        store.branches.save(location -> location).forEach(this::carryBranch);
         long messages = carryMessages();
         long states = carryStates();
         if (target != null) {
@@ -87,12 +87,12 @@ public final class Inventory {
     private long carryMessages() {
         long count = 0;
         for (Entry entry = store.backlog.entryAfter(0); entry != null; entry = store.backlog.entryAfter(entry.id)) {
-            long position = carry(entry.position);
-            if (position == Location.NONE && entry.position != Location.NONE) {
+            long location = carry(entry.location);
+            if (location == Location.NONE && entry.location != Location.NONE) {
                 lose(placeOf(entry.group), 1, 0);
                 store.backlog.remove(entry);
             } else {
-                store.backlog.relocate(entry, position);
+                store.backlog.relocate(entry, location);
                 count++;
             }
         }
@@ -103,13 +103,13 @@ public final class Inventory {
         long count = 0;
         store.backlog.withState.beginRound();
         for (Group group; (group = store.backlog.withState.visitNext()) != null; ) {
-            long position = Mender.standsIn(store, group.queue) ? Location.NONE : carry(group.statePosition);
-            if (position == Location.NONE) {
+            long location = Mender.standsIn(store, group.queue) ? Location.NONE : carry(group.stateLocation);
+            if (location == Location.NONE) {
                 lose(placeOf(group), 0, 1);
             } else {
                 count++;
             }
-            store.backlog.setState(group, position);
+            store.backlog.setState(group, location);
         }
         return count;
     }
@@ -130,25 +130,25 @@ public final class Inventory {
         }
         List<StoredState> states = new ArrayList<>();
         for (StoredState state : batch.states()) {
-            long position = carry(state.position());
-            if (position == Location.NONE && state.position() != Location.NONE) {
+            long location = carry(state.location());
+            if (location == Location.NONE && state.location() != Location.NONE) {
                 lose(placeOf(state.group()), 0, 1);
             }
-            states.add(new StoredState(state.group(), position, state.durable()));
+            states.add(new StoredState(state.group(), location, state.durable()));
         }
         requireNonNull(store.branches.find(prepared.id())).prepared =
                 prepared.with(prepared.locks(), new Batch(batch.acknowledged(), effects, states, batch.ids()));
     }
 
     /** Returns where the payload is from now on, which is nowhere if it cannot be read. */
-    private long carry(long position) {
-        if (position == Location.NONE) {
-            return position;
+    private long carry(long location) {
+        if (location == Location.NONE) {
+            return location;
         }
-        if (position != lastFrom) {
-            lastFrom = position;
-            byte[] payload = read(position);
-            lastTo = payload == null ? Location.NONE : target == null ? position : write(target, payload);
+        if (location != lastFrom) {
+            lastFrom = location;
+            byte[] payload = read(location);
+            lastTo = payload == null ? Location.NONE : target == null ? location : write(target, payload);
         }
         if (lastTo == Location.NONE) {
             failedReads++;
@@ -156,22 +156,22 @@ public final class Inventory {
         return lastTo;
     }
 
-    private byte @Nullable [] read(long position) {
+    private byte @Nullable [] read(long location) {
         try {
-            return source.readPayload(position);
+            return source.readPayload(location);
         } catch (JournalException unreadable) {
             return null;
         }
     }
 
     private long write(Journal journal, byte[] payload) {
-        long position = journal.appendPayload(payload);
+        long location = journal.appendPayload(payload);
         unflushedBytes += payload.length;
         if (unflushedBytes > Checkpoint.STEP_BYTES) {
             unflushedBytes = 0;
             journal.flush();
         }
-        return position;
+        return location;
     }
 
     private static Place placeOf(Group group) {

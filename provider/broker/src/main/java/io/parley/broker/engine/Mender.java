@@ -62,7 +62,7 @@ final class Mender {
             if (item instanceof Saved.GroupName name) {
                 numbers.put(name.number(), name(name.queue(), name.id(), name.priority()));
             } else if (item instanceof Saved.State state) {
-                pass(new Saved.State(numberOf(state.group()), state.position()));
+                pass(new Saved.State(numberOf(state.group()), state.location()));
             } else if (item instanceof SavedMessage message) {
                 pass(mend(message));
             } else if (item instanceof Saved.Branch branch) {
@@ -100,13 +100,13 @@ final class Mender {
         SavedMessage.Part part = details == null ? null : details.part();
         if (part == null || part.source() != null) {
             return new SavedMessage(
-                    message.id(), numberOf(message.group()), message.priority(), message.position(), details);
+                    message.id(), numberOf(message.group()), message.priority(), message.location(), details);
         }
         Handle side = part.handle();
         return store.dialogs.find(side) != null
                 ? message
                 : new SavedMessage(
-                        message.id(), name(UNKNOWN, side.toString(), 0), message.priority(), message.position(), null);
+                        message.id(), name(UNKNOWN, side.toString(), 0), message.priority(), message.location(), null);
     }
 
     private void apply(Change change) {
@@ -164,7 +164,7 @@ final class Mender {
             if (!standsIn(store, entry.group.queue)) {
                 continue;
             }
-            if (entry.position == Location.NONE) {
+            if (entry.location == Location.NONE) {
                 // The broker's own word about a dialog that is gone.
                 store.apply(new Change.Dropped(entry.id));
             } else {

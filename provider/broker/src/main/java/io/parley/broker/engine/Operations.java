@@ -182,7 +182,7 @@ public final class Operations {
         return new GroupStatus(
                 group.key().id(),
                 group.messages,
-                group.statePosition != StoredState.NONE,
+                group.stateLocation != StoredState.NONE,
                 Optional.ofNullable(group.holder).map(Work::toString),
                 first == null ? 0 : first.attempts(),
                 Optional.ofNullable(group.retry).map(retry -> Duration.ofNanos(timers.nanosUntil(retry))),

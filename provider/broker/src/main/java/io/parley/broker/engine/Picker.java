@@ -194,8 +194,8 @@ final class Picker {
         boolean news = isNews(group);
         List<DialogInfo> dialogs =
                 group.queue.endpoints == 0 && delivery != null ? List.of() : dialogsOf(group, delivery, news);
-        long statePosition = news ? work.statePosition(group) : StoredState.NONE;
-        byte[] state = statePosition == StoredState.NONE ? null : store.contents.get(statePosition);
+        long stateLocation = news ? work.stateLocation(group) : StoredState.NONE;
+        byte[] state = stateLocation == StoredState.NONE ? null : store.contents.get(stateLocation);
         bytes += state == null ? 0 : state.length;
         if (group.key != null && group.holder == null) {
             group.holder = own;

@@ -22,25 +22,25 @@ final class Relocation {
     }
 
     /** Returns where the payload is from now on. */
-    long move(long position) {
-        if (position == lastFrom) {
+    long move(long location) {
+        if (location == lastFrom) {
             return lastTo;
         }
-        if (!emptied.contains(Location.segment(position))) {
-            return pin(position);
+        if (!emptied.contains(Location.segment(location))) {
+            return pin(location);
         }
-        lastFrom = position;
-        lastTo = contents.put(contents.get(position));
-        copiedBytes += Location.bytes(position);
+        lastFrom = location;
+        lastTo = contents.put(contents.get(location));
+        copiedBytes += Location.bytes(location);
         return lastTo;
     }
 
     /** Keeps the payload where it is. */
-    long pin(long position) {
-        if (position != Location.NONE) {
-            needed.add(Location.segment(position));
+    long pin(long location) {
+        if (location != Location.NONE) {
+            needed.add(Location.segment(location));
         }
-        return position;
+        return location;
     }
 
     /** From now on everything stays where it is. */

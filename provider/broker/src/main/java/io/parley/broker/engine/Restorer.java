@@ -38,7 +38,7 @@ final class Restorer {
             } else if (item instanceof Saved.GroupName name) {
                 groups.add(requireNonNull(store.backlog.target(name.queue())).groupFor(name.id(), name.priority()));
             } else if (item instanceof Saved.State state) {
-                store.backlog.setState(groups.get(state.group()), state.position());
+                store.backlog.setState(groups.get(state.group()), state.location());
             } else if (item instanceof SavedDialog dialog) {
                 restore(dialog);
             } else if (item instanceof Saved.Branch branch) {
@@ -109,7 +109,7 @@ final class Restorer {
         if (details == null) {
             Group group = groups.get(saved.group());
             store.backlog.add(
-                    new Entry(saved.id(), group, saved.priority(), saved.position(), true, Entry.Extras.NONE));
+                    new Entry(saved.id(), group, saved.priority(), saved.location(), true, Entry.Extras.NONE));
             return;
         }
         DialogPart part = details.part() == null ? null : restore(details.part());
@@ -120,7 +120,7 @@ final class Restorer {
                 details.properties().isEmpty() ? Map.of() : details.properties(),
                 null,
                 part);
-        Entry entry = new Entry(saved.id(), group, saved.priority(), saved.position(), true, extras);
+        Entry entry = new Entry(saved.id(), group, saved.priority(), saved.location(), true, extras);
         entry.countDeliveries(details.deliveries());
         entry.setAttempts(details.attempts());
         if (details.suspect()) {

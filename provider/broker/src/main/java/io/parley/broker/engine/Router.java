@@ -48,9 +48,9 @@ final class Router {
             Queue queue = session.work.heldGroup(store.backlog, write.group()).queue;
             byte[] value = write.value();
             draft.grow(write.group().size() + Long.BYTES);
-            long position = value == null ? StoredState.NONE : store.contents.put(value);
+            long location = value == null ? StoredState.NONE : store.contents.put(value);
             if (!queue.deleted) {
-                draft.states.put(write.group(), new StoredState(write.group(), position, queue.durable));
+                draft.states.put(write.group(), new StoredState(write.group(), location, queue.durable));
                 draft.durable |= queue.durable;
             }
         }
@@ -68,7 +68,7 @@ final class Router {
         long wanted = draft.memoryBytes + (long) send.content().length * targets.size();
         boolean inMemory = targets.isEmpty() || (!durable && store.contents.hasRoomFor(wanted));
         draft.memoryBytes = inMemory ? wanted : draft.memoryBytes;
-        long position = inMemory ? 0 : store.contents.put(send.content());
+        long location = inMemory ? 0 : store.contents.put(send.content());
         for (Queue queue : targets) {
             draft.effects.add(new StoredMessage(
                     draft.newId(),
@@ -77,7 +77,7 @@ final class Router {
                     send.priority(),
                     send.expirationMillis(),
                     send.dueMillis(),
-                    position,
+                    location,
                     durable && queue.durable,
                     inMemory ? send.content() : null));
         }

@@ -41,7 +41,7 @@ final class Sifter {
             view.triedThrough = entry == null ? Long.MAX_VALUE : entry.id;
             if (entry != null && entry.group.queue == view.queue && entry.place() == Entry.Place.WAITING) {
                 view.consider(entry, backlog.headersOf(entry));
-                bytes += DECODING_BYTES + Location.bytes(entry.position);
+                bytes += DECODING_BYTES + Location.bytes(entry.location);
             }
         }
     }

@@ -218,7 +218,7 @@ final class Store {
         for (StoredState state : batch.states()) {
             Queue queue = backlog.target(state.group().queue());
             if (queue != null) {
-                backlog.setState(queue.group(state.group().id()), state.position());
+                backlog.setState(queue.group(state.group().id()), state.location());
             }
         }
     }
@@ -263,7 +263,7 @@ final class Store {
                         baseId + message.id(),
                         group,
                         message.priority(),
-                        message.position(),
+                        message.location(),
                         message.durable(),
                         extras));
             }
@@ -273,7 +273,7 @@ final class Store {
                     Address.queue(told.handle().toString()), told.handle().toString());
             applyEffect(
                     new Effect.Undeliverable(
-                            lost, Address.queue(QueuePolicy.DEFAULT.deadLetterQueue()), told.id(), told.position()),
+                            lost, Address.queue(QueuePolicy.DEFAULT.deadLetterQueue()), told.id(), told.location()),
                     baseId);
         } else if (effect instanceof Effect.OnDialog step) {
             Dialog dialog =
@@ -292,7 +292,7 @@ final class Store {
                     baseId + reply.id(),
                     group,
                     Catalog.DEFAULT_PRIORITY,
-                    reply.position(),
+                    reply.location(),
                     true,
                     new Entry.Extras(0, 0, properties, null, null)));
         }
@@ -330,7 +330,7 @@ final class Store {
     private void addAnew(Entry removed, long newId, Queue target, Entry.Extras extras) {
         GroupKey key = removed.group.key;
         Group group = target.groupFor(key == null ? null : key.id(), removed.priority);
-        backlog.add(new Entry(newId, group, removed.priority, removed.position, removed.durable, extras));
+        backlog.add(new Entry(newId, group, removed.priority, removed.location, removed.durable, extras));
         if (checkpoint != null) {
             checkpoint.afterRenumbering(removed);
         }

@@ -52,9 +52,9 @@ final class Work {
     }
 
     /** Where a group's state is, as this unit of work sees it. */
-    long statePosition(Group group) {
+    long stateLocation(Group group) {
         StoredState written = transaction == null ? null : transaction.draft.states.get(group.key);
-        return written == null ? group.statePosition : written.position();
+        return written == null ? group.stateLocation : written.location();
     }
 
     /** A dialog that another session of the same transaction has begun. */

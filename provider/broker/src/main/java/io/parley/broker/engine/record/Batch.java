@@ -21,14 +21,14 @@ public record Batch(long[] acknowledged, List<Effect> effects, List<StoredState>
         return acknowledged.length == 0 && effects.isEmpty() && states.isEmpty();
     }
 
-    /** The same, with the position of each of its payloads passed through the function. */
+    /** The same, with the location of each of its payloads passed through the function. */
     public Batch relocated(LongUnaryOperator move) {
         return new Batch(
                 acknowledged,
                 effects.stream().map(effect -> effect.relocated(move)).toList(),
                 states.stream()
                         .map(state ->
-                                new StoredState(state.group(), move.applyAsLong(state.position()), state.durable()))
+                                new StoredState(state.group(), move.applyAsLong(state.location()), state.durable()))
                         .toList(),
                 ids);
     }

@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** One atomic change of durable state. Messages are named by id, and bodies and state by journal position. */
+/** One atomic change of durable state. Messages are named by id, and bodies and state by their location in the journal. */
 public interface Change extends Encodable {
     Union<Change> CODEC = new Union<Change>()
             .with(1, Committed.class, Committed::read)

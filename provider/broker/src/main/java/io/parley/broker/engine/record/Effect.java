@@ -12,7 +12,7 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step of a commit. Whatever depends on the moment (ids, times, positions) is decided before it is recorded, and
+ * One step of a commit. Whatever depends on the moment (ids, times, locations) is decided before it is recorded, and
  * the rest (sequence numbers, the target's side, who is told of an end) follows from the state as it is applied.
  */
 public sealed interface Effect extends Encodable permits StoredMessage, Effect.OnDialog, Effect.Undeliverable {
@@ -33,7 +33,7 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
                     in -> new Undeliverable(
                             GroupKey.read(in), Address.read(in), Wire.readNumber(in), Wire.readNumber(in)));
 
-    /** The same, with the position of its payload, if it has one, passed through the function. */
+    /** The same, with the location of its payload, if it has one, passed through the function. */
     Effect relocated(LongUnaryOperator move);
 
     /** What happens to one side of a dialog. */
@@ -70,17 +70,17 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
         }
     }
 
-    record Told(Handle handle, long id, long position) implements OnDialog {
+    record Told(Handle handle, long id, long location) implements OnDialog {
         @Override
         public Effect relocated(LongUnaryOperator move) {
-            return new Told(handle, id, move.applyAsLong(position));
+            return new Told(handle, id, move.applyAsLong(location));
         }
 
         @Override
         public void write(ByteBuf out) {
             Handle.write(out, handle);
             Wire.writeNumber(out, id);
-            Wire.writeNumber(out, position);
+            Wire.writeNumber(out, location);
         }
     }
 
@@ -133,10 +133,10 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
     }
 
     /** A reply on a dialog that is over, which would have gone to this group. */
-    record Undeliverable(GroupKey group, Address deadLetterQueue, long id, long position) implements Effect {
+    record Undeliverable(GroupKey group, Address deadLetterQueue, long id, long location) implements Effect {
         @Override
         public Effect relocated(LongUnaryOperator move) {
-            return new Undeliverable(group, deadLetterQueue, id, move.applyAsLong(position));
+            return new Undeliverable(group, deadLetterQueue, id, move.applyAsLong(location));
         }
 
         @Override
@@ -144,7 +144,7 @@ public sealed interface Effect extends Encodable permits StoredMessage, Effect.O
             GroupKey.write(out, group);
             deadLetterQueue.write(out);
             Wire.writeNumber(out, id);
-            Wire.writeNumber(out, position);
+            Wire.writeNumber(out, location);
         }
     }
 }

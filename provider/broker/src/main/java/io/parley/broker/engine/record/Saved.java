@@ -84,11 +84,11 @@ public interface Saved extends Encodable {
     }
 
     /** Where the state of the group with that number is. */
-    record State(int group, long position) implements Saved {
+    record State(int group, long location) implements Saved {
         @Override
         public void write(ByteBuf out) {
             Wire.writeNumber(out, group);
-            Wire.writeNumber(out, position);
+            Wire.writeNumber(out, location);
         }
     }
 }

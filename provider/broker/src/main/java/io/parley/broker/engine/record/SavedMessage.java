@@ -19,7 +19,7 @@ public record SavedMessage(
         long id,
         int group,
         int priority,
-        long position,
+        long location,
         @Nullable Details details) implements Saved {
     /**
      * What only some messages have.
@@ -120,8 +120,8 @@ public record SavedMessage(
         }
     }
 
-    public SavedMessage at(long newPosition) {
-        return new SavedMessage(id, group, priority, newPosition, details);
+    public SavedMessage at(long newLocation) {
+        return new SavedMessage(id, group, priority, newLocation, details);
     }
 
     static SavedMessage read(ByteBuf in) {
@@ -137,7 +137,7 @@ public record SavedMessage(
     public void write(ByteBuf out) {
         Wire.writeNumber(out, id);
         Wire.writeNumber(out, group);
-        Wire.writeNumber(out.writeByte(priority), position);
+        Wire.writeNumber(out.writeByte(priority), location);
         Wire.writeOptional(out, details, Details::write);
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A message that a commit adds to a queue. Ids grow in commit order, which is what "oldest" means.
  *
  * @param durable false if it is not to outlive the broker, and so is left out of the record
- * @param content set instead of the position while it is kept in memory, as only one that is not durable is
+ * @param content set instead of the location while it is kept in memory, as only one that is not durable is
  */
 public record StoredMessage(
         long id,
@@ -19,7 +19,7 @@ public record StoredMessage(
         int priority,
         long expirationMillis,
         long dueMillis,
-        long position,
+        long location,
         boolean durable,
         byte @Nullable [] content)
         implements Effect {
@@ -27,7 +27,7 @@ public record StoredMessage(
     @Override
     public Effect relocated(LongUnaryOperator move) {
         return new StoredMessage(
-                id, queue, group, priority, expirationMillis, dueMillis, move.applyAsLong(position), durable, content);
+                id, queue, group, priority, expirationMillis, dueMillis, move.applyAsLong(location), durable, content);
     }
 
     static StoredMessage read(ByteBuf in) {
@@ -51,6 +51,6 @@ public record StoredMessage(
         out.writeByte(priority);
         Wire.writeNumber(out, expirationMillis);
         Wire.writeNumber(out, dueMillis);
-        Wire.writeNumber(out, position);
+        Wire.writeNumber(out, location);
     }
 }

@@ -9,8 +9,8 @@ import io.parley.protocol.Wire;
  *
  * @param durable false if its queue is not to outlive the broker, so that it is left out of the record
  */
-public record StoredState(GroupKey group, long position, boolean durable) {
-    /** The position of a group that has no state. */
+public record StoredState(GroupKey group, long location, boolean durable) {
+    /** The location of a group that has no state. */
     public static final long NONE = 0;
 
     static StoredState read(ByteBuf in) {
@@ -19,6 +19,6 @@ public record StoredState(GroupKey group, long position, boolean durable) {
 
     static void write(ByteBuf out, StoredState state) {
         GroupKey.write(out, state.group);
-        Wire.writeNumber(out, state.position);
+        Wire.writeNumber(out, state.location);
     }
 }
