@@ -2,6 +2,7 @@ package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.broker.journal.Location;
 import io.parley.broker.selector.Selector;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Event;
@@ -78,9 +79,13 @@ final class Browser {
                 seen++) {
             Entry entry = entries.next();
             boolean offered = entry.place() == Entry.Place.OFFERED;
-            if (entry.group.queue == queue
-                    && (offered || entry.place() == Entry.Place.WAITING)
-                    && (selector == null || selector.matches(store.backlog.headersOf(entry)))) {
+            if (entry.group.queue != queue || (!offered && entry.place() != Entry.Place.WAITING)) {
+                continue;
+            }
+            if (selector != null && !selector.matches(store.backlog.headersOf(entry))) {
+                // It had to be read all the same.
+                bytes += Location.bytes(entry.location);
+            } else {
                 byte[] content = store.contents.of(entry);
                 bytes += content.length;
                 int count = offered ? entry.deliveries() : entry.deliveries() + 1;

@@ -42,6 +42,9 @@ final class Compactor {
     /** Where the journal ended after a round that gained nothing. Until more happens, so would the next. */
     private long futileAt = -1;
 
+    /** What was live then. Consuming messages that are not durable changes this, and writes nothing. */
+    private long futileLiveBytes;
+
     private record Round(Checkpoint checkpoint, Relocation relocation, Map<Integer, Long> sealed, long startNanos) {}
 
     Compactor(Store store, Journal journal, Outbox outbox, Timers timers) {
@@ -72,7 +75,7 @@ final class Compactor {
     private boolean isDue(Usage usage) {
         // A checkpoint costs in proportion to the index, so a large one is made less often.
         long longestReplay = 4 * (usage.segmentBytes() + checkpointCost(usage));
-        return journal.end() != futileAt
+        return (journal.end() != futileAt || store.contents.liveBytes() != futileLiveBytes)
                 && (usage.replayBytes() > longestReplay || isWasteful(usage))
                 && usage.roomBytes() > checkpointCost(usage);
     }
@@ -110,7 +113,7 @@ final class Compactor {
         if (round == null && !isDue(usage)) {
             busy = false;
         } else if (round == null && isShort(usage) && !wouldPay(usage)) {
-            futileAt = journal.end();
+            noteFutile();
             // Soon, before replies have taken the room to copy into. Asking takes longer with more segments.
             timers.set(turn, SEGMENT_POLL_MILLIS + usage.sealedSegments() / 16);
         } else if (wouldWaitForSegment(usage) && polls++ < SEGMENT_POLLS) {
@@ -121,6 +124,11 @@ final class Compactor {
             outbox.require(journal.end());
             outbox.whenDurable(() -> timers.set(turn, restMillis));
         }
+    }
+
+    private void noteFutile() {
+        futileAt = journal.end();
+        futileLiveBytes = store.contents.liveBytes();
     }
 
     private static boolean wouldWaitForSegment(Usage usage) {
@@ -156,7 +164,7 @@ final class Compactor {
         if (freed > spent + spent / 4 + usage.segmentBytes() / 2) {
             return 0;
         }
-        futileAt = journal.end();
+        noteFutile();
         long tookMillis = TimeUnit.NANOSECONDS.toMillis(timers.nowNanos() - current.startNanos);
         return Math.min(SHORTEST_REST_MILLIS + 4 * tookMillis, LONGEST_REST_MILLIS);
     }

@@ -36,28 +36,43 @@ final class Sifter {
     }
 
     void sift(View view) {
-        for (long bytes = 0; bytes < STRETCH_BYTES && !view.isComplete(); bytes += PASSING_BYTES) {
-            Entry entry = backlog.entryAfter(view.triedThrough, view.queue);
-            view.triedThrough = entry == null ? Long.MAX_VALUE : entry.id;
-            if (entry != null && entry.group.queue == view.queue && entry.place() == Entry.Place.WAITING) {
-                view.consider(entry, backlog.headersOf(entry));
-                bytes += DECODING_BYTES + Location.bytes(entry.location);
-            }
+        sift(view, 0);
+    }
+
+    /** Goes as much further as messages have been added since the last stretch, or senders could stay ahead for ever. */
+    private void sift(View view, long added) {
+        for (long count = 0; count < added && !view.isComplete(); count++) {
+            tryNext(view);
+        }
+        for (long bytes = 0; bytes < STRETCH_BYTES && !view.isComplete(); ) {
+            bytes += tryNext(view);
         }
     }
 
+    /** Returns what that cost. */
+    private long tryNext(View view) {
+        Entry entry = backlog.entryAfter(view.triedThrough, view.queue);
+        view.triedThrough = entry == null ? Long.MAX_VALUE : entry.id;
+        if (entry == null || entry.group.queue != view.queue || entry.place() != Entry.Place.WAITING) {
+            return PASSING_BYTES;
+        }
+        view.consider(entry, backlog.headersOf(entry));
+        return DECODING_BYTES + Location.bytes(entry.location);
+    }
+
     private void arrange(View view, long delayMillis) {
-        view.nextStretch = new Timers.Timer(() -> goOn(view));
+        long lastId = backlog.lastId();
+        view.nextStretch = new Timers.Timer(() -> goOn(view, backlog.lastId() - lastId));
         timers.set(view.nextStretch, delayMillis);
     }
 
-    private void goOn(View view) {
+    private void goOn(View view, long added) {
         view.nextStretch = null;
         if (view.closed || view.waiters.isEmpty()) {
             return;
         }
         boolean hadWork = view.hasFreeWork();
-        sift(view);
+        sift(view, added);
         view.queue.agenda.wakeAll(view);
         // The pause lets requests in. A match that has just been found is about to be taken, and then nobody waits.
         if (!view.isComplete()) {

@@ -7,11 +7,13 @@ import io.parley.protocol.Address;
 import io.parley.protocol.Command;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.Event;
+import io.parley.protocol.Limits;
 import io.parley.protocol.Outgoing;
 import io.parley.protocol.Source;
 import io.parley.protocol.Want;
 import io.parley.protocol.message.Headers;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -76,6 +78,54 @@ class DeepQueueTest {
                 .isEqualTo(IntStream.range(0, DEPTH)
                         .mapToObj(number -> "m" + number)
                         .toList());
+    }
+
+    @Test
+    void aSearchEndsThoughMoreArrivesThanAStretchCovers() {
+        fill();
+        reader.call(new Command.OpenConsumer(1, Source.queue(QUEUE, "JMSMessageID = 'none'")));
+        reader.fetch(MESSAGES);
+        Action[] burst = new Action[5000];
+        Arrays.fill(burst, message(QUEUE, "more", 4));
+        for (int turn = 0; turn < 40 && reader.waiting != null; turn++) {
+            sender.commit(burst);
+            rig.pass(1);
+        }
+
+        assertThat(reader.waiting).isNull();
+    }
+
+    @Test
+    void aBrowserReadsOnlySoMuchForAPageThatFindsNothing() {
+        Outgoing large = new Outgoing(QUEUE, null, 4, true, 0, 0, new byte[2 * Limits.OFFER_BYTES]);
+        sender.commit(large, large);
+
+        assertThat(reader.call(new Command.Browse(1, Source.queue(QUEUE, "JMSMessageID = 'none'"))))
+                .isEqualTo(new Event.Page(List.of(), true));
+    }
+
+    @Test
+    void spaceComesBackWhenMessagesThatWereNotDurableHaveBeenConsumed() {
+        MemoryJournal journal = new MemoryJournal(256 << 10);
+        journal.capacityBytes = 16 << 20;
+        journal.reserveBytes = 4 << 20;
+        Rig small = new Rig(journal);
+        Rig.Caller caller = small.connect().open(true);
+        // This size counts for a tenth less than it takes, which looks like waste too thin to be worth a round.
+        Outgoing fleeting = new Outgoing(QUEUE, null, 4, false, 0, 0, new byte[79 << 10]);
+        for (long bytes = 0; bytes < Contents.MEMORY_BYTES + (10 << 20); bytes += 79 << 10) {
+            assertThat(caller.commit(fleeting)).isEqualTo(new Event.Done());
+        }
+        small.pass(1);
+        small.finishCompacting();
+        caller.call(new Command.OpenConsumer(1, Source.queue(QUEUE, null)));
+        while (!caller.fetch(MESSAGES).isEmpty()) {
+            caller.commit();
+            small.pass(1);
+        }
+        small.finishCompacting();
+
+        assertThat(journal.usage().sealedBytes()).isLessThan(3 << 20);
     }
 
     private void fill() {

@@ -24,7 +24,10 @@ final class Outbound {
 
     /** What the link must hear of. */
     interface Owner {
-        void onWriteFailed(IOException cause);
+        void onWriteFailed();
+
+        /** This JVM is out of memory or of threads. */
+        void onBroken(Throwable cause);
 
         void onFinished();
     }
@@ -123,7 +126,11 @@ final class Outbound {
     private void writeElsewhere() {
         if (!writing) {
             writing = true;
-            threads.start(() -> write(Integer.MAX_VALUE));
+            try {
+                threads.start(() -> write(Integer.MAX_VALUE));
+            } catch (OutOfMemoryError noThread) {
+                owner.onBroken(noThread);
+            }
         }
     }
 
@@ -146,7 +153,9 @@ final class Outbound {
                 finishing = true;
                 queued.clear();
             }
-            owner.onWriteFailed(e);
+            owner.onWriteFailed();
+        } catch (RuntimeException | Error e) {
+            owner.onBroken(e);
         }
     }
 

@@ -46,6 +46,8 @@ final class TcpEndpoint implements Endpoint {
 
     private Link connect(InetSocketAddress address, String name, Link.Listener listener) throws IOException {
         Socket socket = new Socket(Proxy.NO_PROXY);
+        // On a virtual thread the flag would close the socket.
+        boolean interrupted = Thread.interrupted();
         try {
             socket.setTcpNoDelay(true);
             socket.connect(address, url.millis(BrokerUrl.Option.CONNECT_TIMEOUT));
@@ -58,6 +60,10 @@ final class TcpEndpoint implements Endpoint {
             // Such an answer to the greeting is final, whatever is reported after it.
             Tls.refusal(e).ifPresent(listener::onReply);
             throw new IOException(e.getMessage() + ": " + address, e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 

@@ -92,8 +92,7 @@ final class TcpLink implements Link, Outbound.Owner {
         try {
             outbound.send(request, moreFollows);
         } catch (RuntimeException | OutOfMemoryError e) {
-            // Skipping one request would leave its caller waiting for ever.
-            fail(String.valueOf(e.getMessage()));
+            onBroken(e);
         }
     }
 
@@ -127,8 +126,14 @@ final class TcpLink implements Link, Outbound.Owner {
 
     /** The socket stays open, since the broker's reason for closing it may be waiting to be read. */
     @Override
-    public void onWriteFailed(IOException cause) {
+    public void onWriteFailed() {
         turn.end();
+    }
+
+    /** Skipping one request would leave its caller waiting for ever. */
+    @Override
+    public void onBroken(Throwable cause) {
+        fail(String.valueOf(cause.getMessage()));
     }
 
     @Override
