@@ -116,12 +116,12 @@ class DeepQueueTest {
         for (long bytes = 0; bytes < Contents.MEMORY_BYTES + (10 << 20); bytes += 79 << 10) {
             assertThat(caller.commit(fleeting)).isEqualTo(new Event.Done());
         }
-        small.pass(1);
+        small.engine.tick();
         small.finishCompacting();
         caller.call(new Command.OpenConsumer(1, Source.queue(QUEUE, null)));
         while (!caller.fetch(MESSAGES).isEmpty()) {
             caller.commit();
-            small.pass(1);
+            small.engine.tick();
         }
         small.finishCompacting();
 
