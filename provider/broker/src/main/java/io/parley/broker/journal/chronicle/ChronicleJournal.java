@@ -48,7 +48,12 @@ public final class ChronicleJournal implements Journal {
 
     private volatile boolean closed;
 
-    private ChronicleJournal(Layout layout, ControlFile control, Recovery recovery, int segmentBytes) {
+    private ChronicleJournal(
+            Layout layout,
+            ControlFile control,
+            Recovery recovery,
+            int segmentBytes,
+            OpenSegment.RangeForce rangeForce) {
         this.layout = layout;
         this.control = control;
         this.recovery = recovery;
@@ -57,7 +62,7 @@ public final class ChronicleJournal implements Journal {
         end = last.position();
         appendedBytes = recovery.replayBytes();
         checkpointBytes = recovery.checkpointBytes();
-        syncer = new Syncer(control, end);
+        syncer = new Syncer(control, rangeForce, end);
         // Chronicle cannot append after a torn tail, so no segment is ever reopened for writing.
         factory = new SegmentFactory(layout, segmentBytes, last.segment() + 1);
         publisher = new Publisher(layout, control, factory::spaceFreed, cause -> failure = explain(cause));
@@ -74,6 +79,10 @@ public final class ChronicleJournal implements Journal {
      *     file has then been changed.
      */
     public static Journal open(Path directory, long segmentBytes) {
+        return open(directory, segmentBytes, OpenSegment.RangeForce.BEST);
+    }
+
+    static Journal open(Path directory, long segmentBytes, OpenSegment.RangeForce rangeForce) {
         ChronicleRuntime.check();
         if (segmentBytes < SegmentFactory.MINIMUM_BYTES || segmentBytes > MAXIMUM_SEGMENT_BYTES) {
             throw new JournalException("The segment size must be from 64 KiB to 512 MiB, not " + segmentBytes + " B");
@@ -86,7 +95,7 @@ public final class ChronicleJournal implements Journal {
             try {
                 recovery = new Recovery(layout, control.found());
                 recovery.settle(control);
-                return new ChronicleJournal(layout, control, recovery, (int) segmentBytes);
+                return new ChronicleJournal(layout, control, recovery, (int) segmentBytes, rangeForce);
             } catch (IOException | RuntimeException | Error e) {
                 try (control) {
                     if (recovery != null) {
@@ -175,7 +184,7 @@ public final class ChronicleJournal implements Journal {
         }
         writer = next;
         segments.roll(last, next.segment());
-        syncer.add(next.segment().number(), next.channel());
+        syncer.add(next.file());
         end = Position.of(next.segment().number(), 0);
         return next;
     }

@@ -63,7 +63,7 @@ final class SegmentFactory implements Closeable {
     SegmentFactory(Layout layout, int largestBytes, int firstNumber) {
         this.layout = layout;
         volume = layout.directory().toFile();
-        long share = volume.getTotalSpace() / SEGMENTS_PER_VOLUME / Layout.PAGE_BYTES * Layout.PAGE_BYTES;
+        long share = volume.getTotalSpace() / SEGMENTS_PER_VOLUME / SegmentWriter.ZERO_BYTES * SegmentWriter.ZERO_BYTES;
         segmentBytes = (int) Math.min(largestBytes, Math.max(MINIMUM_BYTES, share));
         number = firstNumber;
         nextBytes = Math.min(FIRST_BYTES, segmentBytes);
@@ -252,7 +252,7 @@ final class SegmentFactory implements Closeable {
         number--;
         unused.closeQueue();
         unused.segment().close();
-        unused.channel().close();
+        unused.file().close();
         layout.delete(number);
         return true;
     }

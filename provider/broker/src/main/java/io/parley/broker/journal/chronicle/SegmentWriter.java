@@ -1,6 +1,7 @@
 package io.parley.broker.journal.chronicle;
 
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
@@ -29,7 +30,10 @@ final class SegmentWriter {
     static final int OVERHEAD = 4096;
 
     /** Zeros are forced in steps, so that a commit never queues behind many of them. */
-    private static final int FORCE_BYTES = 4 << 20;
+    private static final int FORCE_BYTES = 1 << 20;
+
+    /** The kernel caches pages as large as the writes, and a sync writes whole ones. Smaller ones slow large batches. */
+    static final int ZERO_BYTES = 16 << 10;
     /** Chronicle's index is never read, so it is as small as can count the batches of the largest segment. */
     private static final int INDEX_COUNT = 32;
 
@@ -39,7 +43,7 @@ final class SegmentWriter {
     private static final byte[] PADDING = new byte[Integer.BYTES];
 
     private final Segment segment;
-    private final FileChannel channel;
+    private final OpenSegment file;
     private final ChronicleQueue queue;
     private final ExcerptAppender appender;
     private final Bytes<?> bytes;
@@ -51,20 +55,20 @@ final class SegmentWriter {
     private int loaded;
     private int end = OVERHEAD;
 
-    private SegmentWriter(Segment segment, FileChannel channel, ChronicleQueue queue, ExcerptAppender appender) {
+    private SegmentWriter(Segment segment, OpenSegment file, ChronicleQueue queue, ExcerptAppender appender) {
         this.segment = segment;
-        this.channel = channel;
+        this.file = file;
         this.queue = queue;
         this.appender = appender;
         bytes = appender.wire().bytes();
     }
 
-    /** Makes a segment whose name is durable, growing it by a page for as long as the test of its size says so. */
+    /** Makes a segment whose name is durable, growing it for as long as the test of its size says so. */
     static SegmentWriter create(Layout layout, int number, IntPredicate wantsMore) throws IOException {
         Files.createDirectories(layout.queue(number));
         // Chronicle writes its table through a mapping too, so that also needs its space beforehand.
         Files.write(layout.metadata(number), new byte[Layout.PAGE_BYTES]);
-        FileChannel channel = FileChannel.open(layout.precreated(number), CREATE_NEW, WRITE);
+        FileChannel channel = FileChannel.open(layout.precreated(number), CREATE_NEW, READ, WRITE);
         ChronicleQueue queue = null;
         try {
             long size = zero(channel, wantsMore);
@@ -87,9 +91,10 @@ final class SegmentWriter {
             }
             // Chronicle has stretched the file over its whole block, of which only the zeroed part is ever touched.
             channel.truncate(size);
+            channel.force(false);
             Layout.syncDirectory(layout.queue(number));
             Layout.syncDirectory(layout.directory());
-            return new SegmentWriter(Segment.map(layout, number), channel, queue, appender);
+            return new SegmentWriter(Segment.map(layout, number), new OpenSegment(number, channel), queue, appender);
         } catch (IOException | RuntimeException | Error e) {
             try (channel) {
                 if (queue != null) {
@@ -102,12 +107,11 @@ final class SegmentWriter {
 
     /** Claims the space now: a full disk is then an IOException here, not a fault in the middle of an append. */
     private static int zero(FileChannel channel, IntPredicate wantsMore) throws IOException {
-        // Larger writes make the kernel cache larger pages, and every sync would write a whole one.
-        ByteBuffer page = ByteBuffer.allocate(Layout.PAGE_BYTES);
+        ByteBuffer zeros = ByteBuffer.allocate(ZERO_BYTES);
         int size = 0;
         while (wantsMore.test(size)) {
-            Layout.write(channel, page.clear(), size);
-            size += Layout.PAGE_BYTES;
+            Layout.write(channel, zeros.clear(), size);
+            size += ZERO_BYTES;
             if (size % FORCE_BYTES == 0) {
                 channel.force(false);
             }
@@ -119,9 +123,8 @@ final class SegmentWriter {
         return segment;
     }
 
-    /** A descriptor to force the file through, since Chronicle's own sync is not durable. */
-    FileChannel channel() {
-        return channel;
+    OpenSegment file() {
+        return file;
     }
 
     long end() {
@@ -216,7 +219,7 @@ final class SegmentWriter {
         }
     }
 
-    /** Lets go of Chronicle, and takes back a batch that a failure left open. The channel stays open. */
+    /** Lets go of Chronicle, and takes back a batch that a failure left open. The file stays open. */
     void closeQueue() {
         try (queue;
                 appender) {

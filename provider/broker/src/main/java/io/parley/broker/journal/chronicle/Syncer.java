@@ -2,28 +2,27 @@ package io.parley.broker.journal.chronicle;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Turns flushed positions into durable ones. The owner's thread never waits for the one that syncs. */
 final class Syncer implements Closeable {
-    private record OpenFile(int segment, FileChannel channel) {}
-
     private final ControlFile control;
-    private final Queue<OpenFile> files = new ConcurrentLinkedQueue<>();
+    private final OpenSegment.RangeForce rangeForce;
+    private final Queue<OpenSegment> files = new ConcurrentLinkedQueue<>();
     private volatile long flushed;
     private volatile long durable;
 
-    Syncer(ControlFile control, long durable) {
+    Syncer(ControlFile control, OpenSegment.RangeForce rangeForce, long durable) {
+        this.rangeForce = rangeForce;
         this.control = control;
         this.durable = durable;
         flushed = durable;
     }
 
-    /** Takes over the channel of a new segment, and closes it once the segment is full and on disk. */
-    void add(int segment, FileChannel channel) {
-        files.add(new OpenFile(segment, channel));
+    /** Takes over a new segment, and closes it once the segment is full and on disk. */
+    void add(OpenSegment segment) {
+        files.add(segment);
     }
 
     void flushed(long position) {
@@ -37,12 +36,13 @@ final class Syncer implements Closeable {
     long sync() throws IOException {
         long target = flushed;
         if (target > durable) {
-            while (files.element().segment() < Position.segment(target)) {
-                try (FileChannel full = files.remove().channel()) {
-                    full.force(false);
+            while (files.element().number < Position.segment(target)) {
+                try (OpenSegment full = files.remove()) {
+                    full.forceAll();
                 }
             }
-            files.element().channel().force(false);
+            int from = Position.segment(durable) == Position.segment(target) ? Position.offset(durable) : 0;
+            rangeForce.force(files.element(), from, Position.offset(target));
             control.mark(target);
             durable = target;
         }
@@ -52,7 +52,7 @@ final class Syncer implements Closeable {
     @Override
     public void close() throws IOException {
         while (!files.isEmpty()) {
-            files.remove().channel().close();
+            files.remove().close();
         }
     }
 }

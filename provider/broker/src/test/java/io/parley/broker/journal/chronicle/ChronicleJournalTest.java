@@ -186,11 +186,11 @@ class ChronicleJournalTest {
 
     @Test
     void aFailedForceIsFatal() {
-        try (Journal journal = Disk.open(directory)) {
+        try (Journal journal = ChronicleJournal.open(directory, Disk.SEGMENT_BYTES, (segment, from, to) -> {
+            throw new IOException("Input/output error");
+        })) {
             history.batches(journal, 1, 100);
-            Thread.currentThread().interrupt();
             assertThatThrownBy(journal::sync).isInstanceOf(JournalException.class);
-            assertThat(Thread.interrupted()).isTrue();
             assertThatThrownBy(() -> history.record(journal, 1)).isInstanceOf(JournalException.class);
         }
         assertReopensWithHistory();

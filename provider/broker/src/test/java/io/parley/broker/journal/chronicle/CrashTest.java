@@ -67,9 +67,9 @@ class CrashTest {
         acknowledged = history.batchEnds.get(history.batchEnds.size() - 1);
     }
 
-    /** One page of zeros stands for all of a segment's. */
+    /** The first zeros stand for all of a segment's. */
     private static boolean matters(Step step) {
-        return !step.file().toString().endsWith(".precreated") || step.offset() <= Layout.PAGE_BYTES;
+        return !step.file().toString().endsWith(".precreated") || step.offset() <= SegmentWriter.ZERO_BYTES;
     }
 
     private List<Crash> crashes() throws IOException {

@@ -109,7 +109,11 @@ final class FaultyDisk {
     }
 
     Journal open(int segmentBytes) {
-        return ChronicleJournal.open(WatchedPath.of(directory, this::take), segmentBytes);
+        return ChronicleJournal.open(WatchedPath.of(directory, this::take), segmentBytes, this::forceRange);
+    }
+
+    private void forceRange(OpenSegment segment, int from, int to) throws IOException {
+        take(new Step(Action.FORCE, new Layout(directory).file(segment.number), from, to - from), () -> null);
     }
 
     synchronized Image image() throws IOException {
@@ -141,8 +145,11 @@ final class FaultyDisk {
         }
         synchronized (this) {
             if (step.action() == Action.FORCE) {
-                force(adopted(name));
+                force(adopted(name), step);
                 return null;
+            }
+            if (step.action() == Action.DELETE) {
+                stuck.removeIf(page -> page.file().equals(name));
             }
             long first = step.offset() & -Layout.PAGE_BYTES;
             stuck.removeIf(page -> page.file().equals(name)
@@ -159,7 +166,7 @@ final class FaultyDisk {
                 : name.resolveSibling(new Layout(directory).file(1).getFileName());
     }
 
-    private void force(Path name) throws IOException {
+    private void force(Path name, Step step) throws IOException {
         Path file = directory.resolve(name);
         if (Files.isDirectory(file)) {
             named.removeIf(entry -> directory.resolve(entry).getParent().equals(file));
@@ -176,7 +183,11 @@ final class FaultyDisk {
                 System.arraycopy(old, page.offset(), bytes, page.offset(), length);
             }
         }
-        forced.put(name, bytes);
+        // No more than the range is promised, though Linux would write the whole pages.
+        if (step.length() > 0) {
+            System.arraycopy(bytes, (int) step.offset(), old, (int) step.offset(), step.length());
+        }
+        forced.put(name, step.length() > 0 ? old : bytes);
     }
 
     private synchronized void stick(Path name) throws IOException {

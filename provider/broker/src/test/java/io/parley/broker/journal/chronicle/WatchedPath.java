@@ -32,7 +32,7 @@ final class WatchedPath {
         DELETE
     }
 
-    /** Only a write has an offset and a length. */
+    /** Only a write, or the force of a range, has an offset and a length. */
     record Step(Action action, Path file, long offset, int length) {}
 
     interface Call {
