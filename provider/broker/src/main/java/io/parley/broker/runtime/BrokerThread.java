@@ -41,11 +41,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class BrokerThread {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerThread.class);
-    private static final long TASK_BUDGET_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long LONGEST_SLEEP_NANOS = TimeUnit.SECONDS.toNanos(60);
 
     private final Thread thread = new FastThreadLocalThread(this::run, "parley-broker");
     private final ManualIoEventLoop loop = new ManualIoEventLoop(thread, NioIoHandler.newFactory());
+    private final Polling polling = new Polling(loop);
     private final Supplier<Journal> opener;
     private final Clock clock;
     private final Function<String, QueuePolicy> policies;
@@ -229,7 +229,7 @@ public final class BrokerThread {
 
     private void pass(Engine engine, GroupCommit commits) {
         long sleepNanos = Math.min(Math.min(engine.nanosUntilNextTimer(), nanosUntilSync), LONGEST_SLEEP_NANOS);
-        loop.run(sleepNanos == 0 ? -1 : sleepNanos, TASK_BUDGET_NANOS);
+        polling.run(sleepNanos);
         if (failure == null) {
             engine.tick();
             // The next sync starts first, so that a slow disk is busy while the replies are written.

@@ -6,14 +6,11 @@ package io.parley.broker.runtime;
  * each sync. If they do not come back in time, the waiting is tried less and less often.
  */
 final class Gathering {
-    private static final int MOST_SYNCS_BETWEEN_TRIES = 256;
-
+    private final Gamble gamble = new Gamble();
     private int arrived;
     private int inSync;
     private int expected;
     private long deadlineNanos;
-    private int syncsUntilTry;
-    private int syncsBetweenTries;
 
     /** A request needs the next sync. */
     void count() {
@@ -26,11 +23,8 @@ final class Gathering {
     }
 
     void onSyncStart(long nowNanos) {
-        if (expected > 0 && arrived >= expected && nowNanos - deadlineNanos <= 0) {
-            syncsBetweenTries /= 2;
-        } else if (expected > 0) {
-            syncsUntilTry = syncsBetweenTries;
-            syncsBetweenTries = Math.min(2 * syncsBetweenTries + 1, MOST_SYNCS_BETWEEN_TRIES);
+        if (expected > 0) {
+            gamble.settle(arrived >= expected && nowNanos - deadlineNanos <= 0);
         }
         inSync = arrived;
         arrived = 0;
@@ -39,9 +33,7 @@ final class Gathering {
 
     /** A longer wait than the sync itself could not pay. */
     void onSyncEnd(long nowNanos, long usualSyncNanos) {
-        if (syncsUntilTry > 0) {
-            syncsUntilTry--;
-        } else {
+        if (gamble.takes()) {
             expected = inSync + arrived;
             deadlineNanos = nowNanos + usualSyncNanos * 3 / 4;
         }
