@@ -2,7 +2,7 @@ package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.broker.engine.record.StoredState;
+import io.parley.broker.journal.Location;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.selector.Selector;
 import io.parley.protocol.Address;
@@ -59,7 +59,7 @@ final class Backlog {
             queue.deleted = true;
             queue.waiting().forEach(this::remove);
             schedule.delayedIn(queue).forEach(this::remove);
-            List.copyOf(queue.groups.values()).forEach(group -> setState(group, StoredState.NONE));
+            List.copyOf(queue.groups.values()).forEach(group -> setState(group, Location.NONE));
             footprint.count(queue, -1);
         }
     }
@@ -195,9 +195,9 @@ final class Backlog {
     }
 
     void setState(Group group, long location) {
-        if (group.stateLocation == StoredState.NONE && location != StoredState.NONE) {
+        if (group.stateLocation == Location.NONE && location != Location.NONE) {
             withState.add(group);
-        } else if (group.stateLocation != StoredState.NONE && location == StoredState.NONE) {
+        } else if (group.stateLocation != Location.NONE && location == Location.NONE) {
             withState.remove(group);
         }
         contents.replace(group.stateLocation, location);

@@ -58,8 +58,9 @@ public final class Engine {
                 store, outbox, timers, agenda, reservations, settlements, destinations, steps, housekeeping);
         connections =
                 new Connections(store, outbox, dispatcher, reservations, settlements, consumers, destinations, random);
-        compactor = new Compactor(store, journal, outbox, timers);
-        Room room = new Room(journal, store, compactor, timers, memoryBudget);
+        Waste waste = new Waste(store, journal);
+        compactor = new Compactor(store, journal, waste, outbox, timers);
+        Room room = new Room(journal, store, waste, timers, memoryBudget);
         Declarer declarer = new Declarer(store, room, connections);
         DialogCommands dialogs = new DialogCommands(store, destinations, steps, previews, declarer);
         XaCommands xa = new XaCommands(store, timers, router, previews, retries, settlements, dispatcher);

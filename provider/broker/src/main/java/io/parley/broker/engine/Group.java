@@ -2,7 +2,7 @@ package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.broker.engine.record.StoredState;
+import io.parley.broker.journal.Location;
 import io.parley.protocol.GroupKey;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ final class Group extends Roster.Member {
     int messages;
 
     /** Changed only by {@link Backlog#setState}. */
-    long stateLocation = StoredState.NONE;
+    long stateLocation = Location.NONE;
 
     /** What the last checkpoint to name it called it. */
     long number = -1;
@@ -121,11 +121,7 @@ final class Group extends Roster.Member {
         if (selected != null) {
             selected.forEach(Lane::reschedule);
         }
-        if (key != null
-                && messages == 0
-                && stateLocation == StoredState.NONE
-                && holder == null
-                && lockWaiters == null) {
+        if (key != null && messages == 0 && stateLocation == Location.NONE && holder == null && lockWaiters == null) {
             queue.forget(this);
         }
     }

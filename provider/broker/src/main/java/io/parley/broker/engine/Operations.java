@@ -2,7 +2,7 @@ package io.parley.broker.engine;
 
 import io.parley.broker.engine.record.Change;
 import io.parley.broker.engine.record.Effect;
-import io.parley.broker.engine.record.StoredState;
+import io.parley.broker.journal.Location;
 import io.parley.broker.management.BranchStatus;
 import io.parley.broker.management.GroupStatus;
 import io.parley.broker.management.QueuePolicy;
@@ -182,7 +182,7 @@ public final class Operations {
         return new GroupStatus(
                 group.key().id(),
                 group.messages,
-                group.stateLocation != StoredState.NONE,
+                group.stateLocation != Location.NONE,
                 Optional.ofNullable(group.holder).map(Work::toString),
                 first == null ? 0 : first.attempts(),
                 Optional.ofNullable(group.retry).map(retry -> Duration.ofNanos(timers.nanosUntil(retry))),

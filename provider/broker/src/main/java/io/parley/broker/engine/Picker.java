@@ -2,7 +2,7 @@ package io.parley.broker.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.broker.engine.record.StoredState;
+import io.parley.broker.journal.Location;
 import io.parley.protocol.Delivery;
 import io.parley.protocol.DialogInfo;
 import io.parley.protocol.Event;
@@ -194,8 +194,8 @@ final class Picker {
         boolean news = isNews(group);
         List<DialogInfo> dialogs =
                 group.queue.endpoints == 0 && delivery != null ? List.of() : dialogsOf(group, delivery, news);
-        long stateLocation = news ? work.stateLocation(group) : StoredState.NONE;
-        byte[] state = stateLocation == StoredState.NONE ? null : store.contents.get(stateLocation);
+        long stateLocation = news ? work.stateLocation(group) : Location.NONE;
+        byte[] state = stateLocation == Location.NONE ? null : store.contents.get(stateLocation);
         bytes += state == null ? 0 : state.length;
         if (group.key != null && group.holder == null) {
             group.holder = own;

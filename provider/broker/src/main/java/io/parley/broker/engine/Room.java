@@ -25,15 +25,15 @@ final class Room {
 
     private final Journal journal;
     private final Store store;
-    private final Compactor compactor;
+    private final Waste waste;
     private final Timers timers;
     private final Shortage disk = new Shortage("disk space", this::hasDiskToSpare);
     private final Shortage memory = new Shortage("memory", this::hasMemoryToSpare);
 
-    Room(Journal journal, Store store, Compactor compactor, Timers timers, long budgetBytes) {
+    Room(Journal journal, Store store, Waste waste, Timers timers, long budgetBytes) {
         this.journal = journal;
         this.store = store;
-        this.compactor = compactor;
+        this.waste = waste;
         this.timers = timers;
         this.budgetBytes = budgetBytes;
     }
@@ -73,7 +73,7 @@ final class Room {
     }
 
     private long reserveFrom(Need need, Usage usage) {
-        return need.finishing() ? compactor.floorBytes(usage) : compactor.reserveBytes(usage);
+        return need.finishing() ? waste.floorBytes(usage) : waste.reserveBytes(usage);
     }
 
     private long usedBytes() {
@@ -82,7 +82,7 @@ final class Room {
 
     private boolean hasDiskToSpare() {
         Usage usage = journal.usage();
-        long reserve = compactor.reserveBytes(usage);
+        long reserve = waste.reserveBytes(usage);
         return usage.roomBytes() > reserve + reserve / HEADROOM_PARTS;
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.StoredMessage;
 import io.parley.broker.engine.record.StoredState;
+import io.parley.broker.journal.Location;
 import io.parley.protocol.Action;
 import io.parley.protocol.Address;
 import io.parley.protocol.Outgoing;
@@ -48,7 +49,7 @@ final class Router {
             Queue queue = session.work.heldGroup(store.backlog, write.group()).queue;
             byte[] value = write.value();
             draft.grow(write.group().size() + Long.BYTES);
-            long location = value == null ? StoredState.NONE : store.contents.put(value);
+            long location = value == null ? Location.NONE : store.contents.put(value);
             if (!queue.deleted) {
                 draft.states.put(write.group(), new StoredState(write.group(), location, queue.durable));
                 draft.durable |= queue.durable;

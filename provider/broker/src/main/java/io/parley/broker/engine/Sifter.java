@@ -1,6 +1,10 @@
 package io.parley.broker.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.broker.journal.Location;
+import io.parley.protocol.message.Headers;
+import java.util.List;
 
 /**
  * Tries a new selector on the messages that were already waiting, oldest first. It goes a stretch at a time and only
@@ -27,7 +31,7 @@ final class Sifter {
         for (View view : waiter.views) {
             if (!view.isComplete()) {
                 looking = true;
-                if (view.nextStretch == null) {
+                if (!view.sifting) {
                     arrange(view, 0);
                 }
             }
@@ -36,44 +40,59 @@ final class Sifter {
     }
 
     void sift(View view) {
-        sift(view, 0);
+        sift(view, 0).forEach(view.queue.agenda::wakeAll);
     }
 
     /** Goes as much further as messages have been added since the last stretch, or senders could stay ahead for ever. */
-    private void sift(View view, long added) {
+    private List<View> sift(View view, long added) {
+        List<View> party = view.queue.selections.values().stream()
+                .filter(other -> other == view || mayBeTakenAlong(other, view))
+                .toList();
         for (long count = 0; count < added && !view.isComplete(); count++) {
-            tryNext(view);
+            tryNext(view, party);
         }
         for (long bytes = 0; bytes < STRETCH_BYTES && !view.isComplete(); ) {
-            bytes += tryNext(view);
+            bytes += tryNext(view, party);
         }
+        return party;
+    }
+
+    /** A search that overtakes another takes it along, so that they read each message once. */
+    private static boolean mayBeTakenAlong(View other, View leader) {
+        return !other.waiters.isEmpty() && !other.isComplete() && other.triedThrough >= leader.triedThrough;
     }
 
     /** Returns what that cost. */
-    private long tryNext(View view) {
-        Entry entry = backlog.entryAfter(view.triedThrough, view.queue);
-        view.triedThrough = entry == null ? Long.MAX_VALUE : entry.id;
-        if (entry == null || entry.group.queue != view.queue || entry.place() != Entry.Place.WAITING) {
-            return PASSING_BYTES;
+    private long tryNext(View leader, List<View> party) {
+        Entry entry = backlog.entryAfter(leader.triedThrough, leader.queue);
+        long id = entry == null ? Long.MAX_VALUE : entry.id;
+        boolean waiting = entry != null && entry.group.queue == leader.queue && entry.place() == Entry.Place.WAITING;
+        Headers headers = waiting ? backlog.headersOf(requireNonNull(entry)) : null;
+        for (View view : party) {
+            if (view.triedThrough < id) {
+                view.triedThrough = id;
+                if (headers != null) {
+                    view.consider(requireNonNull(entry), headers);
+                }
+            }
         }
-        view.consider(entry, backlog.headersOf(entry));
-        return DECODING_BYTES + Location.bytes(entry.location);
+        return PASSING_BYTES * party.size()
+                + (waiting ? DECODING_BYTES + Location.bytes(requireNonNull(entry).location) : 0);
     }
 
     private void arrange(View view, long delayMillis) {
         long lastId = backlog.lastId();
-        view.nextStretch = new Timers.Timer(() -> goOn(view, backlog.lastId() - lastId));
-        timers.set(view.nextStretch, delayMillis);
+        view.sifting = true;
+        timers.set(new Timers.Timer(() -> goOn(view, backlog.lastId() - lastId)), delayMillis);
     }
 
     private void goOn(View view, long added) {
-        view.nextStretch = null;
+        view.sifting = false;
         if (view.closed || view.waiters.isEmpty()) {
             return;
         }
         boolean hadWork = view.hasFreeWork();
-        sift(view, added);
-        view.queue.agenda.wakeAll(view);
+        sift(view, added).forEach(view.queue.agenda::wakeAll);
         // The pause lets requests in. A match that has just been found is about to be taken, and then nobody waits.
         if (!view.isComplete()) {
             arrange(view, hadWork || !view.hasFreeWork() ? 1 : 0);

@@ -34,7 +34,8 @@ final class View {
     /** The selector has been tried on the messages up to this id. See {@link Sifter}. */
     long triedThrough;
 
-    Timers.@Nullable Timer nextStretch;
+    /** Its next stretch has been arranged. */
+    boolean sifting;
 
     int consumers;
     boolean onAgenda;

@@ -53,6 +53,29 @@ class DeepQueueTest {
     }
 
     @Test
+    void searchesThatRunTogetherReadEachMessageOnce() {
+        fill();
+        List<Rig.Caller> readers = new ArrayList<>();
+        for (int lane = 1; lane <= 8; lane++) {
+            Rig.Caller caller = rig.connect().open(true);
+            caller.call(new Command.OpenConsumer(1, Source.queue(QUEUE, "JMSMessageID = 'm" + (DEPTH - lane) + "'")));
+            readers.add(caller);
+        }
+        long readsBefore = rig.journal.payloadReads;
+        readers.forEach(caller -> caller.fetch(MESSAGES));
+        for (int millis = 0; millis < 1000; millis++) {
+            rig.pass(1);
+        }
+
+        for (int lane = 1; lane <= 8; lane++) {
+            assertThat(readers.get(lane - 1).offered)
+                    .extracting(item -> idOf(item.delivery()))
+                    .containsExactly("m" + (DEPTH - lane));
+        }
+        assertThat(rig.journal.payloadReads - readsBefore).isLessThan(2 * DEPTH);
+    }
+
+    @Test
     void aMatchOfHigherPriorityAtTheFarEndGoesFirst() {
         fill();
         sender.commit(message(QUEUE, "urgent", 9));

@@ -39,6 +39,8 @@ public final class MemoryJournal implements Journal {
     /** The size of the volume. */
     long capacityBytes = Long.MAX_VALUE / 2;
 
+    long payloadReads;
+
     long reserveBytes;
     int checkpoints;
 
@@ -113,6 +115,7 @@ public final class MemoryJournal implements Journal {
         if (Location.segment(location) != segment && !sealed.containsKey(Location.segment(location))) {
             throw new JournalException("Segment " + Location.segment(location) + " has been dropped");
         }
+        payloadReads++;
         return items.get(Location.offset(location) / Integer.BYTES).bytes;
     }
 

@@ -7,12 +7,10 @@ import io.parley.protocol.Wire;
 /**
  * Where a group's state now is.
  *
+ * @param location none if the state has been deleted
  * @param durable false if its queue is not to outlive the broker, so that it is left out of the record
  */
 public record StoredState(GroupKey group, long location, boolean durable) {
-    /** The location of a group that has no state. */
-    public static final long NONE = 0;
-
     static StoredState read(ByteBuf in) {
         return new StoredState(GroupKey.read(in), Wire.readNumber(in), true);
     }
