@@ -7,6 +7,12 @@ import java.util.concurrent.locks.Condition;
 
 /** How a session's threads wait for the broker: by reading the link themselves, when it lets them. */
 final class Waits {
+    /** A thread that is reading notices no interrupt and no close, so it does not do so for long. */
+    private static final int CHANGE_PATIENCE_MILLIS = 10;
+
+    /** Neither ends the wait for an answer, and handing the link back and forth would slow a busy machine further. */
+    private static final int ANSWER_PATIENCE_MILLIS = 250;
+
     private final ClientSession session;
     private final Condition answered;
     private final Runnable rouse = this::rouse;
@@ -19,7 +25,7 @@ final class Waits {
                 session.lock.lock();
                 try {
                     while (!isDone()) {
-                        waitOnce(answered::awaitUninterruptibly);
+                        waitOnce(answered::awaitUninterruptibly, ANSWER_PATIENCE_MILLIS);
                     }
                 } finally {
                     session.lock.unlock();
@@ -53,11 +59,11 @@ final class Waits {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        waitOnce(session.changed::await);
+        waitOnce(session.changed::await, CHANGE_PATIENCE_MILLIS);
     }
 
     void forChangeUninterruptibly() {
-        waitOnce(session.changed::awaitUninterruptibly);
+        waitOnce(session.changed::awaitUninterruptibly, CHANGE_PATIENCE_MILLIS);
     }
 
     /** For an answer that will be waited for in some other way. */
@@ -68,14 +74,14 @@ final class Waits {
         }
     }
 
-    private <E extends Exception> void waitOnce(Sleep<E> sleep) throws E {
+    private <E extends Exception> void waitOnce(Sleep<E> sleep, int patienceMillis) throws E {
         Link link = session.calls.link();
         if (link == null || session.lock.getHoldCount() > 1) {
             sleep.run();
         } else if (link.beginWait(rouse)) {
             session.lock.unlock();
             try {
-                link.readReplies();
+                link.readReplies(patienceMillis);
             } finally {
                 session.lock.lock();
             }

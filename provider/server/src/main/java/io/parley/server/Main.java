@@ -26,6 +26,7 @@ public final class Main {
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX");
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showShortLogName", "true");
+        System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
         System.exit(new CommandLine(new Main())
                 .setParameterExceptionHandler((failure, given) -> {
                     CommandLine command = failure.getCommandLine();

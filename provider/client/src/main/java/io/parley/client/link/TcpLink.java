@@ -32,9 +32,6 @@ final class TcpLink implements Link, Outbound.Owner {
     /** An offer can end with the largest message and the largest state, whatever the limits are by now. */
     private static final int REPLY_BYTES = 2 * Limits.LARGEST_VALUE_BYTES + (8 << 20);
 
-    /** A caller that is reading notices no interrupt and no close, so it does not do so for long. */
-    private static final int CALLER_PATIENCE_MILLIS = 10;
-
     private static final int FIRST_READ_BYTES = 4 << 10;
     private static final int LARGEST_READ_BYTES = 128 << 10;
     private static final String CLOSED_BY_BROKER = "the broker closed the connection";
@@ -104,8 +101,8 @@ final class TcpLink implements Link, Outbound.Owner {
     }
 
     @Override
-    public void readReplies() {
-        turn.afterCallerRead(read(CALLER_PATIENCE_MILLIS));
+    public void readReplies(int patienceMillis) {
+        turn.afterCallerRead(read(patienceMillis));
     }
 
     @Override

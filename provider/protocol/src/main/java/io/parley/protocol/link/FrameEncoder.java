@@ -9,17 +9,34 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.handler.stream.ChunkedInput;
 import io.netty.handler.stream.ChunkedWriteHandler;
+import io.netty.util.ReferenceCountUtil;
 import io.parley.protocol.Packet;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes packets as {@link Frames}. A long one goes a frame at a time as the socket takes
+ * Writes packets as {@link Frames}. Short ones share a buffer until the flush. A long one goes a frame at a time as the socket takes
  * them, so that it is neither encrypted in one go nor held in direct memory.
  */
 public final class FrameEncoder extends ChunkedWriteHandler {
+    /** Room for a few bare answers behind a packet. */
+    private static final int SPARE_BYTES = 256;
+
+    private static final int SHARED_BYTES = 16 << 10;
+
+    private @Nullable ByteBuf shared;
+
+    /** Takes only the void promise, since one write may carry many packets. */
     @Override
     public void write(ChannelHandlerContext context, Object value, ChannelPromise promise) throws Exception {
         Packet packet = (Packet) value;
-        ByteBuf buffer = Frames.bufferFor(packet, context.alloc()::ioBuffer);
+        if (shared != null && shared.writableBytes() < packet.size()) {
+            passOn(context);
+        }
+        ByteBuf buffer = shared != null
+                ? shared
+                : Frames.bufferFor(packet, size -> context.alloc().ioBuffer(size + SPARE_BYTES));
+        shared = null;
+        int start = buffer.writerIndex();
         try {
             packet.write(buffer.writeInt(0));
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -28,11 +45,37 @@ public final class FrameEncoder extends ChunkedWriteHandler {
             context.fireExceptionCaught(e);
             return;
         }
-        int length = buffer.readableBytes() - Integer.BYTES;
-        super.write(
-                context,
-                length <= FRAME_BYTES ? buffer.setInt(0, length) : new Chunks(buffer.skipBytes(Integer.BYTES)),
-                promise);
+        int length = buffer.writerIndex() - start - Integer.BYTES;
+        if (length <= FRAME_BYTES) {
+            shared = buffer.setInt(start, length);
+            // What is held here does not count against the channel's limit.
+            if (shared.readableBytes() >= SHARED_BYTES) {
+                passOn(context);
+            }
+        } else {
+            super.write(context, buffer.readRetainedSlice(start), promise);
+            super.write(context, new Chunks(buffer.skipBytes(Integer.BYTES)), promise);
+        }
+    }
+
+    @Override
+    public void flush(ChannelHandlerContext context) throws Exception {
+        passOn(context);
+        super.flush(context);
+    }
+
+    @Override
+    public void handlerRemoved(ChannelHandlerContext context) {
+        ReferenceCountUtil.release(shared);
+        shared = null;
+    }
+
+    private void passOn(ChannelHandlerContext context) throws Exception {
+        ByteBuf full = shared;
+        shared = null;
+        if (full != null) {
+            super.write(context, full, context.voidPromise());
+        }
     }
 
     /** Each chunk is a whole frame, so a heartbeat may come between any two. */

@@ -23,8 +23,8 @@ public interface Link {
         return false;
     }
 
-    /** Passes what arrives next to the listener, or gives up after some milliseconds. */
-    default void readReplies() {}
+    /** Passes what arrives next to the listener, or gives up after that long. */
+    default void readReplies(int patienceMillis) {}
 
     default void endWait(Runnable rouse) {}
 
