@@ -69,10 +69,10 @@ public final class Contender implements AutoCloseable {
             return false;
         }
         Map<String, String> environment = settings.environment(venue);
-        Sandbox sandbox = new Sandbox(settings.directory, List.of(), Map.of());
+        Sandbox sandbox = new Sandbox(settings.place.directory, List.of(), Map.of());
         List<String> arguments =
                 new ArrayList<>(List.of(provider, setUp, venue.link().name(), sandbox.data()));
-        arguments.addAll(settings.brokerJvm);
+        arguments.addAll(settings.place.brokerJvm);
         ProcessBuilder builder = Jvm.of(settings.clientJvm, Driver.class.getName(), arguments);
         builder.redirectError(ProcessBuilder.Redirect.INHERIT).environment().putAll(environment);
         Running started = new Running(sandbox, builder.start(), new LinkedBlockingQueue<>());

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -31,13 +32,13 @@ public final class Settings {
     List<String> skippedSetUps = List.of();
 
     @Option(names = "--runs", description = "Measured runs, of which the median counts.")
-    int runs = 3;
+    int runs = 5;
 
     @Option(names = "--seconds", description = "About how long the timed part of a run is.")
     double seconds = 1;
 
     @Option(names = "--warm-up", description = "Seconds of warm-up for a row. A new broker gets four times as much.")
-    double warmUpSeconds = 2;
+    double warmUpSeconds = 3;
 
     @Option(names = "--time-limit", description = "Seconds after which a run, with its preparation, is given up.")
     int timeLimitSeconds = 60;
@@ -45,14 +46,8 @@ public final class Settings {
     @Option(names = "--most-operations", description = "Caps every run, those of a million too, for a quick trial.")
     int mostOperations = 1_000_000;
 
-    @Option(names = "--broker-jvm", description = "An argument for every broker's JVM. May be repeated.")
-    List<String> brokerJvm = List.of();
-
     @Option(names = "--client-jvm", description = "The same for the clients' JVMs, where embedded brokers run too.")
     List<String> clientJvm = List.of();
-
-    @Option(names = "--directory", description = "Where the brokers keep their data, on the disk to be measured.")
-    Path directory = Path.of("target", "benchmarks");
 
     @Option(names = "--sync-micros", description = "Makes every sync this much slower still. Needs Linux.")
     int syncMicros;
@@ -61,8 +56,8 @@ public final class Settings {
     @Nullable
     Path syncShim;
 
-    @Option(names = "--help", usageHelp = true, description = "Show this help.")
-    boolean help;
+    @Mixin
+    Place place = new Place();
 
     private static List<String> everyone() {
         return Stream.concat(Provider.all().stream().map(Provider::name), Stream.of(Floor.NAME))
@@ -114,7 +109,7 @@ public final class Settings {
             return Map.of();
         }
         if (syncShim == null) {
-            syncShim = SlowSync.build(directory);
+            syncShim = SlowSync.build(place.directory);
         }
         return SlowSync.environment(syncShim, micros);
     }

@@ -119,9 +119,9 @@ public enum Suite {
                         8),
                 Row.of("tls", "Loop over TLS", USUAL, 8).at(Link.TLS, 0),
                 Row.of("topic-100", "Topic, 100 subscribers, 100 a commit", new Streaming("wide", true, true), 100),
-                Row.of("connections", "Loop, 1,000 connections", USUAL, 1000).once(20_000),
+                Row.of("connections", "Loop, 1,000 connections", USUAL, 1000).once(50_000),
                 Row.of("queues", "Loop in listeners, 1,000 queues", USUAL.overQueues(1000), 8)
-                        .once(20_000),
+                        .once(50_000),
                 Row.of("deep-selectors", "Selectors for the last tenth of %,d", new Selectors(0.9), 8)
                         .once(100_000),
                 Row.of("million-groups", "Loop, %,d groups, 100 B bodies", small.inGroups(Loop.A_GROUP_EACH), 8)

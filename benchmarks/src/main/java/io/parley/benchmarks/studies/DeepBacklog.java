@@ -2,21 +2,19 @@ package io.parley.benchmarks.studies;
 
 import io.parley.benchmarks.clients.Backlog;
 import io.parley.benchmarks.clients.Client;
+import io.parley.benchmarks.harness.Place;
 import io.parley.benchmarks.providers.Parley;
 import io.parley.benchmarks.providers.Sandbox;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Measures what a very deep backlog costs in memory, in restart time and in speed. */
@@ -34,14 +32,8 @@ public final class DeepBacklog implements Callable<Integer> {
     @Option(names = "--messages", description = "How many of 1 KiB, ten to a group.")
     int messages = 10_000_000;
 
-    @Option(names = "--broker-jvm", description = "An argument for the broker's JVM. May be repeated.")
-    List<String> jvmArguments = List.of("-Xmx1000m", "-XX:MaxDirectMemorySize=24m");
-
-    @Option(names = "--directory", description = "Where the broker keeps its data.")
-    Path directory = Path.of("target", "benchmarks");
-
-    @Option(names = "--help", usageHelp = true, description = "Show this help.")
-    boolean help;
+    @Mixin
+    Place place = new Place();
 
     @Override
     public Integer call() throws Exception {
@@ -49,8 +41,7 @@ public final class DeepBacklog implements Callable<Integer> {
             System.err.println("--messages must be at least " + MESSAGES_A_GROUP);
             return CommandLine.ExitCode.USAGE;
         }
-        Sandbox sandbox = new Sandbox(directory, new ArrayList<>(jvmArguments), Map.of());
-        Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
+        Sandbox sandbox = place.sandbox("-Xmx1000m", "-XX:MaxDirectMemorySize=24m");
         ConnectionFactory factory = start(sandbox);
         double shallow = shallowRate(factory);
         print("A backlog of %,d drains at %,.0f a second", SHALLOW_MESSAGES, shallow);

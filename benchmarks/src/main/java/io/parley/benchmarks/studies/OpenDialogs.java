@@ -1,20 +1,19 @@
 package io.parley.benchmarks.studies;
 
 import io.parley.benchmarks.clients.Client;
+import io.parley.benchmarks.harness.Place;
 import io.parley.benchmarks.providers.Parley;
 import io.parley.benchmarks.providers.Sandbox;
 import io.parley.conversation.Conversations;
 import io.parley.conversation.Dialog;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Measures what open dialogs cost the broker in memory. */
@@ -28,14 +27,8 @@ public final class OpenDialogs implements Callable<Integer> {
     @Option(names = "--dialogs", description = "How many to open.")
     int dialogs = 1_000_000;
 
-    @Option(names = "--heap", description = "The broker's -Xmx.")
-    String heap = "1g";
-
-    @Option(names = "--directory", description = "Where the broker keeps its data.")
-    Path directory = Path.of("target", "benchmarks");
-
-    @Option(names = "--help", usageHelp = true, description = "Show this help.")
-    boolean help;
+    @Mixin
+    Place place = new Place();
 
     @Override
     public Integer call() throws Exception {
@@ -43,8 +36,7 @@ public final class OpenDialogs implements Callable<Integer> {
             System.err.println("--dialogs must be positive");
             return CommandLine.ExitCode.USAGE;
         }
-        Sandbox sandbox = new Sandbox(directory, List.of("-Xmx" + heap), Map.of());
-        Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
+        Sandbox sandbox = place.sandbox("-Xmx1g");
         try (JMSContext jms =
                 new Parley().start("defaults", sandbox).usual().createContext(JMSContext.SESSION_TRANSACTED)) {
             long empty = sandbox.liveHeapBytes();

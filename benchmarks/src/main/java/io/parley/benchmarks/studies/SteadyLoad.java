@@ -1,6 +1,7 @@
 package io.parley.benchmarks.studies;
 
 import io.parley.benchmarks.clients.Client;
+import io.parley.benchmarks.harness.Place;
 import io.parley.benchmarks.providers.Parley;
 import io.parley.benchmarks.providers.Sandbox;
 import jakarta.jms.ConnectionFactory;
@@ -8,14 +9,12 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import org.HdrHistogram.Histogram;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Measures disk use and pauses while compaction has to keep copying: every segment is left partly live. */
@@ -36,14 +35,8 @@ public final class SteadyLoad implements Callable<Integer> {
     @Option(names = "--messages", description = "How many are sent in the measured part, a fifth to the slow queue.")
     int messages = 10_000_000;
 
-    @Option(names = "--broker-jvm", description = "An argument for the broker's JVM. May be repeated.")
-    List<String> jvmArguments = List.of();
-
-    @Option(names = "--directory", description = "Where the broker keeps its data.")
-    Path directory = Path.of("target", "benchmarks");
-
-    @Option(names = "--help", usageHelp = true, description = "Show this help.")
-    boolean help;
+    @Mixin
+    Place place = new Place();
 
     /** A queue whose messages are checked to come back in order. */
     private static final class Line {
@@ -77,8 +70,7 @@ public final class SteadyLoad implements Callable<Integer> {
             System.err.println("--live and --messages must be positive");
             return CommandLine.ExitCode.USAGE;
         }
-        Sandbox sandbox = new Sandbox(directory, jvmArguments, Map.of());
-        Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
+        Sandbox sandbox = place.sandbox();
         ConnectionFactory factory = new Parley().start("defaults", sandbox).usual();
         Histogram micros = new Histogram(3);
         long mostDiskBytes = 0;
