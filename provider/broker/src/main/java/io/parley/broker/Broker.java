@@ -2,6 +2,7 @@ package io.parley.broker;
 
 import io.parley.broker.config.Configuration;
 import io.parley.broker.config.Listener;
+import io.parley.broker.engine.Rights;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
 import io.parley.broker.link.TcpListener;
 import io.parley.broker.runtime.BrokerThread;
@@ -36,7 +37,7 @@ public final class Broker implements AutoCloseable {
         this.thread = thread;
         this.settings = settings;
         this.limits = limits;
-        this.management = new Management(thread);
+        this.management = management(Rights.ALL, "in the broker's process");
     }
 
     /**
@@ -94,6 +95,15 @@ public final class Broker implements AutoCloseable {
     /** What an operator can do and see. */
     public Management management() {
         return management;
+    }
+
+    /**
+     * The same for someone who has logged in, and is held to their manage right.
+     *
+     * @param origin where they are, for the log of their actions: "from 192.0.2.1:50312", say
+     */
+    public Management management(Rights rights, String origin) {
+        return new LocalManagement(thread, rights, origin);
     }
 
     /** Waits until the broker has stopped, and returns the failure that stopped it, if it was not closed. */

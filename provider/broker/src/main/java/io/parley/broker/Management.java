@@ -1,133 +1,187 @@
 package io.parley.broker;
 
-import static java.util.Objects.requireNonNull;
-
-import io.parley.broker.engine.Operations;
 import io.parley.broker.management.BranchStatus;
+import io.parley.broker.management.ConnectionStatus;
+import io.parley.broker.management.DialogFilter;
+import io.parley.broker.management.DialogStatus;
+import io.parley.broker.management.Ending;
+import io.parley.broker.management.Excerpt;
 import io.parley.broker.management.GroupStatus;
+import io.parley.broker.management.MessageView;
+import io.parley.broker.management.Operator;
+import io.parley.broker.management.Overview;
+import io.parley.broker.management.Page;
+import io.parley.broker.management.Progress;
+import io.parley.broker.management.QueueDetails;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.management.QueueStatus;
-import io.parley.broker.runtime.BrokerThread;
+import io.parley.broker.management.TransactionStatus;
 import io.parley.catalog.Declaration;
-import io.parley.protocol.Address;
-import io.parley.protocol.BranchId;
-import io.parley.protocol.GroupKey;
-import io.parley.protocol.Handle;
-import io.parley.protocol.validation.BodyCheck;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
 
-/** An operator's calls. Each returns once its effect is on disk, and none can change the order in a group. */
-public final class Management {
-    private final BrokerThread broker;
+/**
+ * What an operator can see and do. It comes from {@link Broker#management()}, or from {@link RemoteManagement} in
+ * another process. Each call returns once its effect is on disk. None changes the order in a group, and only {@link
+ * #rollBackHolder} and {@link #decideHeuristically} end a holder's work. A call that is refused throws {@link
+ * ManagementException}.
+ *
+ * <p>A {@code queue} is a queue's name, or the {@linkplain QueueDetails#name name that is listed} for a subscription
+ * or a temporary queue.
+ *
+ * <p>A list comes a {@link Page} at a time, with a {@code limit} of up to 1,000, or 0 for 100. Bulk work is done one
+ * short step to a call, which returns its {@link Progress}. For both, {@code after} is null at first, and then the
+ * {@code next} of the last answer.
+ */
+public interface Management {
+    /** Whose calls these are, and which broker-wide rights they have. */
+    Operator operator();
 
-    Management(BrokerThread broker) {
-        this.broker = broker;
-    }
+    /** The broker as a whole. */
+    Overview overview();
+
+    /**
+     * The queues that the operator may manage, by name.
+     *
+     * @param kind null for all
+     * @param containing text that the name must have, or null
+     */
+    Page<QueueDetails> queues(QueueDetails.@Nullable Kind kind, @Nullable String containing, @Nullable String after, int limit);
+
+    /** All that is known of one queue. */
+    QueueDetails inspect(String queue);
+
+    /** The queue in brief, or nothing if it has not been used. */
+    Optional<QueueStatus> queue(String queue);
+
+    /** What the queue does with messages that keep failing. */
+    QueuePolicy policy(String queue);
+
+    /** The queue's groups: by id, or in no useful order once it has had more than 8,192. */
+    Page<GroupStatus> groups(String queue, @Nullable String after, int limit);
+
+    /**
+     * The groups that are parked, then those in doubt for a second, those backing off, and those held for 30 seconds.
+     *
+     * @param queue null for all that the operator may manage
+     */
+    Page<GroupStatus> stuck(@Nullable String queue, @Nullable String after, int limit);
+
+    /** The group as it is now, or nothing if it has no message, state or holder. */
+    Optional<GroupStatus> group(String queue, String group);
+
+    /** Why the group is not moving. It has an answer for any group of a queue that exists. */
+    GroupStatus why(String queue, String group);
+
+    /**
+     * Messages that are not yet acknowledged, oldest first. It locks nothing, and deserialises no object.
+     *
+     * @param group null for the whole queue. A delayed message is not in its group until it is due.
+     * @param bodyBytes how much of each body to show: up to 1 MiB, or 0 for 1 KiB
+     */
+    Page<MessageView> browse(String queue, @Nullable String group, @Nullable String after, int limit, int bodyBytes);
+
+    /** The group's committed state, if it has any, shown as {@link #browse} shows a body. */
+    Optional<Excerpt> state(String queue, String group, int bodyBytes);
+
+    /** The open sides of dialogs, on queues that the operator may manage, in no useful order. */
+    Page<DialogStatus> dialogs(DialogFilter filter, @Nullable String after, int limit);
+
+    /** The connections, oldest first. */
+    Page<ConnectionStatus> connections(@Nullable String after, int limit);
+
+    /** The units of work that have a message, a group or an XA branch, oldest first. */
+    Page<TransactionStatus> transactions(@Nullable String after, int limit);
+
+    /** The XA branches that are in doubt, and those that an operator has decided and their manager not yet forgotten. */
+    Page<BranchStatus> inDoubt(@Nullable String after, int limit);
 
     /** Sets what the queue does with messages that keep failing. The policy is stored with the queue. */
-    public void setPolicy(String queue, QueuePolicy policy) {
-        Address address = address(queue);
-        requireNonNull(policy, "policy");
-        broker.operate(operations -> operations.setPolicy(address, policy));
-    }
+    void setPolicy(String queue, QueuePolicy policy);
+
+    /** Stores a service, a contract, a message type or a priority rule, in place of any of that kind and name. */
+    void declare(Declaration declaration);
+
+    /**
+     * Holds a group back until it is resumed, or its first message leaves. Returns false, and does nothing, if the
+     * group has no message waiting or a session holds it.
+     */
+    boolean park(String queue, String group);
 
     /** Tries a parked or backing-off group at once, with fresh attempts. Returns false if it was neither. */
-    public boolean resume(String queue, String group) {
-        GroupKey key = key(queue, group);
-        return broker.operate(operations -> operations.resume(key));
-    }
+    boolean resume(String queue, String group);
 
-    /** Lets a queue that its policy stopped deliver again. Returns false if it was not stopped. */
-    public boolean resumeQueue(String queue) {
-        Address address = address(queue);
-        return broker.operate(operations -> operations.resumeQueue(address));
-    }
+    /** Resumes the queue's groups that are parked or backing off when the first step is taken. */
+    Progress resumeAll(String queue, @Nullable String after);
 
     /**
      * Moves a group's first message to the dead-letter queue, so that the group carries on. Returns false, and does
      * nothing, if the group has no message or a session holds it.
      */
-    public boolean skip(String queue, String group) {
-        GroupKey key = key(queue, group);
-        return broker.operate(operations -> operations.skip(key));
-    }
+    boolean skip(String queue, String group);
 
     /**
      * Rolls back the unit of work that has a group locked, which can then commit nothing. Returns false if none has,
-     * or if it is a prepared XA branch; a
-     * session that had only fetched the group ahead gives it back unharmed.
+     * or if it is a prepared XA branch. A session that had only fetched the group ahead gives it back unharmed.
      */
-    public boolean rollBackHolder(String queue, String group) {
-        GroupKey key = key(queue, group);
-        while (true) {
-            Optional<Boolean> done = broker.operate(operations -> operations.rollBackHolder(key));
-            if (done.isPresent()) {
-                return done.get();
-            }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
-        }
-    }
+    boolean rollBackHolder(String queue, String group);
+
+    /** Deletes a group's state. Returns false, and does nothing, if it has none or a session holds the group. */
+    boolean deleteState(String queue, String group);
+
+    /** Makes the queue deliver nothing, while sends arrive and consumers wait. Returns false if it was paused. */
+    boolean pause(String queue);
+
+    /** Lets a queue that was paused, or that its policy stopped, deliver again. Returns false if it was neither. */
+    boolean resumeQueue(String queue);
 
     /**
-     * Stores a service, a contract, a message type or a priority rule, in place of any of that kind and name.
-     *
-     * @throws IllegalArgumentException if a type's schema is not valid, or there are too many declarations
+     * Discards the messages that the queue has when the first step is taken. It skips those that a session has, those
+     * of held groups and of open dialogs, and any behind these in their group. State stays.
      */
-    public void declare(Declaration declaration) {
-        BodyCheck.checkDeclaration(requireNonNull(declaration, "declaration"));
-        broker.operate(operations -> operations.declare(declaration)).ifPresent(reason -> {
-            throw new IllegalArgumentException(reason);
-        });
-    }
+    Progress purge(String queue, @Nullable String after);
+
+    /**
+     * Deletes a queue or a durable subscription, with its messages, state and stored policy. It is refused while there
+     * is a consumer, a held group or an open dialog.
+     */
+    Progress deleteQueue(String queue, @Nullable String after);
+
+    /**
+     * Moves dead letters, oldest first, to the end of their groups in the queues that they came from. It skips those
+     * of dialogs, and those whose origin is gone or not the operator's to manage. It stops at a group that is held.
+     *
+     * @param queue the dead-letter queue
+     * @param origin only those from this queue, or null
+     * @param group only those of this group, or null
+     */
+    Progress retryDeadLetters(String queue, @Nullable String origin, @Nullable String group, @Nullable String after);
+
+    /** Ends the sides of dialogs that the filter matches. It skips those whose group is held. */
+    Progress endDialogs(DialogFilter filter, Ending ending, @Nullable String after);
 
     /** Ends one side of a dialog without telling the other. Returns false if no open side has that handle. */
-    public boolean cleanUpDialog(String handle) {
-        Handle parsed = Handle.parse(handle);
-        return parsed != null && broker.operate(operations -> operations.cleanUp(parsed));
-    }
-
-    /** The XA branches that are in doubt, and those that an operator has decided and their manager not yet forgotten. */
-    public List<BranchStatus> branches() {
-        return broker.operate(Operations::branches);
-    }
+    boolean cleanUpDialog(String handle);
 
     /**
      * Commits or rolls back an XA branch that is in doubt, without its transaction manager, which may have decided
      * otherwise for the transaction's other resources. Returns false if the branch is not in doubt.
      */
-    public boolean decideHeuristically(Xid xid, boolean commit) {
-        BranchId id = BranchId.of(xid);
-        return broker.operate(operations -> operations.decide(id, commit));
+    boolean decideHeuristically(Xid xid, boolean commit);
+
+    /** Every page of {@link #inDoubt}. */
+    default List<BranchStatus> branches() {
+        return Page.all(after -> inDoubt(after, Page.LARGEST)).toList();
     }
 
-    /** The queue as it is now, or nothing if it has not been used. */
-    public Optional<QueueStatus> queue(String queue) {
-        Address address = address(queue);
-        return broker.operate(operations -> operations.queue(address));
-    }
-
-    /** The group as it is now, or nothing if it has no message, state or holder. */
-    public Optional<GroupStatus> group(String queue, String group) {
-        GroupKey key = key(queue, group);
-        return broker.operate(operations -> operations.group(key));
-    }
-
-    /** The queue's groups that are stuck on a message which has used up its attempts. */
-    public List<GroupStatus> parkedGroups(String queue) {
-        Address address = address(queue);
-        return broker.operate(operations -> operations.parkedGroups(address));
-    }
-
-    // Arguments are checked here, because an exception on the broker's thread stops the broker.
-    private static Address address(String queue) {
-        return Address.queue(requireNonNull(queue, "queue"));
-    }
-
-    private static GroupKey key(String queue, String group) {
-        return new GroupKey(address(queue), requireNonNull(group, "group"));
+    /** All the queue's parked groups. */
+    default List<GroupStatus> parkedGroups(String queue) {
+        return queue(queue).isEmpty()
+                ? List.of()
+                : Page.all(after -> stuck(queue, after, Page.LARGEST))
+                        .takeWhile(GroupStatus::parked)
+                        .toList();
     }
 }

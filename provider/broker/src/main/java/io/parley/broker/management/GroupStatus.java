@@ -1,22 +1,54 @@
 package io.parley.broker.management;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
+import javax.transaction.xa.Xid;
 
 /**
- * A group at one moment.
+ * A group at one moment, and why it is not moving.
  *
+ * @param explanation the reason and its particulars, for people to read
  * @param messages those not yet acknowledged, whether waiting or with the holder
- * @param holder describes the session that has the group locked or reserved
+ * @param holder describes the session or XA transaction that has the group locked or reserved
+ * @param since when the holder's unit of work took its first group, or when the branch in doubt was prepared
+ * @param branch the XA branch in doubt that holds it
  * @param attempts the failures of the first waiting message
- * @param retryIn how much longer the group is held back after a failure
- * @param parked whether its first message has used up its attempts
+ * @param retryIn how much longer the group is held back after a failure. Empty if an operator has parked it.
+ * @param parked whether its first message has used up its attempts, or an operator has parked it
  */
 public record GroupStatus(
+        String queue,
         String id,
+        Reason reason,
+        String explanation,
         int messages,
         boolean hasState,
         Optional<String> holder,
+        Optional<Instant> since,
+        Optional<Xid> branch,
         int attempts,
         Optional<Duration> retryIn,
-        boolean parked) {}
+        boolean parked) {
+
+    /** What the group is waiting for. The first that applies is given. */
+    public enum Reason {
+        /** A prepared XA branch holds it. */
+        IN_DOUBT,
+        /** A unit of work has it locked or reserved. */
+        HELD,
+        PARKED,
+        BACKING_OFF,
+        /** It has no message. */
+        EMPTY,
+        /** None of its messages is due yet. */
+        DELAYED,
+        QUEUE_STOPPED,
+        QUEUE_PAUSED,
+        NO_CONSUMER,
+        /** Every consumer has a selector, and none matches its messages. */
+        NOT_SELECTED,
+        /** It is free, and the consumers have not come to it yet. */
+        READY
+    }
+}

@@ -1,0 +1,179 @@
+package io.parley.broker;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import io.parley.broker.management.ManagementException;
+import io.parley.catalog.Contract;
+import io.parley.catalog.Declaration;
+import io.parley.catalog.MessageType;
+import io.parley.catalog.PriorityRule;
+import io.parley.catalog.Service;
+import io.parley.protocol.BranchId;
+import io.parley.protocol.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Parameter;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@link Management} as JSON, for the console and for other processes. A call is a method's name and an object with its
+ * arguments by name. Durations are milliseconds, instants ISO 8601, and what is absent is null.
+ */
+public final class ManagementJson {
+    private static final int MOST_CHARACTERS = 1 << 20;
+    private static final Map<String, Method> METHODS = Arrays.stream(Management.class.getDeclaredMethods())
+            .filter(method -> Modifier.isAbstract(method.getModifiers()))
+            .collect(Collectors.toUnmodifiableMap(Method::getName, method -> method));
+    private static final ObjectMapper MAPPER = JsonMapper.builder()
+            .addModules(
+                    new Jdk8Module(),
+                    new JavaTimeModule(),
+                    new SimpleModule()
+                            .addSerializer(Xid.class, ToStringSerializer.instance)
+                            .addDeserializer(Xid.class, new XidReader()))
+            .addMixIn(Declaration.class, DeclarationKinds.class)
+            .disable(
+                    SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,
+                    SerializationFeature.WRITE_DATE_TIMESTAMPS_AS_NANOSECONDS)
+            .disable(DeserializationFeature.READ_DATE_TIMESTAMPS_AS_NANOSECONDS)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+            .build();
+
+    private ManagementJson() {}
+
+    /**
+     * Makes a call, and returns its result. It waits for the broker's thread, so it must not run there.
+     *
+     * @param arguments may leave out what can be null, and a number that can be 0
+     * @throws ManagementException for every refusal, also of the name or the arguments
+     */
+    public static String call(Management management, String method, String arguments) {
+        Method target = METHODS.get(method);
+        if (target == null) {
+            throw invalid("There is no call " + Text.quote(method), null);
+        }
+        try {
+            return write(target.invoke(management, readArguments(target, arguments)));
+        } catch (InvocationTargetException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError(e.getMessage(), e);
+        }
+    }
+
+    /** Any result as JSON. */
+    public static String write(@Nullable Object value) {
+        try {
+            return MAPPER.writeValueAsString(value);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The other half of {@link #call}. */
+    static String writeArguments(Method method, @Nullable Object @Nullable [] values) {
+        ObjectNode arguments = MAPPER.createObjectNode();
+        Parameter[] parameters = method.getParameters();
+        for (int index = 0; values != null && index < values.length; index++) {
+            Object value = values[index] instanceof Xid xid ? LocalManagement.idOf(xid) : values[index];
+            arguments.set(parameters[index].getName(), MAPPER.valueToTree(value));
+        }
+        return arguments.toString();
+    }
+
+    /** A later broker may say more than this version knows. */
+    static @Nullable Object readResult(Method method, String result) throws JsonProcessingException {
+        return method.getReturnType() == void.class
+                ? null
+                : MAPPER.readerFor(MAPPER.constructType(method.getGenericReturnType()))
+                        .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                        .readValue(result);
+    }
+
+    private static @Nullable Object[] readArguments(Method method, String arguments) {
+        ObjectNode given = parse(arguments);
+        Parameter[] parameters = method.getParameters();
+        @Nullable Object[] values = new Object[parameters.length];
+        for (int index = 0; index < values.length; index++) {
+            values[index] = read(parameters[index], given.remove(parameters[index].getName()));
+        }
+        // A misspelt filter would otherwise widen what is destroyed.
+        if (!given.isEmpty()) {
+            throw invalid(
+                    method.getName() + " has no argument " + Text.quote(given.fieldNames().next()), null);
+        }
+        return values;
+    }
+
+    private static ObjectNode parse(String arguments) {
+        if (arguments.length() > MOST_CHARACTERS) {
+            throw invalid("The arguments are over the limit of " + Text.size(MOST_CHARACTERS), null);
+        }
+        try {
+            if (MAPPER.readTree(arguments.isBlank() ? "{}" : arguments) instanceof ObjectNode object) {
+                return object;
+            }
+            throw invalid("The arguments must be a JSON object", null);
+        } catch (JsonProcessingException e) {
+            throw invalid("The arguments are not JSON: " + Text.quote(String.valueOf(e.getOriginalMessage())), e);
+        }
+    }
+
+    private static @Nullable Object read(Parameter parameter, @Nullable JsonNode given) {
+        try {
+            Object value = given == null || given.isNull() ? null : MAPPER.treeToValue(given, parameter.getType());
+            if (value != null || parameter.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
+                return value;
+            } else if (parameter.getType() == int.class) {
+                return 0;
+            }
+            throw invalid("The argument " + parameter.getName() + " is missing", null);
+        } catch (JsonProcessingException | IllegalArgumentException | ArithmeticException e) {
+            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            String problem = cause instanceof JsonProcessingException json ? json.getOriginalMessage() : cause.getMessage();
+            throw invalid("The argument " + parameter.getName() + " is wrong: " + Text.quote(String.valueOf(problem)), e);
+        }
+    }
+
+    private static ManagementException invalid(String message, @Nullable Throwable cause) {
+        return new ManagementException(ManagementException.Kind.INVALID, message, cause);
+    }
+
+    private static final class XidReader extends JsonDeserializer<Xid> {
+        @Override
+        public Xid deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+            return BranchId.parse(parser.getValueAsString(""));
+        }
+    }
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+    @JsonSubTypes({
+        @JsonSubTypes.Type(value = Service.class, name = "SERVICE"),
+        @JsonSubTypes.Type(value = Contract.class, name = "CONTRACT"),
+        @JsonSubTypes.Type(value = MessageType.class, name = "MESSAGE_TYPE"),
+        @JsonSubTypes.Type(value = PriorityRule.class, name = "PRIORITY_RULE")
+    })
+    private interface DeclarationKinds {}
+}

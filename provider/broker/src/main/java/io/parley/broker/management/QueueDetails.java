@@ -1,0 +1,54 @@
+package io.parley.broker.management;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * A queue, a subscription or a temporary queue at one moment.
+ *
+ * @param name what other calls know it by. A subscription's starts with {@code subscription:}, and a temporary queue's
+ *     with {@code temporary:}. A queue whose own name starts so, or with {@code queue:}, gets {@code queue:} in front.
+ * @param topic what fills a subscription
+ * @param selector a subscription's
+ * @param durable whether it outlives a restart
+ * @param depth the messages not yet acknowledged
+ * @param delayed those of them that are not yet due
+ * @param deadLetters those of them that are dead letters
+ * @param oldestAge of the oldest message that is due and not yet acknowledged, from its sender's time of delivery. It
+ *     can be too low for a few readings in a row while very many messages of other queues are older.
+ * @param consumers its consumers, and the sessions that last asked it for the next group, as a processor's do
+ * @param groups those with a message, state or a holder
+ * @param freeGroups those with a message waiting that are not held, backing off or parked
+ * @param heldGroups those that are locked or reserved
+ * @param dialogs the open sides of dialogs that receive from it
+ * @param paused whether an operator has paused it
+ * @param stopped whether its policy has stopped it
+ */
+public record QueueDetails(
+        String name,
+        Kind kind,
+        Optional<String> topic,
+        Optional<String> selector,
+        boolean durable,
+        long depth,
+        long delayed,
+        long deadLetters,
+        Optional<Duration> oldestAge,
+        int consumers,
+        int groups,
+        int freeGroups,
+        int heldGroups,
+        int backingOffGroups,
+        int parkedGroups,
+        int dialogs,
+        boolean paused,
+        boolean stopped,
+        Traffic traffic) {
+
+    /** What fills it, and how long it lasts. */
+    public enum Kind {
+        QUEUE,
+        SUBSCRIPTION,
+        TEMPORARY
+    }
+}

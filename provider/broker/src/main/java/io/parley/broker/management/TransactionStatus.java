@@ -1,0 +1,29 @@
+package io.parley.broker.management;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * An open unit of work. What it has sent is in its client until it commits, and is not counted.
+ *
+ * @param holder describes its session or XA transaction, as {@link GroupStatus#holder} does
+ * @param since when it took its first message or group, or when it was prepared
+ * @param messages those that it has received or fetched ahead
+ * @param groups describes up to 100 of the groups that it holds
+ */
+public record TransactionStatus(
+        String holder, State state, Instant since, int messages, int heldGroups, List<String> groups) {
+
+    /** What kind it is, and how far it has come. */
+    public enum State {
+        /** A local transaction. */
+        LOCAL,
+        /** What a session that is not transacted has yet to acknowledge. */
+        UNACKNOWLEDGED,
+        /** An XA transaction that is not prepared. */
+        XA_ACTIVE,
+        IN_DOUBT,
+        /** An XA transaction that has committed, and keeps its groups until the database has too. */
+        COMPLETING
+    }
+}
