@@ -64,6 +64,8 @@ public final class Broker implements AutoCloseable {
                 configuration::policy,
                 configuration.memoryBudget().orElse(settings.memoryBytes()),
                 new Logins(configuration.users()));
+        thread.serveOperators((rights, origin, call) ->
+                ManagementJson.call(new LocalManagement(thread, rights, origin), call.method(), call.arguments()));
         thread.start();
         Broker broker = new Broker(thread, settings, configuration.limits().atMost(Limits.AFFORDABLE_BYTES));
         try {

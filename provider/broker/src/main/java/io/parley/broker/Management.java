@@ -86,7 +86,7 @@ public interface Management {
     /** The group's committed state, if it has any, shown as {@link #browse} shows a body. */
     Optional<Excerpt> state(String queue, String group, int bodyBytes);
 
-    /** The open sides of dialogs, on queues that the operator may manage, in no useful order. */
+    /** The open sides of dialogs, on queues that the operator may manage, in no useful order. The limit counts dialogs. */
     Page<DialogStatus> dialogs(DialogFilter filter, @Nullable String after, int limit);
 
     /** The connections, oldest first. */

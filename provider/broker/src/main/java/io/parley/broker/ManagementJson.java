@@ -1,5 +1,7 @@
 package io.parley.broker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonParser;
@@ -23,6 +25,7 @@ import io.parley.catalog.MessageType;
 import io.parley.catalog.PriorityRule;
 import io.parley.catalog.Service;
 import io.parley.protocol.BranchId;
+import io.parley.protocol.Command;
 import io.parley.protocol.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,7 +45,6 @@ import org.jspecify.annotations.Nullable;
  * arguments by name. Durations are milliseconds, instants ISO 8601, and what is absent is null.
  */
 public final class ManagementJson {
-    private static final int MOST_CHARACTERS = 1 << 20;
     private static final Map<String, Method> METHODS = Arrays.stream(Management.class.getDeclaredMethods())
             .filter(method -> Modifier.isAbstract(method.getModifiers()))
             .collect(Collectors.toUnmodifiableMap(Method::getName, method -> method));
@@ -100,7 +102,10 @@ public final class ManagementJson {
             Object value = values[index] instanceof Xid xid ? LocalManagement.idOf(xid) : values[index];
             arguments.set(parameters[index].getName(), MAPPER.valueToTree(value));
         }
-        return arguments.toString();
+        String text = arguments.toString();
+        // The broker would take it for a breach of the protocol.
+        checkSize(text.getBytes(UTF_8).length);
+        return text;
     }
 
     /** A later broker may say more than this version knows. */
@@ -128,9 +133,7 @@ public final class ManagementJson {
     }
 
     private static ObjectNode parse(String arguments) {
-        if (arguments.length() > MOST_CHARACTERS) {
-            throw invalid("The arguments are over the limit of " + Text.size(MOST_CHARACTERS), null);
-        }
+        checkSize(arguments.length());
         try {
             if (MAPPER.readTree(arguments.isBlank() ? "{}" : arguments) instanceof ObjectNode object) {
                 return object;
@@ -154,6 +157,12 @@ public final class ManagementJson {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             String problem = cause instanceof JsonProcessingException json ? json.getOriginalMessage() : cause.getMessage();
             throw invalid("The argument " + parameter.getName() + " is wrong: " + Text.quote(String.valueOf(problem)), e);
+        }
+    }
+
+    private static void checkSize(int bytes) {
+        if (bytes > Command.Manage.MOST_BYTES) {
+            throw invalid("The arguments are over the limit of " + Text.size(Command.Manage.MOST_BYTES), null);
         }
     }
 

@@ -21,7 +21,6 @@ import jakarta.jms.JMSException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +51,7 @@ public final class ClientDialogs {
             throws JMSException {
         session.checkOpen();
         Address queue = connection.catalog().checkBegin(from, to, contract);
-        Handle handle = new Handle(UUID.randomUUID(), true);
+        Handle handle = Handle.begin(System.currentTimeMillis());
         GroupKey key = related != null
                 ? open(related).group()
                 : new GroupKey(queue, group != null ? group : handle.toString());

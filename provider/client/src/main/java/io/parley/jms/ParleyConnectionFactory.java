@@ -223,11 +223,7 @@ public final class ParleyConnectionFactory
     }
 
     private synchronized @Nullable Credentials defaultLogin() {
-        BrokerUrl parsed = endpoint().url();
-        String name = Objects.toString(user, parsed.text(BrokerUrl.Option.USER));
-        return name.isEmpty()
-                ? null
-                : new Credentials(name, Objects.toString(password, parsed.text(BrokerUrl.Option.PASSWORD)));
+        return endpoint().url().login(user, password);
     }
 
     private synchronized SharedEndpoint endpoint() {

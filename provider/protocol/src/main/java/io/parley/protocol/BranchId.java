@@ -32,6 +32,17 @@ public final class BranchId implements Xid {
                 : new BranchId(xid.getFormatId(), copy(xid.getGlobalTransactionId()), copy(xid.getBranchQualifier()));
     }
 
+    /** Reads what {@link #toString} writes, or throws an {@link IllegalArgumentException}. */
+    public static BranchId parse(String text) {
+        if (!text.matches("-?\\d{1,10}(:(\\p{XDigit}{2}){0," + MAXGTRIDSIZE + "}){2}")) {
+            throw new IllegalArgumentException(
+                    "An Xid is a format number, a global id and a qualifier in hexadecimal, with colons between them");
+        }
+        String[] parts = text.split(":", -1);
+        return new BranchId(
+                Integer.parseInt(parts[0]), HexFormat.of().parseHex(parts[1]), HexFormat.of().parseHex(parts[2]));
+    }
+
     public static BranchId read(ByteBuf in) {
         return new BranchId(in.readInt(), Wire.readBytes(in), Wire.readBytes(in));
     }

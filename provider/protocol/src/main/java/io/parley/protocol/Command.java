@@ -1,5 +1,7 @@
 package io.parley.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.netty.buffer.ByteBuf;
 import io.parley.catalog.Declaration;
 import java.util.List;
@@ -40,7 +42,8 @@ public interface Command extends Encodable {
             .with(24, XaCommand.HandOver.class, XaCommand.HandOver::read)
             .with(25, XaCommand.Settle.class, XaCommand.Settle::read)
             .with(26, XaCommand.Recover.class, in -> new XaCommand.Recover())
-            .with(27, Heard.class, in -> new Heard(Wire.readNumber(in)));
+            .with(27, Heard.class, in -> new Heard(Wire.readNumber(in)))
+            .with(28, Manage.class, Manage::read);
 
     /** What these count towards the size of a transaction. */
     static long size(List<Action> actions, List<StateWrite> states) {
@@ -310,5 +313,24 @@ public interface Command extends Encodable {
     record Ping() implements Command {
         @Override
         public void write(ByteBuf out) {}
+    }
+
+    /** An operator's call, with its arguments as JSON. Answered by {@link Event.Managed}, before the next is made. */
+    record Manage(String method, String arguments) implements Command {
+        public static final int MOST_BYTES = 1 << 20;
+
+        static Manage read(ByteBuf in) {
+            return new Manage(readBounded(in), readBounded(in));
+        }
+
+        private static String readBounded(ByteBuf in) {
+            return in.readString(Wire.readLength(in, MOST_BYTES), UTF_8);
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeString(out, method);
+            Wire.writeString(out, arguments);
+        }
     }
 }

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** What the broker tells a client, about the request whose id the {@link Reply} carries. */
 public sealed interface Event extends Encodable {
@@ -22,7 +23,8 @@ public sealed interface Event extends Encodable {
             .with(10, CatalogChanged.class, in -> new CatalogChanged())
             .with(11, Dialogs.class, in -> new Dialogs(Wire.readList(in, DialogInfo::read)))
             .with(12, Verdict.class, in -> new Verdict(in.readInt(), Wire.readString(in)))
-            .with(13, InDoubt.class, in -> new InDoubt(Wire.readList(in, BranchId::read)));
+            .with(13, InDoubt.class, in -> new InDoubt(Wire.readList(in, BranchId::read)))
+            .with(14, Managed.class, in -> new Managed(Wire.readOptional(in, Wire::readString), Wire.readString(in)));
 
     /** The one event that completes a command. */
     sealed interface Answer extends Event {}
@@ -153,6 +155,15 @@ public sealed interface Event extends Encodable {
         @Override
         public void write(ByteBuf out) {
             Wire.writeList(out, branches, BranchId::write);
+        }
+    }
+
+    /** The result of an operator's call as JSON or, with the kind of a refusal, its reason. */
+    record Managed(@Nullable String refusal, String text) implements Answer {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeOptional(out, refusal, Wire::writeString);
+            Wire.writeString(out, text);
         }
     }
 }

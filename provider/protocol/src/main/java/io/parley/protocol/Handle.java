@@ -3,6 +3,7 @@ package io.parley.protocol;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.Base64;
+import java.util.OptionalLong;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -12,8 +13,23 @@ import org.jspecify.annotations.Nullable;
  */
 public record Handle(UUID dialog, boolean initiator) {
     private static final String PREFIX = "dialog:";
+    private static final int TIMED_VERSION = 7;
     private static final int ID_BYTES = 16;
     private static final int TEXT_LENGTH = PREFIX.length() + 24;
+
+    /** The initiator's side of a new dialog. Its id is a UUID of version 7, so it says when it began at no cost. */
+    public static Handle begin(long nowMillis) {
+        UUID random = UUID.randomUUID();
+        long high = nowMillis << 16 | TIMED_VERSION << 12 | (random.getMostSignificantBits() & 0xFFF);
+        return new Handle(new UUID(high, random.getLeastSignificantBits()), true);
+    }
+
+    /** When the dialog began by its initiator's clock, if its id says. */
+    public OptionalLong begunMillis() {
+        return dialog.version() == TIMED_VERSION
+                ? OptionalLong.of(dialog.getMostSignificantBits() >>> 16)
+                : OptionalLong.empty();
+    }
 
     /** Returns null if the text is not a handle. */
     public static @Nullable Handle parse(String text) {

@@ -28,6 +28,8 @@ public record Reply(int session, long id, Event event) implements Packet {
             return Wire.sizeOf(found.dialogs(), DialogInfo::size);
         } else if (event instanceof Event.Declared catalog) {
             return Declarations.size(catalog.declarations());
+        } else if (event instanceof Event.Managed managed) {
+            return Wire.mostBytes(managed.text());
         } else if (event instanceof Event.InDoubt found) {
             return (long) found.branches().size() * (BranchId.MAXGTRIDSIZE + BranchId.MAXBQUALSIZE);
         }

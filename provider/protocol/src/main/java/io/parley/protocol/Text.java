@@ -1,5 +1,7 @@
 package io.parley.protocol;
 
+import java.time.Duration;
+
 /** Puts users' text into messages and logs so that it stays text. */
 public final class Text {
     private static final int MAXIMUM_LENGTH = 200;
@@ -8,16 +10,35 @@ public final class Text {
 
     /** Quotes the text, escapes its control characters and cuts it short if it is long. */
     public static String quote(String text) {
-        StringBuilder quoted = new StringBuilder("'");
-        text.codePoints().limit(MAXIMUM_LENGTH).forEach(point -> {
+        boolean cut = text.codePointCount(0, text.length()) > MAXIMUM_LENGTH;
+        return "'" + escape(cut ? text.substring(0, text.offsetByCodePoints(0, MAXIMUM_LENGTH)) + "..." : text) + "'";
+    }
+
+    /** Escapes the characters that control a terminal, break a line or change the direction of text. */
+    public static String escape(String text) {
+        StringBuilder escaped = new StringBuilder();
+        text.codePoints().forEach(point -> {
             if (isPrintable(point)) {
-                quoted.appendCodePoint(point);
+                escaped.appendCodePoint(point);
             } else {
-                quoted.append(String.format("\\u%04x", point));
+                for (char unit : Character.toChars(point)) {
+                    escaped.append(String.format("\\u%04x", (int) unit));
+                }
             }
         });
-        boolean cut = text.codePointCount(0, text.length()) > MAXIMUM_LENGTH;
-        return quoted.append(cut ? "...'" : "'").toString();
+        return escaped.toString();
+    }
+
+    /** A length of time, in its two largest units. */
+    public static String duration(Duration time) {
+        if (time.toDays() > 0) {
+            return time.toDays() + " d " + time.toHoursPart() + " h";
+        } else if (time.toHours() > 0) {
+            return time.toHours() + " h " + time.toMinutesPart() + " min";
+        } else if (time.toMinutes() > 0) {
+            return time.toMinutes() + " min " + time.toSecondsPart() + " s";
+        }
+        return time.toSeconds() > 0 ? time.toSeconds() + " s" : time.toMillis() + " ms";
     }
 
     /** A number of bytes, in the largest unit that is exact. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.journal.Location;
 import io.parley.broker.management.QueuePolicy;
+import io.parley.broker.management.Traffic;
 import io.parley.broker.selector.Selector;
 import io.parley.protocol.Address;
 import io.parley.protocol.GroupKey;
@@ -30,6 +31,7 @@ final class Backlog {
     private final Agenda agenda;
     private final Function<String, QueuePolicy> policies;
     private long lastId;
+    private Traffic deletedTraffic = Traffic.NONE;
 
     Backlog(Contents contents, Schedule schedule, Agenda agenda, Function<String, QueuePolicy> policies) {
         this.contents = contents;
@@ -59,8 +61,9 @@ final class Backlog {
             queue.deleted = true;
             queue.waiting().forEach(this::remove);
             schedule.delayedIn(queue).forEach(this::remove);
-            List.copyOf(queue.groups.values()).forEach(group -> setState(group, Location.NONE));
+            queue.groups.values().toList().forEach(group -> setState(group, Location.NONE));
             footprint.count(queue, -1);
+            deletedTraffic = deletedTraffic.plus(queue.traffic());
         }
     }
 
@@ -95,6 +98,16 @@ final class Backlog {
         return queues.values();
     }
 
+    Traffic traffic() {
+        return queues.values().stream().map(Queue::traffic).reduce(deletedTraffic, Traffic::plus);
+    }
+
+    /** What a replay has counted happened before this start. */
+    void forgetTraffic() {
+        deletedTraffic = Traffic.NONE;
+        queues.values().forEach(Queue::forgetTraffic);
+    }
+
     long lastId() {
         return lastId;
     }
@@ -125,6 +138,7 @@ final class Backlog {
     /** Undoes their receipt. */
     void putBack(List<Entry> received) {
         for (Entry entry : received) {
+            entry.group.queue.rolledBack++;
             enqueue(entry);
             entry.group.announce(entry.rank());
         }
@@ -180,7 +194,7 @@ final class Backlog {
         contents.count(entry, -1);
         schedule.forget(entry);
         group.messages--;
-        group.queue.messages--;
+        group.queue.countOut(entry);
         if (entry.place() == Entry.Place.WAITING) {
             group.dequeue(entry, Entry.Place.GONE);
         }

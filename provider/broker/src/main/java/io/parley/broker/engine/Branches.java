@@ -10,6 +10,7 @@ import io.parley.protocol.BranchId;
 import io.parley.protocol.Event;
 import io.parley.protocol.GroupKey;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,6 +47,10 @@ final class Branches {
         return branches.get(id);
     }
 
+    Collection<Transaction> transactions() {
+        return transactions.values();
+    }
+
     List<Branch> awaitingManager() {
         return branches.values().stream().filter(Branch::awaitsManager).toList();
     }
@@ -53,6 +58,7 @@ final class Branches {
     Branch create(BranchId id, @Nullable String user) {
         Transaction transaction = transactions.computeIfAbsent(
                 new Key(id.transaction(), user), key -> new Transaction(key.transaction()));
+        transaction.work.noteStart(timers.nowNanos());
         Branch branch = new Branch(id, transaction, user);
         transaction.branches.add(branch);
         branches.put(id, branch);

@@ -9,12 +9,13 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The broker's side of a connection. Outside the engine it is only a handle. */
+/** The broker's side of a connection. Outside the engine it is little more than a handle. */
 public final class Client {
     private static final UUID NOBODY = new UUID(0, 0);
 
     final long number;
     final Peer peer;
+    final long sinceMillis;
     final Map<Integer, Session> sessions = new LinkedHashMap<>();
     final Set<Address> temporaries = new LinkedHashSet<>();
     final Set<Transaction> transactions = new LinkedHashSet<>();
@@ -35,9 +36,23 @@ public final class Client {
 
     boolean gone;
 
-    Client(long number, Peer peer) {
+    Client(long number, Peer peer, long sinceMillis) {
         this.number = number;
         this.peer = peer;
+        this.sinceMillis = sinceMillis;
+    }
+
+    /** Whether its login has been accepted, and it has not left. */
+    public boolean isAdmitted() {
+        return !sessions.isEmpty();
+    }
+
+    public Rights rights() {
+        return rights;
+    }
+
+    public String origin() {
+        return peer.origin();
     }
 
     void takePartIn(Transaction transaction) {

@@ -6,11 +6,13 @@ import io.parley.protocol.Fault;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import io.parley.protocol.Text;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 
 /** Lets connections and sessions in, and clears up after them. */
@@ -117,6 +119,14 @@ final class Connections {
             // The branches that its sessions have ended wait for their transaction managers.
             leave(client, client.sessions.isEmpty());
         }
+    }
+
+    Collection<Client> all() {
+        return byId.values();
+    }
+
+    Stream<Session> sessions() {
+        return all().stream().flatMap(client -> client.sessions.values().stream());
     }
 
     void tellAll(Event event) {

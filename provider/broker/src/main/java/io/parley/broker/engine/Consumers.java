@@ -61,6 +61,7 @@ final class Consumers {
     }
 
     void closeAll(Session session) {
+        session.readGroupsOf(null);
         List.copyOf(session.consumers.keySet()).forEach(id -> close(session, id));
     }
 

@@ -22,11 +22,11 @@ final class Declarer {
         this.connections = connections;
     }
 
-    /** Saying again what is already so needs no right, so that every program can declare what it uses. */
-    void declare(Rights rights, Declaration declaration, boolean replace) {
+    /** Saying again what is already so needs no right, so that every program can declare what it uses, and returns false. */
+    boolean declare(Rights rights, Declaration declaration, boolean replace) {
         Declaration existing = store.dialogs.catalog.find(declaration);
         if (existing != null && (!replace || existing.equals(declaration))) {
-            return;
+            return false;
         }
         Destinations.checkRight(rights, Rights.Right.MANAGE, Address.queue(declaration.name()));
         if (declaration instanceof Service service) {
@@ -42,5 +42,6 @@ final class Declarer {
         }
         store.record(new Change.Declared(declaration), Store.Keep.SYNCED);
         connections.tellAll(new Event.CatalogChanged());
+        return true;
     }
 }

@@ -119,6 +119,7 @@ final class DialogSteps {
                     .queueToRead(session.client, begin.group().queue())
                     .group(begin.group().id());
             if (group.holder == null) {
+                session.work.noteStart(timers.nowNanos());
                 Locks.confirm(group, session.work);
             }
         }

@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.PartKind;
+import io.parley.broker.management.Page;
 import io.parley.catalog.Service;
 import io.parley.protocol.Address;
 import io.parley.protocol.Catalog;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The open dialogs, and what each recorded effect does to them. */
@@ -31,7 +33,7 @@ final class Dialogs {
 
     final Roster<Dialog> roster = new Roster<>();
 
-    private final Map<UUID, Dialog> dialogs = new HashMap<>();
+    private final ShardedMap<UUID, Dialog> dialogs = new ShardedMap<>();
 
     /** One copy of each contract's name serves all its dialogs. */
     private final Map<String, String> contractNames = new HashMap<>();
@@ -47,12 +49,16 @@ final class Dialogs {
     }
 
     boolean exists(UUID id) {
-        return dialogs.containsKey(id);
+        return dialogs.get(id) != null;
     }
 
     @Nullable
     Dialog find(UUID id) {
         return dialogs.get(id);
+    }
+
+    Page<Dialog> page(@Nullable String after, int limit, Predicate<Dialog> wanted) {
+        return dialogs.page(after, limit, UUID::fromString, wanted);
     }
 
     /** A dialog of which neither side has been made yet. */
@@ -187,7 +193,7 @@ final class Dialogs {
         agenda.considerEnding(far);
         if (!far.isOpen()) {
             schedule.cancel(dialog.lifetime);
-            dialogs.remove(dialog.id);
+            dialogs.remove(dialog.id, dialog);
             roster.remove(dialog);
             backlog.footprint.countDialog(-1);
         }
@@ -237,6 +243,10 @@ final class Dialogs {
 
     private void deliver(DialogPart part, long id, long location) {
         Endpoint receiver = part.endpoint;
+        if (receiver.queue().deleted) {
+            // Its side has ended, and the message still has to become a dead letter.
+            receiver.queue = backlog.queue(receiver.queue().address);
+        }
         backlog.add(new Entry(id, receiver.group(), receiver.priority, location, true, Entry.Extras.of(part)));
     }
 

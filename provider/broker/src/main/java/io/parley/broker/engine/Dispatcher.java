@@ -200,7 +200,9 @@ final class Dispatcher {
                 views.add(view);
             }
         } else if (demand.want() instanceof Want.NextGroup next) {
-            views.add(destinations.queueToRead(session.client, next.queue()).view);
+            Queue queue = destinations.queueToRead(session.client, next.queue());
+            session.readGroupsOf(queue);
+            views.add(queue.view);
         } else if (demand.want() instanceof Want.NamedGroup named) {
             group = destinations
                     .queueToRead(session.client, named.group().queue())

@@ -67,14 +67,14 @@ public final class Engine {
         commands = new Commands(store, connections, dispatcher, settlements, consumers, destinations, dialogs, xa);
         admission = new Admission(
                 store, outbox, timers, room, dispatcher, reservations, settlements, connections, this::execute);
-        operations = new Operations(store, timers, retries, dispatcher, reservations, connections, declarer);
+        operations = new Operations(store, timers, room, retries, dispatcher, reservations, connections, declarer);
         store.recover();
         dispatcher.serveWaiters();
         compactor.consider();
     }
 
     public Client connect(Peer peer) {
-        return new Client(++lastClient, peer);
+        return new Client(++lastClient, peer, timers.wallMillis());
     }
 
     /** Answers the greeting of a client whose credentials were accepted. Until then it can do nothing. */
@@ -127,6 +127,13 @@ public final class Engine {
         // Recalls go first, so that a caller who acts on the answer finds nothing stale.
         dispatcher.serveWaiters();
         if (answer != null) {
+            outbox.send(client.peer, new Reply(request.session(), request.id(), answer));
+        }
+    }
+
+    /** Answers a request that was dealt with outside the engine. */
+    public void answer(Client client, Request request, Event answer) {
+        if (!client.gone) {
             outbox.send(client.peer, new Reply(request.session(), request.id(), answer));
         }
     }

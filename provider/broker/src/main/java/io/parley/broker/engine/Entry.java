@@ -147,6 +147,10 @@ final class Entry extends Node {
         return extras;
     }
 
+    boolean isDeadLetter() {
+        return !extras.properties.isEmpty();
+    }
+
     boolean isPlain() {
         return extras == Extras.NONE;
     }

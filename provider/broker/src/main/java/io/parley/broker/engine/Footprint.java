@@ -5,7 +5,7 @@ package io.parley.broker.engine;
  * garbage, falls as soon as messages are consumed, and is the same on every run.
  */
 final class Footprint {
-    static final int QUEUE_BYTES = 800;
+    static final int QUEUE_BYTES = 1000;
     static final int GROUP_BYTES = 256;
     static final int ENTRY_BYTES = 54;
     static final int TIMED_BYTES = 96;
@@ -33,7 +33,7 @@ final class Footprint {
         int size = ENTRY_BYTES;
         size += extras.expirationMillis() != 0 || extras.dueMillis() != 0 ? TIMED_BYTES : 0;
         size += extras.part() != null ? PART_BYTES : 0;
-        size += extras.properties().isEmpty() ? 0 : DEAD_LETTER_BYTES;
+        size += entry.isDeadLetter() ? DEAD_LETTER_BYTES : 0;
         bytes += (long) sign * size;
     }
 

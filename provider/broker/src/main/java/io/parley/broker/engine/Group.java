@@ -35,7 +35,7 @@ final class Group extends Roster.Member {
     /** When it last had its turn, on the scale of message ids. It counts as no older than that, until a restart. */
     long lastTurn;
 
-    /** The unit of work that has the group locked or reserved. */
+    /** The unit of work that has the group locked or reserved. Changed only by {@link #setHolder}. */
     @Nullable
     Work holder;
 
@@ -65,6 +65,16 @@ final class Group extends Roster.Member {
 
     GroupKey key() {
         return requireNonNull(key);
+    }
+
+    void setHolder(@Nullable Work work) {
+        queue.held += (work == null ? 0 : 1) - (holder == null ? 0 : 1);
+        holder = work;
+    }
+
+    /** Whether a selector that is in use matches any of its waiting messages. */
+    boolean isSelected() {
+        return selected != null && !selected.isEmpty();
     }
 
     /** The message that may be delivered next. */
@@ -112,6 +122,7 @@ final class Group extends Roster.Member {
         if (retry != null) {
             retry.cancel();
             retry = null;
+            queue.backingOff.remove(this);
         }
     }
 

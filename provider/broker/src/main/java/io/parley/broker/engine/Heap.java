@@ -31,6 +31,10 @@ final class Heap<T extends Heap.Member> {
     private Member[] members = new Member[4];
     private int size;
 
+    int size() {
+        return size;
+    }
+
     boolean isEmpty() {
         return size == 0;
     }

@@ -15,7 +15,7 @@ final class Locks {
             group.locked = true;
             work.locks.add(group);
             if (group.holder != work) {
-                group.holder = work;
+                group.setHolder(work);
                 group.reschedule();
             }
             // A session of the same transaction may have been waiting to learn whose it is.
@@ -26,7 +26,7 @@ final class Locks {
     }
 
     static void release(Group group) {
-        group.holder = null;
+        group.setHolder(null);
         group.locked = false;
         group.onTrial = false;
         if (group.lockWaiters != null) {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * waits in a stand-in queue, where later records can still consume it, and is a dead letter if none does.
  */
 final class Mender {
-    private static final String REASON = "its queue or dialog was lost to damage";
+    static final String REASON = "its queue or dialog was lost to damage";
     static final Address UNKNOWN = new Address(Address.Kind.SUBSCRIPTION, "unknown");
 
     private final Store store;

@@ -3,27 +3,34 @@ package io.parley.broker.engine;
 import io.parley.broker.engine.record.Change;
 import io.parley.broker.engine.record.Effect;
 import io.parley.broker.journal.Location;
-import io.parley.broker.management.BranchStatus;
-import io.parley.broker.management.GroupStatus;
+import io.parley.broker.management.ManagementException;
 import io.parley.broker.management.QueuePolicy;
-import io.parley.broker.management.QueueStatus;
 import io.parley.catalog.Declaration;
 import io.parley.protocol.Address;
 import io.parley.protocol.BranchId;
 import io.parley.protocol.Fault;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Handle;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import javax.transaction.xa.XAException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
-/** What an operator can do and see. Each call runs on the engine's thread. */
+/**
+ * What an operator can do and see. Each call runs on the engine's thread, and is short. It may throw {@link
+ * ManagementException}, but only before it has recorded anything, so that the engine can go on.
+ */
 public final class Operations {
-    private static final Logger LOG = LoggerFactory.getLogger(Operations.class);
+    /** An operator's parking is a back-off that never ends, and far longer than any that a policy can ask for. */
+    static final long PARKED_MILLIS = TimeUnit.DAYS.toMillis(100 * 365);
+
+    public final Access access;
+    public final QueueSurvey queues;
+    public final GroupSurvey groups;
+    public final MessageSurvey messages;
+    public final DialogSurvey dialogs;
+    public final WorkSurvey works;
+    public final BulkWork bulk;
 
     private final Store store;
     private final Timers timers;
@@ -36,6 +43,7 @@ public final class Operations {
     Operations(
             Store store,
             Timers timers,
+            Room room,
             Retries retries,
             Dispatcher dispatcher,
             Reservations reservations,
@@ -48,42 +56,93 @@ public final class Operations {
         this.dispatcher = dispatcher;
         this.reservations = reservations;
         this.connections = connections;
+        access = new Access(store);
+        queues = new QueueSurvey(store, timers, room, connections, access);
+        works = new WorkSurvey(store, timers, connections);
+        groups = new GroupSurvey(store, timers, works, access);
+        messages = new MessageSurvey(store, works, access);
+        dialogs = new DialogSurvey(store, timers, access);
+        bulk = new BulkWork(store, timers, room, dialogs, access);
     }
 
-    public boolean setPolicy(Address queue, QueuePolicy policy) {
-        store.record(new Change.PolicySet(queue, policy), Store.Keep.SYNCED);
+    public boolean setPolicy(Address address, QueuePolicy policy) {
+        boolean durable = address.kind() == Address.Kind.QUEUE || access.existing(address).durable;
+        store.record(new Change.PolicySet(address, policy), Store.Keep.SYNCED.when(durable));
+        return true;
+    }
+
+    public boolean pause(Address address) {
+        Queue queue = access.existing(address);
+        if (queue.paused) {
+            return false;
+        }
+        store.record(new Change.Paused(address, true), Store.Keep.SYNCED.when(queue.durable));
+        queue.offers.forEach(reservations::recall);
         return true;
     }
 
     public boolean resumeQueue(Address address) {
         Queue queue = store.backlog.findQueue(address);
-        if (queue == null || !queue.stopped) {
+        if (queue == null || (!queue.stopped && !queue.paused)) {
             return false;
         }
-        LOG.info("An operator resumes queue {}", address);
-        store.record(new Change.Stopped(address, false), Store.Keep.SYNCED);
+        if (queue.stopped) {
+            store.record(new Change.Stopped(address, false), Store.Keep.SYNCED.when(queue.durable));
+        }
+        if (queue.paused) {
+            store.record(new Change.Paused(address, false), Store.Keep.SYNCED.when(queue.durable));
+            // The queue does not know who waits for more of a group that they hold.
+            connections.sessions().filter(session -> session.waiter != null).forEach(queue.agenda.holders::add);
+        }
+        return true;
+    }
+
+    public boolean park(GroupKey key) {
+        Entry first = blockerOfFree(key);
+        if (first == null) {
+            return false;
+        }
+        Store.Keep keep = Store.Keep.SYNCED.when(first.durable);
+        // A checkpoint saves a group's back-off with a suspect.
+        store.record(new Change.Failed(new long[0], new long[] {first.id}), keep);
+        store.record(new Change.HeldBack(first.id, timers.wallMillis() + PARKED_MILLIS, PARKED_MILLIS, true), keep);
         return true;
     }
 
     public boolean resume(GroupKey key) {
         Group group = store.backlog.findGroup(key);
-        Entry culprit = group == null || (!group.parked && group.retry == null) ? null : group.culprit;
+        return group != null && resume(store, group);
+    }
+
+    static boolean resume(Store store, Group group) {
+        Entry culprit = !group.parked && group.retry == null ? null : group.culprit;
         if (culprit == null) {
             return false;
         }
-        LOG.info("An operator resumes {}", key);
         store.record(new Change.Resumed(culprit.id), Store.Keep.SYNCED.when(culprit.durable));
         return true;
     }
 
     public boolean skip(GroupKey key) {
-        Group group = store.backlog.findGroup(key);
-        // With a holder, the first waiting message need not be the one that the operator has in mind.
-        Entry first = group == null || group.holder != null ? null : group.blocker();
+        Entry first = blockerOfFree(key);
         if (first == null) {
             return false;
         }
+        if (key.queue().equals(Address.queue(first.group.queue.policy.deadLetterQueue()))) {
+            throw new ManagementException(
+                    ManagementException.Kind.CONFLICT,
+                    "Queue " + key.queue() + " is its own dead-letter queue, so a skip would only reorder the group");
+        }
         retries.deadLetter(first, "skipped by an operator");
+        return true;
+    }
+
+    public boolean deleteState(GroupKey key) {
+        Group group = store.backlog.findGroup(key);
+        if (group == null || group.holder != null || group.stateLocation == Location.NONE) {
+            return false;
+        }
+        store.record(new Change.StateDeleted(key), Store.Keep.SYNCED.when(group.queue.durable));
         return true;
     }
 
@@ -101,7 +160,6 @@ public final class Operations {
         if (holder.transaction != null && !holder.transaction.isActive()) {
             return Optional.of(false);
         }
-        LOG.info("An operator rolls back {}, which holds {}", holder, key);
         String reason = "An operator rolled back the holder of " + key;
         dispatcher.evict(
                 reservation == null ? holder : reservation.session.work,
@@ -115,27 +173,25 @@ public final class Operations {
         return Optional.of(true);
     }
 
-    /** Returns why not, if it is refused. */
-    public Optional<String> declare(Declaration declaration) {
+    public boolean declare(Rights rights, Declaration declaration) {
         try {
-            declarer.declare(Rights.ALL, declaration, true);
-            return Optional.empty();
+            return declarer.declare(rights, declaration, true);
         } catch (Refusal refusal) {
-            return Optional.of(refusal.reason);
+            throw new ManagementException(
+                    refusal.fault == Fault.SECURITY ? ManagementException.Kind.DENIED : ManagementException.Kind.CONFLICT,
+                    refusal.reason,
+                    refusal);
         }
     }
 
-    public boolean cleanUp(Handle handle) {
-        if (store.dialogs.find(handle) == null) {
+    public boolean cleanUp(Rights rights, Handle handle) {
+        Endpoint side = store.dialogs.find(handle);
+        if (side == null) {
             return false;
         }
-        LOG.info("An operator cleans up {}", handle);
+        access.check(rights, side.queue().address);
         store.record(new Change.Happened(new Effect.Ended(handle, null, true, 0, 0)), Store.Keep.SYNCED);
         return true;
-    }
-
-    public List<BranchStatus> branches() {
-        return store.branches.awaitingManager().stream().map(Operations::status).toList();
     }
 
     public boolean decide(BranchId id, boolean commit) {
@@ -143,49 +199,13 @@ public final class Operations {
         if (branch == null || branch.state != Branch.State.PREPARED) {
             return false;
         }
-        LOG.warn("An operator {} the XA branch {}", commit ? "commits" : "rolls back", id);
         store.branches.decide(branch, null, commit);
         return true;
     }
 
-    public Optional<QueueStatus> queue(Address address) {
-        return Optional.ofNullable(store.backlog.findQueue(address))
-                .map(queue -> new QueueStatus(
-                        address.name(), queue.messages, queue.groups.size(), queue.endpoints, queue.stopped));
-    }
-
-    public Optional<GroupStatus> group(GroupKey key) {
-        return Optional.ofNullable(store.backlog.findGroup(key)).map(this::status);
-    }
-
-    public List<GroupStatus> parkedGroups(Address address) {
-        Queue queue = store.backlog.findQueue(address);
-        return queue == null
-                ? List.of()
-                : queue.parked.stream().map(this::status).toList();
-    }
-
-    private static BranchStatus status(Branch branch) {
-        return new BranchStatus(
-                branch.id,
-                branch.state == Branch.State.PREPARED
-                        ? BranchStatus.State.IN_DOUBT
-                        : BranchStatus.State.valueOf(branch.state.name()),
-                Instant.ofEpochMilli(branch.prepared().atMillis()),
-                branch.transaction.work.locks.stream()
-                        .map(group -> group.key().toString())
-                        .toList());
-    }
-
-    private GroupStatus status(Group group) {
-        Entry first = group.blocker();
-        return new GroupStatus(
-                group.key().id(),
-                group.messages,
-                group.stateLocation != Location.NONE,
-                Optional.ofNullable(group.holder).map(Work::toString),
-                first == null ? 0 : first.attempts(),
-                Optional.ofNullable(group.retry).map(retry -> Duration.ofNanos(timers.nanosUntil(retry))),
-                group.parked);
+    /** With a holder, the first waiting message need not be the one that the operator has in mind. */
+    private @Nullable Entry blockerOfFree(GroupKey key) {
+        Group group = store.backlog.findGroup(key);
+        return group == null || group.holder != null ? null : group.blocker();
     }
 }

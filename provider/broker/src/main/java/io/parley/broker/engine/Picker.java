@@ -59,7 +59,7 @@ final class Picker {
             }
         } else if (want instanceof Want.NextGroup next) {
             Lane lane = waiter.views.get(0).groups.first();
-            if (lane != null && !wouldOvertake(lane)) {
+            if (lane != null && !lane.group.queue.paused && !wouldOvertake(lane)) {
                 offer.inTurn = next.inTurn();
                 grant(lane.group);
                 pickFrom(lane.group, lane.group::next);
@@ -72,6 +72,8 @@ final class Picker {
                 }
             } else if (group.onTrial) {
                 return new Event.Offer(items, false);
+            } else if (group.queue.paused) {
+                return null;
             } else if (of.dialog() == null) {
                 pickFrom(group, group::next);
             } else {
@@ -83,7 +85,7 @@ final class Picker {
 
     private void pickMessages(View view, int consumer) {
         boolean contended = view.waiters.size() > (view.waiters.contains(waiter) ? 1 : 0);
-        while (!view.queue.stopped && view.knowsWhatIsNext() && hasRoom()) {
+        while (!view.queue.stopped && !view.queue.paused && view.knowsWhatIsNext() && hasRoom()) {
             Lane lane = better(
                     better(view.groups.first(), view.ungrouped.first()),
                     better(work.firstReady(view), own == work ? null : own.firstReady(view)));
@@ -198,7 +200,7 @@ final class Picker {
         byte[] state = stateLocation == Location.NONE ? null : store.contents.get(stateLocation);
         bytes += state == null ? 0 : state.length;
         if (group.key != null && group.holder == null) {
-            group.holder = own;
+            group.setHolder(own);
             offer.reserved.add(group);
         }
         group.reschedule();

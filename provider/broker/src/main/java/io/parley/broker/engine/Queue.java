@@ -1,6 +1,7 @@
 package io.parley.broker.engine;
 
 import io.parley.broker.management.QueuePolicy;
+import io.parley.broker.management.Traffic;
 import io.parley.broker.selector.Selector;
 import io.parley.protocol.Address;
 import io.parley.protocol.GroupKey;
@@ -21,12 +22,13 @@ final class Queue {
     final Agenda agenda;
     final View view = new View(this, null);
     final Map<Selector, View> selections = new LinkedHashMap<>();
-    final Map<String, Group> groups = new HashMap<>();
+    final ShardedMap<String, Group> groups = new ShardedMap<>();
 
     /** For each group id that sides of dialogs have chosen, the newest of them. */
     final Map<String, Endpoint> chosenGroups = new HashMap<>();
 
     final Set<Group> parked = new LinkedHashSet<>();
+    final Set<Group> backingOff = new LinkedHashSet<>();
     final Set<Offer> offers = new LinkedHashSet<>();
     private final @Nullable Group[] ungrouped = new Group[Limits.HIGHEST_PRIORITY + 1];
 
@@ -38,6 +40,7 @@ final class Queue {
     boolean policyStored;
 
     boolean stopped;
+    boolean paused;
     boolean deleted;
     long messages;
     long delayed;
@@ -47,6 +50,28 @@ final class Queue {
 
     int consumers;
     int endpoints;
+
+    /** The sessions whose last demand for the next group was of this queue. */
+    int groupReaders;
+
+    /** How many of its groups have a holder. */
+    int held;
+
+    long deadLetters;
+
+    // Since the broker started.
+    long enqueued;
+    long acknowledged;
+    long rolledBack;
+    long deadLettered;
+
+    /** No message that is due has a lower id. */
+    long lowestId;
+
+    /** The message whose age was asked for last, and when it was sent. */
+    long datedId;
+
+    long datedMillis;
 
     /** No outstanding offer has a message that ranks behind this. */
     long lastOfferedRank;
@@ -73,7 +98,29 @@ final class Queue {
     }
 
     void countIn(Entry entry) {
-        priorities = (messages++ == 0 ? 0 : priorities) | 1 << entry.priority;
+        if (messages++ == 0) {
+            priorities = 0;
+            lowestId = entry.id;
+        }
+        priorities |= 1 << entry.priority;
+        enqueued++;
+        deadLetters += entry.isDeadLetter() ? 1 : 0;
+    }
+
+    void countOut(Entry entry) {
+        messages--;
+        deadLetters -= entry.isDeadLetter() ? 1 : 0;
+    }
+
+    Traffic traffic() {
+        return new Traffic(enqueued, acknowledged, rolledBack, deadLettered);
+    }
+
+    void forgetTraffic() {
+        enqueued = 0;
+        acknowledged = 0;
+        rolledBack = 0;
+        deadLettered = 0;
     }
 
     /** Whether the oldest message is certain to rank first. */

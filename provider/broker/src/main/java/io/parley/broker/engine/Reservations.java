@@ -32,6 +32,9 @@ final class Reservations {
     /** Starts to track an offer that has just been put in the outbox. */
     void add(Offer offer) {
         offer.session.offer = offer;
+        long now = timers.nowNanos();
+        offer.session.own.noteStart(now);
+        offer.session.work.noteStart(now);
         for (Queue queue : offer.queues) {
             queue.offers.add(offer);
             queue.lastOfferedRank = Math.max(queue.lastOfferedRank, offer.lastRank);

@@ -7,6 +7,12 @@ public interface Rights {
     /** For a broker that has no users. */
     Rights ALL = (right, destination) -> true;
 
+    /** The manage right on this name shows the broker as a whole, its connections and its temporary queues. */
+    String WHOLE_BROKER = "broker";
+
+    /** The manage right on this name lets a user see all transactions, and settle other users' branches. */
+    String ALL_TRANSACTIONS = "transactions";
+
     enum Right {
         SEND,
         RECEIVE,

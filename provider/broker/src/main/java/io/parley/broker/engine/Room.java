@@ -46,6 +46,20 @@ final class Room {
         return shortage == null;
     }
 
+    /** What new work can still write. */
+    long diskBytes() {
+        Usage usage = journal.usage();
+        return Math.max(0, usage.roomBytes() - waste.reserveBytes(usage));
+    }
+
+    boolean isShortOfDisk() {
+        return disk.review.isInHeap() || diskBytes() == 0;
+    }
+
+    boolean isShortOfMemory() {
+        return memory.review.isInHeap() || usedBytes() >= budgetBytes;
+    }
+
     /** Says why there is no room, and what to do. */
     String explain(Need need) {
         if (lacksDisk(need)) {
@@ -76,7 +90,7 @@ final class Room {
         return need.finishing() ? waste.floorBytes(usage) : waste.reserveBytes(usage);
     }
 
-    private long usedBytes() {
+    long usedBytes() {
         return store.memoryBytes() + store.branches.promisedBytes();
     }
 

@@ -40,6 +40,9 @@ final class Session {
     /** Ends the hold that follows an automatic acknowledgement. */
     Timers.@Nullable Timer holdLapse;
 
+    /** The queue that it last asked for the next group. */
+    private @Nullable Queue groupSource;
+
     Session(Client client, int number, boolean transacted) {
         this.client = client;
         this.number = number;
@@ -61,6 +64,17 @@ final class Session {
             Locks.confirm(group, work);
         }
         own.locks.clear();
+    }
+
+    /** Counts it among that queue's consumers, in place of any other's. */
+    void readGroupsOf(@Nullable Queue queue) {
+        if (groupSource != null) {
+            groupSource.groupReaders--;
+        }
+        groupSource = queue;
+        if (queue != null) {
+            queue.groupReaders++;
+        }
     }
 
     void leaveWork() {

@@ -120,6 +120,9 @@ final class Settlements {
             session.holdLapse = new Timers.Timer(() -> lapse(session));
             timers.set(session.holdLapse, HOLD_MILLIS);
         }
+        if (!kept.isEmpty()) {
+            work.sinceNanos = timers.nowNanos();
+        }
         Locks.releaseExcept(work, kept);
     }
 

@@ -11,6 +11,7 @@ import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.StoredMessage;
 import io.parley.broker.engine.record.StoredState;
 import io.parley.broker.journal.Journal;
+import io.parley.broker.journal.Location;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.catalog.Declaration;
 import io.parley.protocol.Address;
@@ -31,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 /** The only way that lasting state changes: by applying a record, with the same code when live and on restart. */
 final class Store {
     static final String SIDE_HAD_ENDED = "its side of the dialog had ended";
+    static final String ORIGINAL_QUEUE = "JMS_ParleyOriginalQueue";
+    static final String DEAD_LETTER_REASON = "JMS_ParleyDeadLetterReason";
     private static final int SCRATCH_BYTES = 64 << 10;
 
     /** What a change is worth. */
@@ -89,6 +92,7 @@ final class Store {
         restorer.finish();
         outcomes.missAll();
         branches.afterRecovery();
+        backlog.forgetTraffic();
     }
 
     void record(Change change, Keep keep) {
@@ -137,6 +141,9 @@ final class Store {
             if (queue.durable && queue.stopped) {
                 settings.add(new Change.Stopped(queue.address, true));
             }
+            if (queue.durable && queue.paused) {
+                settings.add(new Change.Paused(queue.address, true));
+            }
         }
         return settings;
     }
@@ -173,7 +180,7 @@ final class Store {
             update(failed.blamed(), Store::applyBlame);
             update(failed.suspects(), Entry::suspect);
         } else if (change instanceof Change.HeldBack heldBack) {
-            update(heldBack.message(), entry -> applyDelay(entry.group, heldBack));
+            update(heldBack.message(), entry -> applyDelay(entry, heldBack));
         } else if (change instanceof Change.Resumed resumed) {
             update(resumed.message(), Store::applyResume);
         } else if (change instanceof Change.DeadLettered deadLetter) {
@@ -188,7 +195,18 @@ final class Store {
             catalogBytes += sizeOf(declared.declaration()) - sizeOf(dialogs.catalog.find(declared.declaration()));
             dialogs.catalog.put(declared.declaration());
         } else if (change instanceof Change.Stopped stopped) {
-            applyStop(backlog.queue(stopped.queue()), stopped.stopped());
+            Queue queue = backlog.queue(stopped.queue());
+            queue.stopped = stopped.stopped();
+            wakeAll(queue);
+        } else if (change instanceof Change.Paused paused) {
+            applyPause(paused);
+        } else if (change instanceof Change.Retried retried) {
+            update(retried.message(), entry -> applyRetry(entry, retried));
+        } else if (change instanceof Change.StateDeleted deleted) {
+            Group group = backlog.findGroup(deleted.group());
+            if (group != null) {
+                backlog.setState(group, Location.NONE);
+            }
         } else if (change instanceof Change.PolicySet set) {
             Queue queue = backlog.queue(set.queue());
             queue.policy = set.policy();
@@ -210,7 +228,10 @@ final class Store {
 
     void applyBatch(Batch batch, long baseId) {
         for (long id : batch.acknowledged()) {
-            remove(id);
+            Entry entry = remove(id);
+            if (entry != null) {
+                entry.group.queue.acknowledged++;
+            }
         }
         for (Effect effect : batch.effects()) {
             applyEffect(effect, baseId);
@@ -230,11 +251,16 @@ final class Store {
         }
     }
 
-    private void applyDelay(Group group, Change.HeldBack heldBack) {
+    private void applyDelay(Entry culprit, Change.HeldBack heldBack) {
+        Group group = culprit.group;
+        group.culprit = culprit;
         group.endDelay();
         Backlog.setParked(group, heldBack.parked());
         Timers.Timer retry = new Timers.Timer(() -> Backlog.endDelay(group));
         group.retry = retry;
+        if (!group.parked) {
+            group.queue.backingOff.add(group);
+        }
         // One more, because the wall clock is cut to whole milliseconds and a retry is never early.
         timers.set(retry, Math.min(heldBack.untilMillis() - timers.wallMillis() + 1, heldBack.delayMillis()));
         group.reschedule();
@@ -246,8 +272,15 @@ final class Store {
         Backlog.endDelay(entry.group);
     }
 
-    private static void applyStop(Queue queue, boolean stopped) {
-        queue.stopped = stopped;
+    private void applyPause(Change.Paused paused) {
+        Queue queue = backlog.target(paused.queue());
+        if (queue != null) {
+            queue.paused = paused.paused();
+            wakeAll(queue);
+        }
+    }
+
+    private static void wakeAll(Queue queue) {
         queue.agenda.wakeAll(queue.view);
         queue.selections.values().forEach(queue.agenda::wakeAll);
     }
@@ -300,6 +333,7 @@ final class Store {
 
     /** A dead letter is kept until someone looks at it, whatever its time to live was. */
     private void applyDeadLetter(Entry entry, Change.DeadLettered deadLetter) {
+        entry.group.queue.deadLettered++;
         backlog.remove(entry);
         DialogPart part = entry.extras().part();
         if (part != null) {
@@ -314,10 +348,20 @@ final class Store {
     }
 
     private static Map<String, @Nullable Object> deadLetterProperties(Address queue, String reason) {
-        return new HashMap<>(Map.of("JMS_ParleyOriginalQueue", queue.name(), "JMS_ParleyDeadLetterReason", reason));
+        return new HashMap<>(Map.of(ORIGINAL_QUEUE, queue.name(), DEAD_LETTER_REASON, reason));
+    }
+
+    private void applyRetry(Entry letter, Change.Retried retried) {
+        Queue origin = backlog.target(retried.queue());
+        if (origin != null) {
+            backlog.remove(letter);
+            addAnew(letter, retried.newId(), origin, Entry.Extras.of(0, 0, letter.extras().content()));
+        }
     }
 
     private void applyDue(Entry entry, long newId) {
+        // It was counted when it was sent.
+        entry.group.queue.enqueued--;
         backlog.remove(entry);
         addAnew(
                 entry,
@@ -353,7 +397,7 @@ final class Store {
         }
     }
 
-    private void remove(long id) {
+    private @Nullable Entry remove(long id) {
         Entry entry = backlog.findEntry(id);
         if (entry != null) {
             if (checkpoint != null) {
@@ -361,5 +405,6 @@ final class Store {
             }
             backlog.remove(entry);
         }
+        return entry;
     }
 }

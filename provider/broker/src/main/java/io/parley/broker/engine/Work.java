@@ -33,6 +33,9 @@ final class Work {
     /** Its own groups that have messages waiting. */
     private final Map<View, Heap<Lane>> ready = new HashMap<>();
 
+    /** When it took the first of what it has. */
+    long sinceNanos;
+
     /** Why its next commit must fail. */
     @Nullable
     String doom;
@@ -44,6 +47,13 @@ final class Work {
 
     Work(Transaction transaction) {
         this.transaction = transaction;
+    }
+
+    /** Called before it takes anything. */
+    void noteStart(long nowNanos) {
+        if (locks.isEmpty() && received.isEmpty()) {
+            sinceNanos = nowNanos;
+        }
     }
 
     /** The offer that a group which it holds and has not locked is part of. */

@@ -23,9 +23,6 @@ import org.jspecify.annotations.Nullable;
 final class XaCommands {
     private static final Event DONE = new Event.Done();
 
-    /** The manage right on this name lets a user settle other users' branches. */
-    private static final String ALL_TRANSACTIONS = "transactions";
-
     private final Store store;
     private final Branches branches;
     private final Timers timers;
@@ -259,7 +256,7 @@ final class XaCommands {
 
     static boolean mayUse(Client client, Branch branch) {
         return Objects.equals(branch.user, client.rights.user().orElse(null))
-                || client.rights.allows(Rights.Right.MANAGE, ALL_TRANSACTIONS);
+                || client.rights.allows(Rights.Right.MANAGE, Rights.ALL_TRANSACTIONS);
     }
 
     private static Event unknown(BranchId id) {

@@ -8,7 +8,7 @@
  *       {@code Dispatcher}, {@code Picker}, {@code Reservations} and {@code Locks} for who gets what;
  *       {@code Settlements}, {@code Router} and {@code Retries} for commits and rollbacks; {@code DialogSteps} and
  *       {@code Previews} for dialogs; {@code XaCommands} for XA; {@code Housekeeping} for what follows by itself; and
- *       {@code Operations} for operators.
+ *       {@code Operations}, with {@code BulkWork} and the surveys, for operators.
  *   <li><b>Record and apply:</b> {@code Store} writes a record and applies it to {@code Backlog}, {@code Topics},
  *       {@code Dialogs}, {@code Branches} and {@code Outcomes}. Those note on the {@code Agenda} who can now be served.
  *   <li><b>Out:</b> {@code Outbox} keeps the replies until the records are on disk.

@@ -7,7 +7,7 @@ import javax.transaction.xa.Xid;
 /**
  * An XA branch that is waiting for its transaction manager.
  *
- * @param groups those that its transaction keeps locked
+ * @param groups describes up to 20 of those that its transaction keeps locked
  */
 public record BranchStatus(Xid xid, State state, Instant preparedAt, List<String> groups) {
 

@@ -13,7 +13,7 @@ import javax.transaction.xa.Xid;
  * @param holder describes the session or XA transaction that has the group locked or reserved
  * @param since when the holder's unit of work took its first group, or when the branch in doubt was prepared
  * @param branch the XA branch in doubt that holds it
- * @param attempts the failures of the first waiting message
+ * @param attempts the failures of its first message
  * @param retryIn how much longer the group is held back after a failure. Empty if an operator has parked it.
  * @param parked whether its first message has used up its attempts, or an operator has parked it
  */

@@ -9,7 +9,7 @@ import java.util.List;
  * @param holder describes its session or XA transaction, as {@link GroupStatus#holder} does
  * @param since when it took its first message or group, or when it was prepared
  * @param messages those that it has received or fetched ahead
- * @param groups describes up to 100 of the groups that it holds
+ * @param groups describes up to 20 of the groups that it holds
  */
 public record TransactionStatus(
         String holder, State state, Instant since, int messages, int heldGroups, List<String> groups) {

@@ -10,6 +10,7 @@ import io.parley.broker.engine.Engine;
 import io.parley.broker.engine.Operations;
 import io.parley.broker.engine.Peer;
 import io.parley.broker.journal.Journal;
+import io.parley.broker.management.ManagementException;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.security.Logins;
 import io.parley.broker.security.Verdict;
@@ -57,6 +58,7 @@ public final class BrokerThread {
     private final CompletableFuture<Optional<Throwable>> stopped = new CompletableFuture<>();
     private final Gathering gathering = new Gathering();
     private long nanosUntilSync = Long.MAX_VALUE;
+    private @Nullable RemoteOperators operators;
     private volatile boolean stopping;
     private volatile @Nullable Throwable failure;
 
@@ -76,6 +78,11 @@ public final class BrokerThread {
         this.policies = policies;
         this.memoryBudget = memoryBudget;
         this.logins = logins;
+    }
+
+    /** Says what answers management calls from connections. Called before {@link #start}. */
+    public void serveOperators(RemoteOperators.Handler handler) {
+        operators = new RemoteOperators(handler);
     }
 
     /** Returns once the journal has been replayed. */
@@ -99,6 +106,9 @@ public final class BrokerThread {
     public void handle(Client client, Request request) {
         if (request.command() instanceof Command.Hello hello) {
             greet(client, hello, () -> {});
+        } else if (request.command() instanceof Command.Manage call && operators != null && client.isAdmitted()) {
+            RemoteOperators taker = operators;
+            drive(engine -> taker.take(engine, client, request, call, step -> execute(() -> drive(step))));
         } else {
             drive(engine -> {
                 long before = engine.requiredPosition();
@@ -157,7 +167,7 @@ public final class BrokerThread {
         execute(() -> drive(engine -> engine.operate(operation, result::complete)));
         CompletableFuture.anyOf(result, stopped).join();
         if (!result.isDone()) {
-            throw new IllegalStateException("The broker is closed", failure);
+            throw new ManagementException(ManagementException.Kind.UNAVAILABLE, "The broker is closed", failure);
         }
         return result.join();
     }

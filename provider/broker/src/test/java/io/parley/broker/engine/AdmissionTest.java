@@ -402,7 +402,7 @@ class AdmissionTest {
     }
 
     private long count(Address queue) {
-        return rig.operate(operations -> operations.queue(queue))
+        return rig.operate(operations -> operations.queues.status(queue))
                 .map(QueueStatus::messages)
                 .orElse(0L);
     }

@@ -143,14 +143,14 @@ class EngineTest {
         caller.call(new Command.Fetch(1, null));
         caller.call(new Command.Preview(List.of(new Action.Move(INITIATOR, "y"))));
 
-        rig.operate(operations -> operations.cleanUp(INITIATOR));
+        rig.operate(operations -> operations.cleanUp(Rights.ALL, INITIATOR));
         caller.call(new Command.Rollback(0, false));
 
         for (Rig each : List.of(rig, rig.restart())) {
-            List<GroupStatus> parked = each.operate(operations -> operations.parkedGroups(QUEUE));
+            List<GroupStatus> parked = each.operate(operations -> operations.groups.stuck(Rights.ALL, QUEUE, null, 10).items());
             assertThat(parked).isEmpty();
             Optional<GroupStatus> deadLetters =
-                    each.operate(operations -> operations.group(new GroupKey(Address.queue("DLQ"), "x")));
+                    each.operate(operations -> operations.groups.status(new GroupKey(Address.queue("DLQ"), "x")));
             assertThat(deadLetters).map(GroupStatus::messages).contains(1);
         }
     }
@@ -174,10 +174,10 @@ class EngineTest {
         rig.connect().open(false).call(new Command.Send(begin));
         caller.call(new XaCommand.Settle(BRANCH, XaCommand.Step.COMMIT_ONE_PHASE, false));
 
-        rig.operate(operations -> operations.cleanUp(INITIATOR));
+        rig.operate(operations -> operations.cleanUp(Rights.ALL, INITIATOR));
         rig.pass(2000);
 
-        Optional<QueueStatus> status = rig.operate(operations -> operations.queue(QUEUE));
+        Optional<QueueStatus> status = rig.operate(operations -> operations.queues.status(QUEUE));
         assertThat(status).map(QueueStatus::dialogs).contains(0);
     }
 
@@ -191,7 +191,7 @@ class EngineTest {
     }
 
     private void declareService() {
-        rig.operate(operations -> operations.declare(new Service("a", "a", Set.of(Contract.DEFAULT), false)));
+        rig.operate(operations -> operations.declare(Rights.ALL, new Service("a", "a", Set.of(Contract.DEFAULT), false)));
     }
 
     private Rig.Caller consumer() {

@@ -2,6 +2,13 @@ package io.parley.broker.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.broker.management.DialogFilter;
+import io.parley.broker.management.Ending;
+import io.parley.broker.management.GroupStatus;
+import io.parley.broker.management.ManagementException;
+import io.parley.broker.management.Page;
+import io.parley.broker.management.Progress;
+import io.parley.broker.management.QueueDetails;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.catalog.Contract;
 import io.parley.catalog.Service;
@@ -64,7 +71,7 @@ final class RandomClients {
         trouble = any(List.of(100, 400));
         for (String name : List.of("a", "b")) {
             Service service = new Service(name, name, Set.of(Contract.DEFAULT), random.nextInt(3) == 0);
-            rig.operate(operations -> operations.declare(service));
+            rig.operate(operations -> operations.declare(Rights.ALL, service));
         }
     }
 
@@ -111,6 +118,53 @@ final class RandomClients {
     }
 
     private Object operate(Operations operations) {
+        try {
+            checkCounts(operations);
+            return random.nextBoolean() ? mend(operations) : intervene(operations);
+        } catch (ManagementException refusal) {
+            return refusal;
+        }
+    }
+
+    /** The counts that are kept along the way must be those that a look at each group and message gives. */
+    private static void checkCounts(Operations operations) {
+        for (QueueDetails queue : operations.queues.list(Rights.ALL, null, null, null, 100).items()) {
+            Address address = QueueNames.parse(queue.name());
+            List<GroupStatus> groups = operations.groups.list(address, null, Page.LARGEST).items();
+            assertThat(groups).hasSize(queue.groups());
+            assertThat(groups).filteredOn(group -> group.holder().isPresent()).hasSize(queue.heldGroups());
+            assertThat(groups).filteredOn(GroupStatus::parked).hasSize(queue.parkedGroups());
+            assertThat(groups)
+                    .filteredOn(group -> !group.parked() && group.retryIn().isPresent())
+                    .hasSize(queue.backingOffGroups());
+            List<MessageSurvey.Copy> messages = Page.all(after -> operations.messages.browse(address, null, after, 100)).toList();
+            assertThat(messages).hasSize((int) queue.depth());
+            assertThat(messages).filteredOn(copy -> !copy.properties().isEmpty()).hasSize((int) queue.deadLetters());
+            groups.forEach(group -> assertThat(operations.messages.browse(address, group.id(), null, 2).items())
+                    .allMatch(copy -> copy.group().equals(Optional.of(group.id()))));
+        }
+        assertThat(operations.works.transactions(null, 100).items()).allMatch(work -> work.heldGroups() >= work.groups().size());
+        assertThat(operations.dialogs.list(Rights.ALL, DialogFilter.ALL, null, Page.LARGEST).items())
+                .hasSize((int) operations.queues.overview().dialogs());
+    }
+
+    private Object intervene(Operations operations) {
+        Address queue = any(QUEUES);
+        BulkWork bulk = operations.bulk;
+        return switch (random.nextInt(9)) {
+            case 0 -> operations.park(anyGroup());
+            case 1 -> operations.pause(queue);
+            case 2 -> operations.deleteState(anyGroup());
+            case 3 -> Progress.finish(after -> bulk.resumeAll(queue, after));
+            case 4 -> Progress.finish(after -> bulk.purge(queue, after));
+            case 5 -> Progress.finish(after -> bulk.delete(queue, after));
+            case 6 -> Progress.finish(after -> bulk.retryDeadLetters(Rights.ALL, Address.queue("DLQ"), null, null, after));
+            case 7 -> bulk.endDialogs(Rights.ALL, DialogFilter.ALL.inQueue(queue.name()), any(List.of(Ending.values())), null);
+            default -> operations.resumeQueue(queue);
+        };
+    }
+
+    private Object mend(Operations operations) {
         return switch (random.nextInt(7)) {
             case 0 ->
                 operations.setPolicy(
@@ -121,7 +175,7 @@ final class RandomClients {
             case 1 -> operations.resume(anyGroup());
             case 2 -> operations.skip(anyGroup());
             case 3 -> operations.rollBackHolder(anyGroup());
-            case 4 -> operations.cleanUp(anyHandle());
+            case 4 -> operations.cleanUp(Rights.ALL, anyHandle());
             case 5 -> operations.decide(any(BRANCHES), random.nextBoolean());
             default -> operations.resumeQueue(any(QUEUES));
         };

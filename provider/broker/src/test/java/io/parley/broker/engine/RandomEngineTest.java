@@ -6,6 +6,7 @@ import static io.parley.broker.engine.RandomClients.QUEUES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.broker.management.GroupStatus;
+import io.parley.broker.management.Progress;
 import io.parley.broker.management.QueueStatus;
 import io.parley.protocol.Address;
 import io.parley.protocol.BranchId;
@@ -65,6 +66,7 @@ class RandomEngineTest {
             Address queue = QUEUES.get(index);
             found.add("stopped " + rig.operate(operations -> operations.resumeQueue(queue)));
             caller.call(new Command.OpenConsumer(index + 1, Source.queue(queue, null)));
+            rig.operate(operations -> Progress.finish(after -> operations.bulk.resumeAll(queue, after)));
             found.addAll(receiveAll(caller, index + 1));
             for (String group : GROUPS) {
                 GroupKey key = new GroupKey(queue, group);
@@ -74,10 +76,10 @@ class RandomEngineTest {
                 caller.call(new Command.Commit(1, 0, null, List.of(), List.of(new StateWrite(key, null)), null));
             }
             QueueStatus status =
-                    rig.operate(operations -> operations.queue(queue)).orElseThrow();
+                    rig.operate(operations -> operations.queues.status(queue)).orElseThrow();
             found.add(status.toString());
             assertThat(status.messages()).isZero();
-            List<GroupStatus> parked = rig.operate(operations -> operations.parkedGroups(queue));
+            List<GroupStatus> parked = rig.operate(operations -> operations.groups.stuck(Rights.ALL, queue, null, 10).items());
             assertThat(parked).isEmpty();
         }
         caller.call(new Command.OpenConsumer(

@@ -5,6 +5,8 @@ import static io.parley.broker.simulation.Timeline.SECOND;
 
 import io.parley.broker.engine.Operations;
 import io.parley.broker.engine.Rig;
+import io.parley.broker.management.BranchStatus;
+import io.parley.broker.management.Page;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import java.util.ArrayList;
@@ -37,6 +39,10 @@ final class Machine {
     }
 
     /** There is no answer if the broker is down, or goes down first. */
+    static List<BranchStatus> branches(Operations operations) {
+        return operations.works.branches(null, Page.LARGEST).items();
+    }
+
     <T> void operate(Function<Operations, T> call, Consumer<T> answer) {
         if (process != null) {
             process.drive(engine ->
@@ -83,6 +89,6 @@ final class Machine {
             world.count(Case.CRASH_DURING_RECOVERY);
             restart();
         }
-        operate(Operations::branches, branches -> world.countIf(!branches.isEmpty(), Case.IN_DOUBT_ACROSS_A_RESTART));
+        operate(Machine::branches, branches -> world.countIf(!branches.isEmpty(), Case.IN_DOUBT_ACROSS_A_RESTART));
     }
 }

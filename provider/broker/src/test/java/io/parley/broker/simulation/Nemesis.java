@@ -61,7 +61,7 @@ final class Nemesis {
     }
 
     private void forceABranch() {
-        machine.operate(Operations::branches, inDoubt -> {
+        machine.operate(Machine::branches, inDoubt -> {
             if (!inDoubt.isEmpty()) {
                 manager.force(BranchId.of(dice.any(inDoubt).xid()), dice.percent(50));
             }

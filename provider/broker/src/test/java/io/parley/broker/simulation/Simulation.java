@@ -4,6 +4,7 @@ import static io.parley.broker.simulation.Timeline.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.broker.engine.Operations;
+import io.parley.broker.engine.Rights;
 import io.parley.broker.management.BranchStatus;
 import io.parley.catalog.Service;
 import io.parley.protocol.Address;
@@ -56,7 +57,7 @@ final class Simulation {
     }
 
     private void setUp() {
-        Layout.SERVICES.forEach(queue -> operate(operations -> operations.declare(Service.named(queue.name()))));
+        Layout.SERVICES.forEach(queue -> operate(operations -> operations.declare(Rights.ALL, Service.named(queue.name()))));
         operate(operations -> operations.setPolicy(Layout.ORDERS, Layout.DEAD_LETTERING));
         Session subscriber = new Session(world, machine, Layout.SUBSCRIPTIONS);
         subscriber.await(new Command.Ping());
@@ -101,7 +102,7 @@ final class Simulation {
             assertThat(answer).isEqualTo(new Event.Done());
             items = fetch(session, session.anyMessages());
         }
-        List<BranchStatus> inDoubt = operate(Operations::branches);
+        List<BranchStatus> inDoubt = operate(Machine::branches);
         world.expect(inDoubt.isEmpty(), () -> "Recovery left " + inDoubt);
         return new History(
                 world.transactions.stream().map(Transaction::toOperation).toList(),
@@ -141,7 +142,7 @@ final class Simulation {
         for (Address queue : Layout.QUEUES) {
             counts.put(
                     queue.name(),
-                    operate(operations -> operations.queue(queue)).orElseThrow().messages());
+                    operate(operations -> operations.queues.status(queue)).orElseThrow().messages());
         }
         return counts;
     }

@@ -2,6 +2,7 @@ package io.parley.client.link;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.parley.protocol.Credentials;
 import io.parley.protocol.Text;
 import io.parley.protocol.link.Endpoint;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
@@ -115,6 +117,12 @@ public final class BrokerUrl {
 
     public int millis(Option option) {
         return Integer.parseInt(text(option));
+    }
+
+    /** The login with that user and password, of which each falls back on the URL's own. Null if there is no user. */
+    public @Nullable Credentials login(@Nullable String user, @Nullable String password) {
+        String name = Objects.toString(user, text(Option.USER));
+        return name.isEmpty() ? null : new Credentials(name, Objects.toString(password, text(Option.PASSWORD)));
     }
 
     public Endpoint openEndpoint() throws IOException {

@@ -7,6 +7,7 @@ import io.parley.protocol.Address;
 import io.parley.protocol.BranchId;
 import io.parley.protocol.Declarations;
 import io.parley.protocol.Encodable;
+import io.parley.protocol.GroupKey;
 import io.parley.protocol.Union;
 import io.parley.protocol.Wire;
 import java.time.Duration;
@@ -39,7 +40,10 @@ public interface Change extends Encodable {
                     20,
                     BranchChange.Released.class,
                     in -> new BranchChange.Released(BranchId.read(in), Wire.readNumber(in)))
-            .with(21, BranchChange.Dismissed.class, in -> new BranchChange.Dismissed(BranchId.read(in)));
+            .with(21, BranchChange.Dismissed.class, in -> new BranchChange.Dismissed(BranchId.read(in)))
+            .with(22, Paused.class, in -> new Paused(Address.read(in), in.readBoolean()))
+            .with(23, StateDeleted.class, in -> new StateDeleted(GroupKey.read(in)))
+            .with(24, Retried.class, in -> new Retried(Wire.readNumber(in), Wire.readNumber(in), Address.read(in)));
 
     /** A unit of work takes effect, with its messages' ids after the base. */
     record Committed(Origin origin, long baseId, Batch batch) implements Change {
@@ -166,7 +170,7 @@ public interface Change extends Encodable {
         }
     }
 
-    /** A waiting message has expired, or has no use now that its dialog has moved on. */
+    /** A message has expired, been purged, or has no use now that its dialog has moved on. */
     record Dropped(long message) implements Change {
         @Override
         public void write(ByteBuf out) {
@@ -174,7 +178,7 @@ public interface Change extends Encodable {
         }
     }
 
-    /** A subscription goes, with its messages and state. It has an origin if a client asked for just that. */
+    /** A subscription or a queue goes, with its messages and state. It has an origin if a client asked for just that. */
     record Deleted(Address queue, @Nullable Origin origin) implements Change {
         @Override
         public void write(ByteBuf out) {
@@ -241,6 +245,33 @@ public interface Change extends Encodable {
         @Override
         public void write(ByteBuf out) {
             Wire.writeId(out, broker);
+        }
+    }
+
+    /** An operator has paused a queue, or resumed it. */
+    record Paused(Address queue, boolean paused) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            queue.write(out);
+            out.writeBoolean(paused);
+        }
+    }
+
+    /** An operator has deleted a group's state. */
+    record StateDeleted(GroupKey group) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            GroupKey.write(out, group);
+        }
+    }
+
+    /** A dead letter goes back to the end of the queue that it came from, under a new id, as an ordinary message. */
+    record Retried(long message, long newId, Address queue) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, message);
+            Wire.writeNumber(out, newId);
+            queue.write(out);
         }
     }
 }

@@ -28,7 +28,7 @@ public interface Saved extends Encodable {
         }
     }
 
-    /** A record that still holds: the identity, a declaration, a subscription, or a queue's policy or stop. */
+    /** A record that still holds: the identity, a declaration, a subscription, or a queue's policy, stop or pause. */
     record Setting(Change change) implements Saved {
         @Override
         public void write(ByteBuf out) {

@@ -1,0 +1,78 @@
+package io.parley.broker;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.parley.broker.management.ManagementException;
+import io.parley.protocol.Command;
+import io.parley.protocol.Event;
+import io.parley.protocol.Fault;
+import io.parley.protocol.link.ManagementLine;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** Turns each call of a {@link RemoteManagement} into JSON for the broker, and its answer back. */
+final class ManagementProxy implements InvocationHandler {
+    private final ManagementLine line;
+
+    private ManagementProxy(ManagementLine line) {
+        this.line = line;
+    }
+
+    static RemoteManagement connect(String url, @Nullable String user, @Nullable String password) {
+        ManagementLine.Opener opener = ServiceLoader.load(ManagementLine.Opener.class, ManagementLine.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("A remote broker needs io.parley:parley-client on the class path"));
+        ManagementLine line;
+        try {
+            line = opener.open(url, user, password);
+        } catch (IllegalArgumentException e) {
+            throw new ManagementException(ManagementException.Kind.INVALID, String.valueOf(e.getMessage()), e);
+        }
+        RemoteManagement management = (RemoteManagement) Proxy.newProxyInstance(
+                RemoteManagement.class.getClassLoader(), new Class<?>[] {RemoteManagement.class}, new ManagementProxy(line));
+        try {
+            management.operator();
+        } catch (RuntimeException e) {
+            line.close();
+            throw e;
+        }
+        return management;
+    }
+
+    @Override
+    public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
+        if (method.isDefault()) {
+            return InvocationHandler.invokeDefault(proxy, method, arguments);
+        } else if (method.getDeclaringClass() == Management.class) {
+            return call(method, arguments);
+        } else if (method.getName().equals("close")) {
+            line.close();
+            return null;
+        }
+        return method.getName().equals("equals") ? proxy == requireNonNull(arguments)[0] : method.invoke(line);
+    }
+
+    private @Nullable Object call(Method method, @Nullable Object @Nullable [] arguments) {
+        Event event = line.call(new Command.Manage(method.getName(), ManagementJson.writeArguments(method, arguments)));
+        if (event instanceof Event.Failed failed) {
+            throw new ManagementException(
+                    failed.fault() == Fault.SECURITY ? ManagementException.Kind.DENIED : ManagementException.Kind.UNAVAILABLE,
+                    failed.message());
+        }
+        Event.Managed answer = (Event.Managed) event;
+        String refusal = answer.refusal();
+        if (refusal != null) {
+            throw new ManagementException(ManagementException.Kind.valueOf(refusal), answer.text());
+        }
+        try {
+            return ManagementJson.readResult(method, answer.text());
+        } catch (JsonProcessingException e) {
+            throw new ManagementException(
+                    ManagementException.Kind.UNAVAILABLE, "The broker's answer to " + method.getName() + " cannot be read", e);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package io.parley.broker.engine;
+
+import io.parley.broker.management.Overview;
+import io.parley.broker.management.Page;
+import io.parley.broker.management.QueueDetails;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.broker.management.QueueStatus;
+import io.parley.protocol.Address;
+import io.parley.protocol.message.Headers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Describes queues, and the broker as their sum, from counts that are always kept. */
+public final class QueueSurvey {
+    /** How many messages one call may pass over in search of the oldest of its queues. */
+    private static final int SEARCH_ENTRIES = 50_000;
+
+    private final Store store;
+    private final Timers timers;
+    private final Room room;
+    private final Connections connections;
+    private final Access access;
+
+    QueueSurvey(Store store, Timers timers, Room room, Connections connections, Access access) {
+        this.store = store;
+        this.timers = timers;
+        this.room = room;
+        this.connections = connections;
+        this.access = access;
+    }
+
+    public Overview overview() {
+        return new Overview(
+                Instant.ofEpochMilli(timers.wallMillis()),
+                Duration.ofMillis(TimeUnit.NANOSECONDS.toMillis(timers.nowNanos())),
+                connections.all().size(),
+                store.backlog.queues().size(),
+                sum(queue -> queue.messages),
+                sum(queue -> queue.groups.size()),
+                sum(queue -> queue.view.groups.size()),
+                sum(queue -> queue.held),
+                sum(queue -> queue.backingOff.size()),
+                sum(queue -> queue.parked.size()),
+                sum(queue -> queue.endpoints),
+                sum(queue -> queue.deadLetters),
+                store.backlog.traffic(),
+                (int) store.branches.awaitingManager().stream()
+                        .filter(branch -> branch.state == Branch.State.PREPARED)
+                        .count(),
+                room.usedBytes(),
+                room.budgetBytes,
+                room.diskBytes(),
+                room.isShortOfMemory(),
+                room.isShortOfDisk());
+    }
+
+    public Page<QueueDetails> list(
+            Rights rights, QueueDetails.@Nullable Kind kind, @Nullable String containing, @Nullable String after, int limit) {
+        Stream<Queue> wanted = access.queues(rights)
+                .filter(queue -> kind == null || kindOf(queue) == kind)
+                .filter(queue -> containing == null || QueueNames.of(queue.address).contains(containing));
+        Page<Queue> page = Pages.byKey(wanted, queue -> QueueNames.of(queue.address), after, limit);
+        return page.map(queue -> details(queue, SEARCH_ENTRIES / page.items().size()));
+    }
+
+    public QueueDetails details(Address address) {
+        return details(access.existing(address), SEARCH_ENTRIES);
+    }
+
+    public QueuePolicy policy(Address address) {
+        return access.existing(address).policy;
+    }
+
+    public Optional<QueueStatus> status(Address address) {
+        return Optional.ofNullable(store.backlog.findQueue(address))
+                .map(queue -> new QueueStatus(
+                        QueueNames.of(address), queue.messages, queue.groups.size(), queue.endpoints, queue.stopped));
+    }
+
+    private QueueDetails details(Queue queue, int searchEntries) {
+        Optional<Subscription> subscription = Optional.ofNullable(store.topics.find(queue.address));
+        return new QueueDetails(
+                QueueNames.of(queue.address),
+                kindOf(queue),
+                subscription.map(found -> found.terms.topic().name()),
+                subscription.map(found -> found.terms.selector()),
+                queue.durable,
+                queue.messages,
+                queue.delayed,
+                queue.deadLetters,
+                oldest(queue, searchEntries).flatMap(this::ageOf),
+                queue.consumers + queue.groupReaders,
+                queue.groups.size(),
+                queue.view.groups.size(),
+                queue.held,
+                queue.backingOff.size(),
+                queue.parked.size(),
+                queue.endpoints,
+                queue.paused,
+                queue.stopped,
+                queue.traffic());
+    }
+
+    /** The search goes on from where it last stopped. Until it arrives, the best of the likely messages stands in. */
+    private Optional<Entry> oldest(Queue queue, int searchEntries) {
+        if (queue.messages == queue.delayed) {
+            return Optional.empty();
+        }
+        for (int left = searchEntries; left > 0; left--) {
+            Entry entry = store.backlog.entryAfter(queue.lowestId - 1, queue);
+            if (entry == null || (entry.group.queue == queue && entry.place() != Entry.Place.DELAYED)) {
+                queue.lowestId = entry == null ? queue.lowestId : entry.id;
+                return Optional.ofNullable(entry);
+            }
+            queue.lowestId = entry.id + 1;
+        }
+        Stream<Lane> next = Stream.of(queue.view.groups, queue.view.ungrouped)
+                .flatMap(heap -> Stream.ofNullable(heap.first()));
+        Stream<Lane> stuck = Stream.of(queue.parked, queue.backingOff)
+                .flatMap(groups -> groups.stream().findFirst().stream())
+                .map(group -> group.lane);
+        return Stream.concat(next, stuck)
+                .flatMap(lane -> Stream.ofNullable(lane.first()))
+                .min(Comparator.comparingLong(entry -> entry.id));
+    }
+
+    private Optional<Duration> ageOf(Entry entry) {
+        Queue queue = entry.group.queue;
+        if (queue.datedId != entry.id) {
+            Headers headers = store.backlog.headersOf(entry);
+            queue.datedId = entry.id;
+            queue.datedMillis = Math.max(headers.deliveryTime(), headers.timestamp());
+        }
+        return queue.datedMillis <= 0
+                ? Optional.empty()
+                : Optional.of(Duration.ofMillis(Math.max(0, timers.wallMillis() - queue.datedMillis)));
+    }
+
+    private long sum(ToLongFunction<Queue> count) {
+        return store.backlog.queues().stream().mapToLong(count).sum();
+    }
+
+    private static QueueDetails.Kind kindOf(Queue queue) {
+        return switch (queue.address.kind()) {
+            case SUBSCRIPTION -> QueueDetails.Kind.SUBSCRIPTION;
+            case TEMPORARY_QUEUE -> QueueDetails.Kind.TEMPORARY;
+            default -> QueueDetails.Kind.QUEUE;
+        };
+    }
+}
