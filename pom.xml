@@ -19,12 +19,14 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>checker</module>
     <module>provider/protocol</module>
     <module>provider/client</module>
     <module>provider/broker</module>
     <module>provider/jta</module>
     <module>provider/server</module>
+    <module>provider/junit</module>
     <module>ra</module>
     <module>examples</module>
     <module>examples/server</module>
@@ -35,6 +37,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- A module that nobody depends on from outside gets no jars of its sources and Javadoc. -->
+    <internal>false</internal>
     <jms.version>3.1.0</jms.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- What Chronicle Queue needs in any JVM that runs a broker. -->
@@ -223,10 +227,26 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <configuration>
+          <skipSource>${internal}</skipSource>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
-    <!-- The formatter, Error Prone and NullAway. -Dquick leaves them out. -->
+    <!-- The formatter, Error Prone, NullAway and Javadoc. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -243,6 +263,23 @@
               <execution>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <skip>${internal}</skip>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

@@ -15,6 +15,7 @@
   <description>Parley and its peers on the same work</description>
 
   <properties>
+    <internal>true</internal>
     <artemis.version>2.57.0</artemis.version>
     <activemq.version>6.3.3</activemq.version>
     <spring.version>7.0.11</spring.version>

@@ -12,4 +12,8 @@
   <artifactId>parley-checker</artifactId>
   <name>Parley history checker</name>
   <description>Judges what clients saw, for the simulation and for the tests with real processes</description>
+
+  <properties>
+    <internal>true</internal>
+  </properties>
 </project>

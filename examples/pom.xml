@@ -14,6 +14,10 @@
   <name>Parley examples</name>
   <description>Small programs that show how Parley is used</description>
 
+  <properties>
+    <internal>true</internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>

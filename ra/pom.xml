@@ -14,6 +14,10 @@
   <name>Parley resource adapter</name>
   <description>The client in an application server, packaged as parley.rar</description>
 
+  <properties>
+    <internal>true</internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>

@@ -15,6 +15,7 @@
   <description>The product from outside: its promises, crashes and packaging</description>
 
   <properties>
+    <internal>true</internal>
     <excludedGroups>slow</excludedGroups>
   </properties>
 
@@ -33,6 +34,20 @@
     <dependency>
       <groupId>io.parley</groupId>
       <artifactId>parley-jta</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- These two are for the separate projects in src/it. -->
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-bom</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-junit</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -15,6 +15,10 @@
   <name>Parley example for an application server</name>
   <description>A message-driven bean, a data source and a dialog</description>
 
+  <properties>
+    <internal>true</internal>
+  </properties>
+
   <dependencies>
     <!-- The classes come from parley.rar, so the application must not carry its own. -->
     <dependency>

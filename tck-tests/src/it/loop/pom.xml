@@ -11,19 +11,42 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <argLine>@broker.flags@</argLine>
+    <failIfNoTests>true</failIfNoTests>
   </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.parley</groupId>
+        <artifactId>parley-bom</artifactId>
+        <version>@project.version@</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>
       <artifactId>parley-client</artifactId>
-      <version>@project.version@</version>
     </dependency>
     <dependency>
       <groupId>io.parley</groupId>
       <artifactId>parley-broker</artifactId>
-      <version>@project.version@</version>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-junit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <version>5.14.5</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -36,6 +59,10 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.6</version>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>

@@ -108,6 +108,11 @@ public final class Broker implements AutoCloseable {
         return new LocalManagement(thread, rights, origin);
     }
 
+    /** Waits until all that is due by now has happened. For tests that advance the clock of its settings. */
+    public void awaitTimers() {
+        thread.awaitTimers();
+    }
+
     /** Waits until the broker has stopped, and returns the failure that stopped it, if it was not closed. */
     public Optional<Throwable> awaitStop() {
         return thread.awaitStop();

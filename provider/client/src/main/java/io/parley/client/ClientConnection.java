@@ -17,6 +17,7 @@ import jakarta.jms.Session;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,6 +52,7 @@ public final class ClientConnection {
     private @Nullable Reconnector reconnector;
     private volatile @Nullable UUID brokerId;
     private volatile BrokerLimits limits = BrokerLimits.DEFAULT;
+    private volatile LongSupplier clock = System::currentTimeMillis;
     private long incarnation;
     private long attempts;
     private volatile @Nullable String clientId;
@@ -188,6 +190,10 @@ public final class ClientConnection {
         return limits;
     }
 
+    long millis() {
+        return clock.getAsLong();
+    }
+
     UUID brokerId() {
         return requireNonNull(brokerId);
     }
@@ -296,6 +302,7 @@ public final class ClientConnection {
             incarnation = welcome.incarnation();
             brokerId = welcome.broker();
             limits = welcome.limits();
+            clock = next.link()::millis;
             catalog.invalidate();
             destinations.reset(welcome.restricted());
             for (ClientSession session : sessions.values()) {

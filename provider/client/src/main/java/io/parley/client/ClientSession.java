@@ -217,6 +217,11 @@ public final class ClientSession {
         });
     }
 
+    /** The time to stamp on a message. */
+    public long millis() {
+        return connection.millis();
+    }
+
     public void checkMessageSize(byte[] content) throws JMSException {
         Failures.checkLimit(connection.limits().whyNotMessage(content));
     }

@@ -256,7 +256,7 @@ final class ParleyProducer implements QueueSender, TopicPublisher {
             throw new JMSException("A dialog's messages are delivered once and in order, so they cannot have a "
                     + (timeToLive > 0 ? "time to live" : "delivery delay"));
         }
-        long now = System.currentTimeMillis();
+        long now = session.millis();
         long expiration = timeToLive > 0 ? after(now, timeToLive) : 0;
         long due = deliveryDelay > 0 ? after(now, deliveryDelay) : 0;
         message.setJMSDeliveryMode(checkMode(mode));

@@ -154,6 +154,11 @@ public final class Engine {
         compactor.consider();
     }
 
+    /** Whether a timer that fell due by that reading of the clock has yet to run. */
+    public boolean hasTimerBefore(long clockNanos) {
+        return timers.hasOneBefore(clockNanos);
+    }
+
     public long nanosUntilNextTimer() {
         return timers.nanosUntilNext();
     }

@@ -45,6 +45,11 @@ final class Timers {
         return Math.max(0, timer.key() - nowNanos());
     }
 
+    boolean hasOneBefore(long clockNanos) {
+        Timer next = pending.first();
+        return next != null && next.key() <= clockNanos - originNanos;
+    }
+
     long nanosUntilNext() {
         Timer next = pending.first();
         return next == null ? Long.MAX_VALUE : nanosUntil(next);

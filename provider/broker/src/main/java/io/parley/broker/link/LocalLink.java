@@ -47,6 +47,11 @@ public final class LocalLink implements Link {
     }
 
     @Override
+    public long millis() {
+        return broker.clock().millis();
+    }
+
+    @Override
     public void close() {
         broker.execute(brokerEnd::close);
     }

@@ -96,6 +96,10 @@ public final class BrokerThread {
         return loop;
     }
 
+    public Clock clock() {
+        return clock;
+    }
+
     /** Called on this thread. */
     public Client connect(Peer peer) {
         peers.add(peer);
@@ -170,6 +174,14 @@ public final class BrokerThread {
             throw new ManagementException(ManagementException.Kind.UNAVAILABLE, "The broker is closed", failure);
         }
         return result.join();
+    }
+
+    /** Returns once the timers that were due at the call have run. Those that they set may not have. */
+    public void awaitTimers() {
+        long nanos = clock.nanos();
+        while (operate(operations -> started.join().hasTimerBefore(nanos))) {
+            Thread.onSpinWait();
+        }
     }
 
     /** Runs the task on this thread, unless that has ended. */

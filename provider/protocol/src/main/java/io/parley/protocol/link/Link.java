@@ -31,6 +31,11 @@ public interface Link {
     /** Says that a reply is needed promptly, though no thread will wait for it as above. */
     default void expectUnawaitedReply() {}
 
+    /** The time to stamp on a message. A broker in this JVM gives its own, which a test may have advanced. */
+    default long millis() {
+        return System.currentTimeMillis();
+    }
+
     void close();
 
     /** Called on one thread at a time, which must not be kept waiting. */
