@@ -52,8 +52,9 @@ class TemporaryBrokerTest {
 
     @AfterAll
     static void eachTestHadABrokerOfItsOwnAndAllHadTheSharedOne() {
-        assertThat(OWN_URLS).doesNotHaveDuplicates().allSatisfy(url -> assertThat(directoryOf(url))
-                .doesNotExist());
+        assertThat(OWN_URLS)
+                .doesNotHaveDuplicates()
+                .allSatisfy(url -> assertThat(directoryOf(url)).doesNotExist());
         assertThat(SHARED_URLS).containsExactly(SHARED.url());
     }
 

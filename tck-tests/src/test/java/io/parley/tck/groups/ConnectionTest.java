@@ -89,7 +89,8 @@ class ConnectionTest {
     void aSilentHolderIsDroppedAndCommitsNothing() {
         Texts.send(direct.createProducer(), queue, "A1");
         direct.commit();
-        try (JMSContext jms = relay.factory("?heartbeatTimeout=2000&reconnectTimeout=0").createContext(SESSION_TRANSACTED)) {
+        try (JMSContext jms =
+                relay.factory("?heartbeatTimeout=2000&reconnectTimeout=0").createContext(SESSION_TRANSACTED)) {
             new Receiver(jms, queue).gets("A1");
             Texts.send(jms.createProducer(), queue, "late");
             relay.silence();

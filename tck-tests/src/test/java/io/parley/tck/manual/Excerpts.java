@@ -32,110 +32,124 @@ import org.springframework.transaction.jta.JtaTransactionManager;
 @SuppressWarnings({"unused", "ClassCanBeStatic", "MissingOverride", "BadImport"})
 class Excerpts {
     void loop(byte[] newState) throws Exception {
-ConnectionFactory factory = new ParleyConnectionFactory("parley://localhost");   // or parley:embedded:data
-try (JMSContext jms = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
-    Conversations conversations = Conversations.of(jms);
-    Group group = conversations.nextGroup(jms.createQueue("orders"), Duration.ofMillis(500)).orElseThrow();
-    Optional<byte[]> state = group.state();
-    for (Message message : group.receive(100)) {
-        // work out the new state, and send replies
-    }
-    group.setState(newState);
-    jms.commit();   // receives, sends and state: all or nothing, and on disk
-}
+        ConnectionFactory factory = new ParleyConnectionFactory("parley://localhost"); // or parley:embedded:data
+        try (JMSContext jms = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
+            Conversations conversations = Conversations.of(jms);
+            Group group = conversations
+                    .nextGroup(jms.createQueue("orders"), Duration.ofMillis(500))
+                    .orElseThrow();
+            Optional<byte[]> state = group.state();
+            for (Message message : group.receive(100)) {
+                // work out the new state, and send replies
+            }
+            group.setState(newState);
+            jms.commit(); // receives, sends and state: all or nothing, and on disk
+        }
     }
 
     void beginDialog(JMSContext jms) throws Exception {
-Conversations conversations = Conversations.of(jms);   // a transacted JMSContext
-conversations.declareService("hr");                    // its queue has the same name
-conversations.declareService("payroll");
+        Conversations conversations = Conversations.of(jms); // a transacted JMSContext
+        conversations.declareService("hr"); // its queue has the same name
+        conversations.declareService("payroll");
 
-Dialog payroll = conversations.dialog("hr", "payroll").inGroup("request-7").begin();
-jms.createProducer().send(payroll, "employee 7");      // a Dialog is a JMS destination
-jms.commit();
+        Dialog payroll =
+                conversations.dialog("hr", "payroll").inGroup("request-7").begin();
+        jms.createProducer().send(payroll, "employee 7"); // a Dialog is a JMS destination
+        jms.commit();
     }
 
     void reply(JMSContext jms, JMSConsumer consumer, Conversations conversations) throws Exception {
-Message request = consumer.receive();
-jms.createProducer().send(request.getJMSReplyTo(), "paid");
-conversations.dialogOf(request).end();
-jms.commit();
+        Message request = consumer.receive();
+        jms.createProducer().send(request.getJMSReplyTo(), "paid");
+        conversations.dialogOf(request).end();
+        jms.commit();
     }
 
     void setPolicy() throws Exception {
-try (Broker broker = Broker.open(Path.of("data"))) {
-    broker.management().setPolicy("orders", QueuePolicy.DEFAULT.withAttempts(5).withAction(Action.DEAD_LETTER));
-}
+        try (Broker broker = Broker.open(Path.of("data"))) {
+            broker.management()
+                    .setPolicy("orders", QueuePolicy.DEFAULT.withAttempts(5).withAction(Action.DEAD_LETTER));
+        }
     }
 
     void migrate() throws Exception {
-ConnectionFactory factory = new ParleyConnectionFactory("parley://host:7680");
+        ConnectionFactory factory = new ParleyConnectionFactory("parley://host:7680");
     }
 
     void process(ConnectionFactory factory) throws Exception {
-Processor carts = Processor.of(factory, "carts", Codec.TEXT)
-        .on("Add", (turn, item) -> turn.setState(turn.state().orElse("") + item.getBody(String.class)))
-        .on("CheckOut", (turn, message) -> {
-            turn.send(turn.dialog(), "Receipt", turn.state().orElse(""));
-            turn.deleteState();
-        })
-        .start();
+        Processor carts = Processor.of(factory, "carts", Codec.TEXT)
+                .on("Add", (turn, item) -> turn.setState(turn.state().orElse("") + item.getBody(String.class)))
+                .on("CheckOut", (turn, message) -> {
+                    turn.send(turn.dialog(), "Receipt", turn.state().orElse(""));
+                    turn.deleteState();
+                })
+                .start();
     }
 
     void giveUp(Processor.Builder<String> builder) throws Exception {
-builder.onFailure((turn, message, cause) -> {
-    if (message.getIntProperty("JMSXDeliveryCount") >= 5) {
-        turn.dialog().endWithError(500, "The order could not be handled");   // the message goes to DLQ
-    }
-});
+        builder.onFailure((turn, message, cause) -> {
+            if (message.getIntProperty("JMSXDeliveryCount") >= 5) {
+                turn.dialog().endWithError(500, "The order could not be handled"); // the message goes to DLQ
+            }
+        });
     }
 
-@MessageDriven(activationConfig = @ActivationConfigProperty(propertyName = "destination", propertyValue = "orders"))
-public class Orders implements MessageListener {
-    public void onMessage(Message message) {
-        // Nobody else has this message's group until every resource of the transaction has committed.
+    @MessageDriven(activationConfig = @ActivationConfigProperty(propertyName = "destination", propertyValue = "orders"))
+    public class Orders implements MessageListener {
+        public void onMessage(Message message) {
+            // Nobody else has this message's group until every resource of the transaction has committed.
+        }
     }
-}
 
-@JMSConnectionFactoryDefinition(name = "java:app/jms/factory", resourceAdapter = "parley")
-@JMSDestinationDefinition(name = "java:app/jms/orders", interfaceName = "jakarta.jms.Queue", resourceAdapter = "parley",
-        className = "io.parley.ra.AdministeredQueue", destinationName = "orders", properties = "destinationName=orders")
-class Resources {}
+    @JMSConnectionFactoryDefinition(name = "java:app/jms/factory", resourceAdapter = "parley")
+    @JMSDestinationDefinition(
+            name = "java:app/jms/orders",
+            interfaceName = "jakarta.jms.Queue",
+            resourceAdapter = "parley",
+            className = "io.parley.ra.AdministeredQueue",
+            destinationName = "orders",
+            properties = "destinationName=orders")
+    class Resources {}
 
     void storeInDatabase() throws Exception {
-PGXADataSource database = new PGXADataSource();
-database.setUrl("jdbc:postgresql://127.0.0.1/shop?user=shop&password=secret");
-ParleyConnectionFactory broker = new ParleyConnectionFactory("parley://127.0.0.1");
+        PGXADataSource database = new PGXADataSource();
+        database.setUrl("jdbc:postgresql://127.0.0.1/shop?user=shop&password=secret");
+        ParleyConnectionFactory broker = new ParleyConnectionFactory("parley://127.0.0.1");
 
-Transactions transactions = Transactions.of(broker, database).logIn(Path.of("transactions")).start();
+        Transactions transactions =
+                Transactions.of(broker, database).logIn(Path.of("transactions")).start();
 
-Processor carts = Processor.of(transactions.connectionFactory(), "carts", Codec.TEXT)
-        .store(JdbcStateStore.of(transactions))
-        .otherwise((turn, item) -> {
-            turn.setState(turn.state().orElse("") + item.getBody(String.class));
-            turn.send(turn.jms().createQueue("totals"), "Cart", turn.state().orElseThrow());
-        })
-        .start();
+        Processor carts = Processor.of(transactions.connectionFactory(), "carts", Codec.TEXT)
+                .store(JdbcStateStore.of(transactions))
+                .otherwise((turn, item) -> {
+                    turn.setState(turn.state().orElse("") + item.getBody(String.class));
+                    turn.send(
+                            turn.jms().createQueue("totals"),
+                            "Cart",
+                            turn.state().orElseThrow());
+                })
+                .start();
     }
 
     void demarcate(Transactions transactions) throws Exception {
-transactions.manager().begin();
-try (JMSContext jms = transactions.connectionFactory().createContext();
-        Connection sql = transactions.dataSource().getConnection()) {
-    // receive, SELECT ... FOR UPDATE, UPDATE, send
-} catch (Exception e) {
-    transactions.manager().rollback();
-    throw e;
-}
-transactions.manager().commit();
+        transactions.manager().begin();
+        try (JMSContext jms = transactions.connectionFactory().createContext();
+                Connection sql = transactions.dataSource().getConnection()) {
+            // receive, SELECT ... FOR UPDATE, UPDATE, send
+        } catch (Exception e) {
+            transactions.manager().rollback();
+            throw e;
+        }
+        transactions.manager().commit();
     }
 
     void listenInSpring(Transactions transactions, MessageListener listener) throws Exception {
-DefaultMessageListenerContainer container = new DefaultMessageListenerContainer();
-container.setConnectionFactory(transactions.connectionFactory());
-container.setTransactionManager(new JtaTransactionManager(transactions.userTransaction(), transactions.manager()));
-container.setSessionTransacted(true);
-container.setDestinationName("carts");
-container.setMessageListener(listener);
+        DefaultMessageListenerContainer container = new DefaultMessageListenerContainer();
+        container.setConnectionFactory(transactions.connectionFactory());
+        container.setTransactionManager(
+                new JtaTransactionManager(transactions.userTransaction(), transactions.manager()));
+        container.setSessionTransacted(true);
+        container.setDestinationName("carts");
+        container.setMessageListener(listener);
     }
 }
