@@ -43,10 +43,12 @@ public final class Contest implements AutoCloseable {
         for (Series series : all) {
             series.warmUp();
         }
-        Series.dropLaggards(all);
         for (int run = 0; run < (row.size() > 0 ? 1 : settings.runs); run++) {
             for (Series series : all) {
                 series.measure();
+            }
+            if (run == 0 && row.size() == 0 && settings.runs > 1) {
+                Series.dropLaggards(all);
             }
         }
         all.forEach(System.err::println);

@@ -16,6 +16,7 @@ final class Series {
     private final Settings settings;
     private final List<Double> rates = new ArrayList<>();
     private double lastRate;
+    private double fastest;
     private boolean dropped;
     private @Nullable String failure;
 
@@ -25,14 +26,14 @@ final class Series {
         this.settings = settings;
     }
 
-    /** Drops each set-up of a peer whose warm-up was under half as fast as the best. */
+    /** Drops each set-up of a peer whose fastest run so far, warm-up included, was under half as fast as the best. */
     static void dropLaggards(List<Series> all) {
         List<Series> peers = all.stream()
                 .filter(series -> series.contender.isPeer() && series.failure == null)
                 .toList();
         double best =
-                peers.stream().mapToDouble(series -> series.lastRate).max().orElse(0);
-        peers.forEach(series -> series.dropped = series.lastRate < best / 2);
+                peers.stream().mapToDouble(series -> series.fastest).max().orElse(0);
+        peers.forEach(series -> series.dropped = series.fastest < best / 2);
     }
 
     void warmUp() throws IOException, InterruptedException {
@@ -44,7 +45,7 @@ final class Series {
             } else if (cold) {
                 // A row that runs once is too long to rehearse.
                 warmUpOn(Suite.MAIN.rows().get(0), seconds);
-                lastRate = 0;
+                fastest = 0;
             }
         } catch (RunFailed e) {
             failure = e.getMessage();
@@ -79,6 +80,7 @@ final class Series {
         int fitting = (int) Math.max(
                 workload.fewestOperations(work.sessions()), Math.min(workload.mostOperations(), lastRate * seconds));
         lastRate = contender.rate(work, work.size() > 0 ? work.size() : Math.min(fitting, settings.mostOperations));
+        fastest = Math.max(fastest, lastRate);
     }
 
     Score score() {
@@ -87,17 +89,15 @@ final class Series {
             return new Score(provider, contender.setUp(), Score.Kind.FAILED, 0, failure);
         }
         return dropped
-                ? new Score(provider, contender.setUp(), Score.Kind.DROPPED, lastRate, "")
+                ? new Score(provider, contender.setUp(), Score.Kind.DROPPED, Score.median(rates), "")
                 : new Score(provider, contender.setUp(), Score.Kind.MEASURED, Score.median(rates), "");
     }
 
     @Override
     public String toString() {
         String outcome = failure != null
-                ? failure
-                : dropped
-                        ? "dropped after a warm-up at " + Math.round(lastRate)
-                        : rates.stream().map(Math::round).toList().toString();
+ ? failure
+ : rates.stream().map(Math::round).toList() + (dropped ? ", and dropped" : "");
         return row.name() + ", " + contender + ": " + outcome;
     }
 }

@@ -12,7 +12,7 @@ public record Score(String provider, String setUp, Kind kind, double rate, Strin
     /** How far a score can be trusted, the least first. */
     public enum Kind {
         FAILED,
-        /** The rate is that of the warm-up. */
+        /** The rate is that of its only run. */
         DROPPED,
         MEASURED
     }

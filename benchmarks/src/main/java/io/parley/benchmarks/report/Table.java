@@ -57,7 +57,7 @@ public final class Table {
         return result.best(provider)
                 .map(score -> switch (score.kind()) {
                     case FAILED -> score.failure().split(":", 2)[0];
-                    case DROPPED -> Figures.rate(score.rate()) + " (warm-up)";
+                    case DROPPED -> Figures.rate(score.rate()) + " (one run)";
                     case MEASURED ->
                         Figures.rate(score.rate()) + (score.setUp().contains("/") ? " (" + score.setUp() + ")" : "");
                 })
@@ -81,7 +81,7 @@ public final class Table {
                 }
             }
             if (!dropped.isEmpty()) {
-                notes.add("dropped after a warm-up at under half of the best peer's: " + String.join(", ", dropped));
+                notes.add("dropped after one run at under half of the best peer's: " + String.join(", ", dropped));
             }
             if (!notes.isEmpty()) {
                 text.append("- ")

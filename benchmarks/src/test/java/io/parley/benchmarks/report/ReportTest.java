@@ -32,7 +32,7 @@ class ReportTest {
     @Test
     void comparesParleyWithTheBestPeerAndNeverRoundsUpToTheGoal() {
         assertThat(table(contested))
-                .contains("| 2,999 | 1,000 (NIO/40) | 300 (warm-up) | 2.99x | 3x | **no** | 6,000 | 50% |");
+                .contains("| 2,999 | 1,000 (NIO/40) | 300 (one run) | 2.99x | 3x | **no** | 6,000 | 50% |");
     }
 
     @Test
