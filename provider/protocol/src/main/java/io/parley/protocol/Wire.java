@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.CompositeByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Wire {
     private static final int MOST_REQUEST_ITEMS = Limits.AFFORDABLE_BYTES / Action.OnDialog.USUAL_BYTES;
+
+    private static final int SHARED_BYTES = 1 << 20;
 
     private Wire() {}
 
@@ -84,8 +88,13 @@ public final class Wire {
         return new UUID(in.readLong(), in.readLong());
     }
 
+    /** A composite buffer shares a long value instead of copying it, so the value must not change. */
     public static void writeBytes(ByteBuf out, byte[] value) {
         writeNumber(out, value.length);
+        if (out instanceof CompositeByteBuf parts && value.length >= SHARED_BYTES) {
+            parts.capacity(parts.writerIndex()).addComponent(true, Unpooled.wrappedBuffer(value));
+            return;
+        }
         if (out.writableBytes() < value.length) {
             // Netty grows a large buffer by fixed steps, so a large transaction would be copied over and over.
             out.ensureWritable(Math.max(value.length, out.capacity() / 2));

@@ -7,8 +7,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.parley.protocol.MalformedException;
 import io.parley.protocol.Text;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +18,12 @@ public final class FrameReader<T> {
     private static final int PART_BYTES = 64 << 10;
 
     private final Function<ByteBuf, T> reader;
-    private final List<byte[]> parts = new ArrayList<>();
+    private final Deque<ByteBuf> parts = new ArrayDeque<>();
     private int allowance;
     private boolean trusted;
     private int partBytes;
+    private int frameLeft;
+    private boolean continued;
     private boolean broken;
 
     /** A stranger gets no more of our memory than {@code firstBytes}. */
@@ -36,15 +38,15 @@ public final class FrameReader<T> {
         trusted = true;
     }
 
-    /** Takes whole frames up to the end of the next value, and returns that, or null if more must arrive first. */
+    /** Takes what has arrived, up to the end of the next value, and returns that, or null if more must arrive first. */
     public @Nullable T next(ByteBuf in) {
         if (broken) {
             in.skipBytes(in.readableBytes());
         }
         try {
-            for (int before = -1; in.readerIndex() != before && in.readableBytes() >= Integer.BYTES; ) {
+            for (int before = -1; in.readerIndex() != before && in.readableBytes() >= (frameLeft > 0 ? 1 : Integer.BYTES); ) {
                 before = in.readerIndex();
-                T value = readFrame(in);
+                T value = frameLeft > 0 ? readPart(in) : readFrame(in);
                 if (value != null) {
                     return value;
                 }
@@ -57,7 +59,7 @@ public final class FrameReader<T> {
         }
     }
 
-    /** Returns the value, if this frame completes one. */
+    /** Returns the value, if this frame is all of one and has arrived. */
     private @Nullable T readFrame(ByteBuf in) {
         int header = in.getInt(in.readerIndex());
         int length = header & ~CONTINUED;
@@ -75,28 +77,33 @@ public final class FrameReader<T> {
         if (header != length && length != FRAME_BYTES) {
             throw new MalformedException("a continued frame is not full");
         }
-        if (in.readableBytes() < Integer.BYTES + length) {
-            return null;
-        }
-        ByteBuf frame = in.skipBytes(Integer.BYTES).readSlice(length);
         if (length == 0) {
-            return null;
-        }
-        if (header == length && parts.isEmpty()) {
-            return reader.apply(frame);
-        }
-        while (frame.isReadable()) {
-            byte[] part = new byte[Math.min(PART_BYTES, frame.readableBytes())];
-            frame.readBytes(part);
-            parts.add(part);
-        }
-        partBytes += length;
-        if (header == length) {
-            ByteBuf whole = Unpooled.wrappedBuffer(parts.size(), parts.toArray(byte[][]::new));
-            parts.clear();
-            partBytes = 0;
-            return reader.apply(whole);
+            in.skipBytes(Integer.BYTES);
+        } else if (header != length || !parts.isEmpty()) {
+            in.skipBytes(Integer.BYTES);
+            frameLeft = length;
+            continued = header != length;
+            partBytes += length;
+        } else if (in.readableBytes() >= Integer.BYTES + length) {
+            return reader.apply(in.skipBytes(Integer.BYTES).readSlice(length));
         }
         return null;
+    }
+
+    /** Takes some of a long value as it comes, so that its frames are not gathered first. Returns it once it is whole. */
+    private @Nullable T readPart(ByteBuf in) {
+        if (parts.isEmpty() || !parts.getLast().isWritable()) {
+            parts.add(Unpooled.wrappedBuffer(new byte[Math.min(PART_BYTES, frameLeft)]).clear());
+        }
+        int count = Math.min(parts.getLast().writableBytes(), in.readableBytes());
+        parts.getLast().writeBytes(in, count);
+        frameLeft -= count;
+        if (frameLeft > 0 || continued) {
+            return null;
+        }
+        ByteBuf whole = Unpooled.wrappedBuffer(parts.size(), parts.toArray(ByteBuf[]::new));
+        parts.clear();
+        partBytes = 0;
+        return reader.apply(whole);
     }
 }
