@@ -40,7 +40,9 @@ public final class BranchId implements Xid {
         }
         String[] parts = text.split(":", -1);
         return new BranchId(
-                Integer.parseInt(parts[0]), HexFormat.of().parseHex(parts[1]), HexFormat.of().parseHex(parts[2]));
+                Integer.parseInt(parts[0]),
+                HexFormat.of().parseHex(parts[1]),
+                HexFormat.of().parseHex(parts[2]));
     }
 
     public static BranchId read(ByteBuf in) {

@@ -44,7 +44,8 @@ public final class FrameReader<T> {
             in.skipBytes(in.readableBytes());
         }
         try {
-            for (int before = -1; in.readerIndex() != before && in.readableBytes() >= (frameLeft > 0 ? 1 : Integer.BYTES); ) {
+            for (int before = -1;
+                    in.readerIndex() != before && in.readableBytes() >= (frameLeft > 0 ? 1 : Integer.BYTES); ) {
                 before = in.readerIndex();
                 T value = frameLeft > 0 ? readPart(in) : readFrame(in);
                 if (value != null) {
@@ -93,7 +94,8 @@ public final class FrameReader<T> {
     /** Takes some of a long value as it comes, so that its frames are not gathered first. Returns it once it is whole. */
     private @Nullable T readPart(ByteBuf in) {
         if (parts.isEmpty() || !parts.getLast().isWritable()) {
-            parts.add(Unpooled.wrappedBuffer(new byte[Math.min(PART_BYTES, frameLeft)]).clear());
+            parts.add(Unpooled.wrappedBuffer(new byte[Math.min(PART_BYTES, frameLeft)])
+                    .clear());
         }
         int count = Math.min(parts.getLast().writableBytes(), in.readableBytes());
         parts.getLast().writeBytes(in, count);

@@ -2,6 +2,7 @@ package io.parley.protocol.message;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.parley.protocol.MalformedException;
 import io.parley.protocol.Values;
 
 /** A whole message. The headers come first, so that they can be read without the body. */

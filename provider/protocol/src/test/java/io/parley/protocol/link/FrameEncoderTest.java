@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
+import io.parley.protocol.Delivery;
 import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Reply;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -44,6 +47,27 @@ class FrameEncoderTest {
         assertThat(readBack().equals(written)).isTrue();
     }
 
+    @Test
+    void longBodiesAndShortOnesBetweenThemArriveUnchanged() {
+        Random random = new Random(3);
+        List<Delivery> messages = new ArrayList<>();
+        for (int length : List.of(10, 3 << 20, 1 << 20, 0, (1 << 20) - 1, 5_000_001, 7)) {
+            byte[] content = new byte[length];
+            random.nextBytes(content);
+            messages.add(new Delivery(1, 1, true, null, Map.of(), content));
+        }
+        write(new Reply(1, 1, new Event.Page(messages, true)));
+        channel.flush();
+
+        Event.Page page = (Event.Page) readBack().get(0).event();
+        assertThat(page.more()).isTrue();
+        assertThat(page.messages())
+                .zipSatisfy(
+                        messages,
+                        (read, sent) -> assertThat(Arrays.mismatch(read.content(), sent.content()))
+                                .isEqualTo(-1));
+    }
+
     private static Reply reply(long id, int length) {
         return new Reply(1, id, new Event.Failed(Fault.LIMIT, "x".repeat(length)));
     }
@@ -53,6 +77,7 @@ class FrameEncoderTest {
         channel.write(reply, channel.voidPromise());
     }
 
+    /** The bytes arrive in pieces of any size. */
     private List<Reply> readBack() {
         ByteBuf stream = Unpooled.buffer();
         for (ByteBuf part; (part = channel.readOutbound()) != null; part.release()) {
@@ -61,8 +86,13 @@ class FrameEncoderTest {
         FrameReader<Reply> frames = new FrameReader<>(Reply::read, 0);
         frames.trustPeer(Integer.MAX_VALUE);
         List<Reply> replies = new ArrayList<>();
-        for (Reply reply; (reply = frames.next(stream)) != null; ) {
-            replies.add(reply);
+        Random random = new Random(2);
+        int end = stream.writerIndex();
+        for (int arrived = 0; arrived < end; ) {
+            arrived = Math.min(end, arrived + 1 + random.nextInt(1 << random.nextInt(20)));
+            for (Reply reply; (reply = frames.next(stream.writerIndex(arrived))) != null; ) {
+                replies.add(reply);
+            }
         }
         return replies;
     }
