@@ -43,7 +43,7 @@ public final class Broker implements AutoCloseable {
     /**
      * Starts a broker on a data directory, which is created if need be.
      *
-     * @throws JournalException if the directory is in use or damaged, or the JVM lacks the flags that the journal needs
+     * @throws io.parley.broker.journal.JournalException if the directory is in use or damaged, or the JVM lacks the flags that the journal needs
      */
     public static Broker open(Path directory) {
         return open(BrokerSettings.in(directory));
@@ -52,8 +52,8 @@ public final class Broker implements AutoCloseable {
     /**
      * Starts a broker, as {@link #open(Path)} does, with the declarations and listeners of its configuration file.
      *
-     * @throws ConfigurationException if that file cannot be used
-     * @throws UncheckedIOException if a listener's address cannot be bound
+     * @throws io.parley.broker.config.ConfigurationException if that file cannot be used
+     * @throws java.io.UncheckedIOException if a listener's address cannot be bound
      */
     public static Broker open(BrokerSettings settings) {
         Path file = settings.config();
@@ -83,7 +83,7 @@ public final class Broker implements AutoCloseable {
      * Accepts TCP connections on loopback, and returns the port.
      *
      * @param port 0 for any that is free
-     * @throws UncheckedIOException if the port cannot be bound
+     * @throws java.io.UncheckedIOException if the port cannot be bound
      */
     public int listen(int port) {
         return bind(new Listener(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), null));

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * What an operator can see and do. It comes from {@link Broker#management()}, or from {@link RemoteManagement} in
  * another process. Each call returns once its effect is on disk. None changes the order in a group, and only {@link
  * #rollBackHolder} and {@link #decideHeuristically} end a holder's work. A call that is refused throws {@link
- * ManagementException}.
+ * io.parley.broker.management.ManagementException}.
  *
  * <p>A {@code queue} is a queue's name, or the {@linkplain QueueDetails#name name that is listed} for a subscription
  * or a temporary queue.

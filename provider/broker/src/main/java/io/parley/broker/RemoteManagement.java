@@ -25,7 +25,7 @@ public interface RemoteManagement extends Management, AutoCloseable {
      * Connects with a login that takes the place of the URL's own, unless the user is null.
      *
      * @param url as for a connection factory
-     * @throws ManagementException if the URL is wrong, the login is refused, or no broker answers
+     * @throws io.parley.broker.management.ManagementException if the URL is wrong, the login is refused, or no broker answers
      */
     static RemoteManagement connect(String url, @Nullable String user, @Nullable String password) {
         return ManagementProxy.connect(url, user, password);

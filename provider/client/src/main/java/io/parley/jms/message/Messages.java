@@ -102,7 +102,7 @@ public final class Messages {
      * @param content is kept, and never changed or exposed
      * @param extraProperties the broker's, which replace the sender's of the same name
      * @param receipt what {@link #receiptOf} returns; without one, {@code acknowledge()} does nothing
-     * @throws MalformedException if the content is not a message
+     * @throws io.parley.protocol.MalformedException if the content is not a message
      */
     public static Message decode(
             byte[] content,
