@@ -324,7 +324,7 @@ public interface Command extends Encodable {
         }
 
         private static String readBounded(ByteBuf in) {
-            return in.readString(Wire.readLength(in, MOST_BYTES), UTF_8);
+            return in.readCharSequence(Wire.readLength(in, MOST_BYTES), UTF_8).toString();
         }
 
         @Override

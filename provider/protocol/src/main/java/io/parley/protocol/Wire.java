@@ -77,7 +77,7 @@ public final class Wire {
     }
 
     public static String readString(ByteBuf in) {
-        return in.readString(readLength(in), UTF_8);
+        return in.readCharSequence(readLength(in), UTF_8).toString();
     }
 
     public static void writeId(ByteBuf out, UUID id) {
