@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class EnlistingConnection extends Forwarder {
     final TransactionManager manager;
     final TransactionSynchronizationRegistry registry;
+    private final boolean commitLoneSends;
     private final DeferredClose life = new DeferredClose("connection", this::dispose);
     private final Set<EnlistingSession> sessions = ConcurrentHashMap.newKeySet();
     private volatile XAConnection connection;
@@ -24,11 +25,13 @@ final class EnlistingConnection extends Forwarder {
             XAConnection connection,
             @Nullable IdleConnections home,
             TransactionManager manager,
-            TransactionSynchronizationRegistry registry) {
+            TransactionSynchronizationRegistry registry,
+            boolean commitLoneSends) {
         this.connection = connection;
         this.home = home;
         this.manager = manager;
         this.registry = registry;
+        this.commitLoneSends = commitLoneSends;
     }
 
     @Override
@@ -45,7 +48,8 @@ final class EnlistingConnection extends Forwarder {
         life.checkOpen();
         if (name.equals("createSession")) {
             used = true;
-            EnlistingSession session = new EnlistingSession(this, connection.createXASession());
+            EnlistingSession session = new EnlistingSession(
+                    this, connection.createXASession(), commitLoneSends && !asksForTransactions(arguments));
             life.hold();
             sessions.add(session);
             return session.as(Session.class);
@@ -73,6 +77,11 @@ final class EnlistingConnection extends Forwarder {
     void closed(EnlistingSession session) {
         sessions.remove(session);
         life.letGo();
+    }
+
+    /** Whether the arguments of {@code createSession} show that its caller expects to commit or roll back. */
+    private static boolean asksForTransactions(Object[] arguments) {
+        return arguments.length > 0 && (arguments[0].equals(true) || arguments[0].equals(Session.SESSION_TRANSACTED));
     }
 
     private void dispose() throws JMSException {

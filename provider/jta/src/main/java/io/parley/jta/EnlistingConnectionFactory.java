@@ -25,10 +25,20 @@ public final class EnlistingConnectionFactory implements ConnectionFactory, Auto
     private final XAConnectionFactory broker;
     private final TransactionManager manager;
     private final TransactionSynchronizationRegistry registry;
+    private final boolean commitLoneSends;
 
     /** For a transaction manager of your own, whose recovery is yours to set up. {@link Transactions} does both. */
     public EnlistingConnectionFactory(
             XAConnectionFactory broker, TransactionManager manager, TransactionSynchronizationRegistry registry) {
+        this(broker, manager, registry, false);
+    }
+
+    EnlistingConnectionFactory(
+            XAConnectionFactory broker,
+            TransactionManager manager,
+            TransactionSynchronizationRegistry registry,
+            boolean commitLoneSends) {
+        this.commitLoneSends = commitLoneSends;
         this.broker = requireNonNull(broker, "broker");
         this.idle = new IdleConnections(broker);
         this.manager = requireNonNull(manager, "manager");
@@ -37,12 +47,13 @@ public final class EnlistingConnectionFactory implements ConnectionFactory, Auto
 
     @Override
     public Connection createConnection() throws JMSException {
-        return new EnlistingConnection(idle.take(), idle, manager, registry).as(Connection.class);
+        return new EnlistingConnection(idle.take(), idle, manager, registry, commitLoneSends).as(Connection.class);
     }
 
     @Override
     public Connection createConnection(String user, String password) throws JMSException {
-        return new EnlistingConnection(broker.createXAConnection(user, password), null, manager, registry)
+        return new EnlistingConnection(
+                        broker.createXAConnection(user, password), null, manager, registry, commitLoneSends)
                 .as(Connection.class);
     }
 

@@ -18,11 +18,13 @@ final class EnlistingSession extends Forwarder {
     private final XASession session;
     private final DeferredClose life;
     private final Enlistment enlistment;
+    private final boolean commitLoneSends;
     private final Set<MessageConsumer> consumers = ConcurrentHashMap.newKeySet();
 
-    EnlistingSession(EnlistingConnection connection, XASession session) {
+    EnlistingSession(EnlistingConnection connection, XASession session, boolean commitLoneSends) {
         this.connection = connection;
         this.session = session;
+        this.commitLoneSends = commitLoneSends;
         this.life = new DeferredClose("session", () -> {
             try {
                 session.close();
@@ -96,10 +98,26 @@ final class EnlistingSession extends Forwarder {
                         "A message listener would run outside any JTA transaction: call receive in one, or use a Processor");
             }
             if ((name.equals("send") || name.startsWith("receive")) && !enlistment.joinIfAny()) {
+                if (name.equals("send") && commitLoneSends) {
+                    sendAlone(method, arguments);
+                    return null;
+                }
                 throw new jakarta.jms.IllegalStateException(
                         "This thread has no JTA transaction: begin one, or use the plain connection factory");
             }
             return forward(target, method, arguments);
+        }
+
+        private void sendAlone(Method send, Object[] arguments) throws Throwable {
+            connection.manager.begin();
+            try {
+                enlistment.joinIfAny();
+                forward(target, send, arguments);
+            } catch (Throwable e) {
+                connection.manager.rollback();
+                throw e;
+            }
+            enlistment.commit();
         }
 
         @Override

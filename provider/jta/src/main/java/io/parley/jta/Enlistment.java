@@ -3,6 +3,8 @@ package io.parley.jta;
 import io.parley.jms.xa.ParleyXAResource;
 import jakarta.jms.JMSException;
 import jakarta.jms.TransactionRolledBackException;
+import jakarta.transaction.HeuristicMixedException;
+import jakarta.transaction.HeuristicRollbackException;
 import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
@@ -53,13 +55,31 @@ final class Enlistment {
             }
             return transaction != null;
         } catch (SystemException | RollbackException | IllegalStateException e) {
-            JMSException failure = new TransactionRolledBackException(
-                    "The session cannot join this thread's transaction, which is rolled back: " + e.getMessage());
-            failure.setLinkedException(e);
-            failure.initCause(e);
+            JMSException failure = linked(
+                    new TransactionRolledBackException(
+                            "The session cannot join this thread's transaction, which is rolled back: "
+                                    + e.getMessage()),
+                    e);
             doom(failure);
             throw failure;
         }
+    }
+
+    /** Commits the thread's transaction, for a caller that expects the exceptions of JMS. */
+    void commit() throws JMSException {
+        try {
+            manager.commit();
+        } catch (RollbackException e) {
+            throw linked(new TransactionRolledBackException("The transaction was rolled back: " + e.getMessage()), e);
+        } catch (HeuristicMixedException | HeuristicRollbackException | SystemException e) {
+            throw linked(new JMSException("The transaction may or may not have committed: " + e), e);
+        }
+    }
+
+    private static JMSException linked(JMSException failure, Exception cause) {
+        failure.setLinkedException(cause);
+        failure.initCause(cause);
+        return failure;
     }
 
     /** A transaction manager does not tell the resources when it suspends a transaction. */

@@ -67,7 +67,7 @@ public final class Transactions implements AutoCloseable {
         TransactionSynchronizationRegistry registry = jta.getTransactionSynchronizationRegistry();
         dataSource = keep(database.pool(
                 settings.poolSize, new NarayanaTransactionIntegration(manager, registry, Database.RESOURCE_NAME)));
-        connectionFactory = keep(new EnlistingConnectionFactory(broker, manager, registry));
+        connectionFactory = keep(new EnlistingConnectionFactory(broker, manager, registry, settings.commitLoneSends));
         keep(new Recovery(broker, database, log));
     }
 
@@ -135,6 +135,7 @@ public final class Transactions implements AutoCloseable {
         private @Nullable String name;
         private int poolSize = 20;
         private int timeoutSeconds = 60;
+        private boolean commitLoneSends;
 
         private Builder(XAConnectionFactory broker, XADataSource database) {
             this.broker = requireNonNull(broker, "broker");
@@ -176,6 +177,15 @@ public final class Transactions implements AutoCloseable {
                 throw new IllegalArgumentException("timeout must be from 1 second to 365 days, but is " + timeout);
             }
             timeoutSeconds = (int) timeout.toSeconds();
+            return this;
+        }
+
+        /**
+         * Lets a {@link jakarta.jms.Session} that was not asked to be transacted send while its thread has no
+         * transaction. Each such send commits by itself. Receives still need a transaction.
+         */
+        public Builder commitLoneSends() {
+            commitLoneSends = true;
             return this;
         }
 
