@@ -27,9 +27,11 @@
     <module>provider/jta</module>
     <module>provider/server</module>
     <module>provider/junit</module>
+    <module>provider/spring-boot</module>
     <module>ra</module>
     <module>examples</module>
     <module>examples/server</module>
+    <module>examples/spring-boot</module>
     <module>benchmarks</module>
     <module>tck-tests</module>
   </modules>
@@ -41,6 +43,9 @@
     <internal>false</internal>
     <jms.version>3.1.0</jms.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <spring.version>7.1.0</spring.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-boot-3.version>3.5.16</spring-boot-3.version>
     <!-- What Chronicle Queue needs in any JVM that runs a broker. -->
     <broker.flags>--add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED</broker.flags>
     <!-- Records carry message bodies as arrays, and are never compared. -->
@@ -86,6 +91,11 @@
       <dependency>
         <groupId>io.parley</groupId>
         <artifactId>parley-jta</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
+        <artifactId>parley-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -382,6 +392,12 @@
     </profile>
     <profile>
       <id>ledger</id>
+      <build>
+        <defaultGoal>compile</defaultGoal>
+      </build>
+    </profile>
+    <profile>
+      <id>spring-boot</id>
       <build>
         <defaultGoal>compile</defaultGoal>
       </build>

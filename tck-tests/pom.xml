@@ -19,6 +19,19 @@
     <excludedGroups>slow</excludedGroups>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- One version of Spring for Camel and Boot. -->
+      <dependency>
+        <groupId>org.springframework</groupId>
+        <artifactId>spring-framework-bom</artifactId>
+        <version>${spring.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.parley</groupId>
@@ -72,9 +85,20 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.springframework</groupId>
-      <artifactId>spring-jms</artifactId>
-      <version>7.0.11</version>
+      <groupId>io.parley</groupId>
+      <artifactId>parley-spring-boot-starter</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-logging</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-jdbc</artifactId>
+      <version>${spring-boot.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -261,6 +285,22 @@
                   <goal>install</goal>
                   <goal>run</goal>
                 </goals>
+              </execution>
+              <!-- The applications that SpringBootIT runs. -->
+              <execution>
+                <id>spring-boot</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <projectsDirectory>src/it/spring</projectsDirectory>
+                  <cloneProjectsTo>${project.build.directory}/spring</cloneProjectsTo>
+                  <goals combine.self="override">
+                    <goal>package</goal>
+                  </goals>
+                  <mavenOpts>-XX:TieredStopAtLevel=1</mavenOpts>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -40,12 +40,10 @@ final class Application {
     public static void main(String[] arguments) throws Exception {
         String url = arguments[1];
         Path log = Path.of(arguments[2], "log");
-        Path signal = Path.of(arguments[2], "go");
-        Moment moment = Moment.valueOf(arguments[4]);
         ParleyConnectionFactory broker = new ParleyConnectionFactory(arguments[0]);
         Transactions.Builder builder = Transactions.of(
-                Tap.on(XAConnectionFactory.class, broker, step -> stopAt(moment, "broker " + step, signal)),
-                Tap.on(XADataSource.class, Databases.xa(url), step -> stopAt(moment, "database " + step, signal)));
+                Tap.on(XAConnectionFactory.class, broker, stopper("broker", arguments)),
+                Tap.on(XADataSource.class, Databases.xa(url), stopper("database", arguments)));
         Transactions transactions =
                 (arguments[3].equals("directory") ? builder.logIn(log) : builder.logInDatabase("app")).start();
         Processor.of(transactions.connectionFactory(), "work", Codec.TEXT)
@@ -58,9 +56,17 @@ final class Application {
                             turn.state().orElseThrow());
                 })
                 .start();
+        report(url, "parley_state", log, transactions);
+    }
+
+    static Tap.Hook stopper(String resource, String[] arguments) {
+        return step -> stopAt(Moment.valueOf(arguments[4]), resource + " " + step, Path.of(arguments[2], "go"));
+    }
+
+    static void report(String url, String table, Path log, Transactions transactions) throws Exception {
         while (true) {
             try {
-                System.out.println("rows " + Databases.run(url, "SELECT state FROM parley_state") + ", in doubt "
+                System.out.println("rows " + Databases.run(url, "SELECT state FROM " + table) + ", in doubt "
                         + Databases.inDoubt(url) + ", logged " + Databases.logEntries(url, log, transactions.nodeId())
                         + ".");
             } catch (SQLException e) {

@@ -44,6 +44,11 @@ abstract class CrashMatrix {
 
     abstract String newDatabase() throws SQLException;
 
+    /** One that takes the arguments of {@link Application}, and does as it does. */
+    Class<?> program() {
+        return Application.class;
+    }
+
     @BeforeEach
     void startBroker() throws Exception {
         broker = new BrokerProcess(directory.resolve("broker"), "-XX:TieredStopAtLevel=1");
@@ -66,7 +71,7 @@ abstract class CrashMatrix {
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
                         System.getProperty("java.class.path"),
-                        Application.class.getName(),
+                        program().getName(),
                         broker.url(),
                         url,
                         directory.toString(),

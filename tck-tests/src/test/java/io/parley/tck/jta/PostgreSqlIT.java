@@ -13,6 +13,8 @@ import io.parley.tck.support.TestBroker;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -98,6 +100,20 @@ class PostgreSqlIT {
                     return null;
                 };
             };
+        }
+    }
+
+    @Nested
+    class CrashesThroughTheStarter extends Crashes {
+        @Override
+        Class<?> program() {
+            return StarterApplication.class;
+        }
+
+        /** Each victim at each moment, with the two kinds of log in turn. */
+        static Stream<Arguments> cells() {
+            List<Arguments> all = Crashes.cells().toList();
+            return IntStream.range(0, all.size() / 2).mapToObj(index -> all.get(index + index % 2 * all.size() / 2));
         }
     }
 

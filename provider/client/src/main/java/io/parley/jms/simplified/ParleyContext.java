@@ -310,7 +310,8 @@ public sealed class ParleyContext implements JMSContext permits ParleyXAContext 
         return open.createSession(sessionMode);
     }
 
-    final synchronized Session session() {
+    /** The session underneath, for a framework that uses the classic API. */
+    public final synchronized Session session() {
         checkOpen();
         Session current = session;
         if (current == null) {

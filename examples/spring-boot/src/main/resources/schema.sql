@@ -1,0 +1,1 @@
+CREATE TABLE IF NOT EXISTS deliveries (item VARCHAR NOT NULL, quantity INT NOT NULL);

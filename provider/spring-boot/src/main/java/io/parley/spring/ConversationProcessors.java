@@ -1,0 +1,99 @@
+package io.parley.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.parley.conversation.processor.Processor;
+import io.parley.conversation.processor.StateStore;
+import io.parley.jta.JdbcStateStore;
+import io.parley.jta.Transactions;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+
+/** Finds the methods with {@link ConversationHandler}, and runs a processor for each queue while the application runs. */
+final class ConversationProcessors implements SmartInitializingSingleton, SmartLifecycle {
+    private final ConfigurableListableBeanFactory beans;
+    private final ParleyProperties.Handlers settings;
+    private final List<Processor.Builder<?>> builders = new ArrayList<>();
+    private final List<Processor> running = new ArrayList<>();
+
+    ConversationProcessors(ConfigurableListableBeanFactory beans, ParleyProperties.Handlers settings) {
+        this.beans = beans;
+        this.settings = settings;
+    }
+
+    @Override
+    public synchronized void afterSingletonsInstantiated() {
+        Map<String, QueueHandlers> queues = new TreeMap<>();
+        for (String name : beans.getBeanNamesForType(Object.class, false, false)) {
+            Class<?> type = AutoProxyUtils.determineTargetClass(beans, name);
+            if (type != null
+                    && !type.getName().startsWith("org.springframework.")
+                    && !ScopedProxyUtils.isScopedTarget(name)) {
+                collect(name, type, queues);
+            }
+        }
+        StateStore store = queues.isEmpty() ? null : store();
+        for (QueueHandlers handlers : queues.values()) {
+            Processor.Builder<?> builder =
+                    handlers.processor().maxReaders(settings.maxReaders()).messagesPerTurn(settings.messagesPerTurn());
+            builders.add(store == null ? builder : builder.store(store));
+        }
+    }
+
+    @Override
+    public synchronized void start() {
+        try {
+            builders.forEach(builder -> running.add(builder.start()));
+        } catch (RuntimeException e) {
+            // Those that did start would keep the JVM alive.
+            stop();
+            throw e;
+        }
+    }
+
+    @Override
+    public synchronized void stop() {
+        running.forEach(Processor::close);
+        running.clear();
+    }
+
+    @Override
+    public synchronized boolean isRunning() {
+        return !running.isEmpty();
+    }
+
+    private void collect(String name, Class<?> type, Map<String, QueueHandlers> queues) {
+        MethodIntrospector.MetadataLookup<ConversationHandler> lookup =
+                method -> AnnotatedElementUtils.findMergedAnnotation(method, ConversationHandler.class);
+        MethodIntrospector.selectMethods(type, lookup)
+                .forEach((method, annotation) -> queues.computeIfAbsent(
+                                requireNonNull(beans.resolveEmbeddedValue(annotation.queue())),
+                                queue -> new QueueHandlers(queue, beans))
+                        .add(new HandlerMethod(beans.getBean(name), type, method, annotation)));
+    }
+
+    /** The application's own, or with XA the database. Otherwise the broker keeps the state. */
+    private @Nullable StateStore store() {
+        StateStore own = beans.getBeanProvider(StateStore.class).getIfAvailable();
+        Transactions transactions = beans.getBeanProvider(Transactions.class).getIfAvailable();
+        try {
+            return own != null || transactions == null ? own : JdbcStateStore.of(transactions);
+        } catch (SQLException e) {
+            throw new StartFailure(
+                    "Conversation handlers cannot keep their state in the database: " + e.getMessage(),
+                    "Let the application create the table parley_state, or define a JdbcStateStore bean.",
+                    e);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.parley.spring;
+
+import io.parley.jms.ParleyConnectionFactory;
+import io.parley.jta.Transactions;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.XAConnectionFactory;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Primary;
+import org.springframework.core.env.Environment;
+import org.springframework.jms.config.DefaultJmsListenerContainerFactory;
+import org.springframework.jms.listener.DefaultMessageListenerContainer;
+import org.springframework.transaction.TransactionManager;
+import org.springframework.transaction.jta.JtaTransactionManager;
+
+/** Makes beans of the parts of {@link Transactions}. Only the {@link TransactionsOwner} closes them. */
+@Configuration(proxyBeanMethods = false)
+@Conditional(XaEnabled.class)
+class XaConfiguration {
+
+    @Bean
+    @ConditionalOnMissingBean(XAConnectionFactory.class)
+    ParleyConnectionFactory parleyConnectionFactory(ParleyProperties properties) {
+        return BrokerFactories.open(properties);
+    }
+
+    @Bean
+    TransactionsOwner parleyTransactionsOwner(
+            XAConnectionFactory broker, ParleyProperties properties, Environment environment) {
+        return new TransactionsOwner(broker, properties.xa(), environment);
+    }
+
+    /** Asking for the data source is what starts them. */
+    @Bean(destroyMethod = "")
+    Transactions parleyTransactions(TransactionsOwner owner, ObjectProvider<DataSource> dataSources) {
+        dataSources.forEach(unused -> {});
+        return owner.transactions();
+    }
+
+    @Bean(destroyMethod = "")
+    @Primary
+    ConnectionFactory parleyEnlistingConnectionFactory(Transactions transactions) {
+        return transactions.connectionFactory();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(TransactionManager.class)
+    JtaTransactionManager transactionManager(Transactions transactions) {
+        JtaTransactionManager manager =
+                new JtaTransactionManager(transactions.userTransaction(), transactions.manager());
+        manager.setTransactionSynchronizationRegistry(transactions.registry());
+        return manager;
+    }
+
+    @Bean
+    SmartInitializingSingleton parleyTransactionManagerCheck(ObjectProvider<TransactionManager> managers) {
+        return () -> {
+            if (!(managers.getIfUnique() instanceof JtaTransactionManager)) {
+                throw new StartFailure(
+                        "parley.xa.enabled is set, but @Transactional would not use a JtaTransactionManager.",
+                        "Remove your own transaction manager, or add a @Primary JtaTransactionManager on the bean"
+                                + " io.parley.jta.Transactions.");
+            }
+        };
+    }
+
+    /**
+     * With a transaction manager, Boot's containers would close their consumers after each receive. That is slow, and
+     * misses what a topic gets in between.
+     */
+    @Bean
+    static BeanPostProcessor parleyConsumerKeeper(ConfigurableListableBeanFactory beans) {
+        return new BeanPostProcessor() {
+            @Override
+            public Object postProcessBeforeInitialization(Object bean, String name) {
+                if (bean instanceof DefaultJmsListenerContainerFactory containers && isBoots(beans, name)) {
+                    containers.setCacheLevel(DefaultMessageListenerContainer.CACHE_CONSUMER);
+                }
+                return bean;
+            }
+        };
+    }
+
+    private static boolean isBoots(ConfigurableListableBeanFactory beans, String name) {
+        return beans.containsBeanDefinition(name)
+                && String.valueOf(beans.getBeanDefinition(name).getFactoryBeanName())
+                        .startsWith("org.springframework.boot.");
+    }
+}

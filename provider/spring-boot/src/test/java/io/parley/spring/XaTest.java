@@ -1,0 +1,203 @@
+package io.parley.spring;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.parley.conversation.Conversations;
+import io.parley.jta.Transactions;
+import jakarta.jms.JMSContext;
+import jakarta.transaction.Status;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
+import javax.sql.XAConnection;
+import javax.sql.XADataSource;
+import javax.transaction.xa.XAResource;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.h2.jdbcx.JdbcDataSource;
+import org.junit.jupiter.api.Test;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jms.annotation.JmsListener;
+import org.springframework.jms.config.JmsListenerEndpointRegistry;
+import org.springframework.jms.core.JmsTemplate;
+import org.springframework.jms.listener.DefaultMessageListenerContainer;
+import org.springframework.messaging.handler.annotation.Header;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
+
+class XaTest extends WithApplication {
+
+    static class Recorder {
+        @Autowired
+        JdbcTemplate sql;
+
+        @Autowired
+        JmsTemplate jms;
+
+        @JmsListener(id = "recorder", destination = "work", concurrency = "2")
+        @Transactional
+        void record(String text, @Header("JMSXDeliveryCount") int attempt) {
+            sql.update("INSERT INTO seen VALUES (?)", text + " at attempt " + attempt);
+            jms.convertAndSend("replies", text + " at attempt " + attempt);
+            if (text.equals("A1") && attempt == 1) {
+                throw new IllegalStateException("The first attempt fails");
+            }
+        }
+    }
+
+    /** A database whose two-phase commits wait. */
+    static class SlowDatabase {
+        final CompletableFuture<Void> committing = new CompletableFuture<>();
+        final CompletableFuture<Void> mayCommit = new CompletableFuture<>();
+
+        @Bean
+        XADataSource slow(@Value("${spring.datasource.url}") String url) {
+            JdbcDataSource source = new JdbcDataSource();
+            source.setURL(url);
+            return (XADataSource) slowed(XADataSource.class, source);
+        }
+
+        private Object slowed(Class<?> type, Object target) {
+            ProxyFactory proxy = new ProxyFactory(type, (MethodInterceptor) call -> {
+                if (call.getMethod().getName().equals("commit")) {
+                    committing.complete(null);
+                    mayCommit.join();
+                }
+                Class<?> result = call.getMethod().getReturnType();
+                return result == XAConnection.class || result == XAResource.class
+                        ? slowed(result, call.proceed())
+                        : call.proceed();
+            });
+            proxy.setTarget(target);
+            return proxy.getProxy();
+        }
+    }
+
+    static class OwnDataSource {
+        @Bean
+        DataSource own(@Value("${spring.datasource.url}") String url) {
+            return new DriverManagerDataSource(url);
+        }
+    }
+
+    static class OwnManager {
+        @Bean
+        DataSourceTransactionManager own(DataSource source) {
+            return new DataSourceTransactionManager(source);
+        }
+    }
+
+    @Override
+    List<String> defaults() {
+        return List.of(
+                "parley.xa.enabled=true",
+                "spring.datasource.url=jdbc:h2:" + directory.resolve("h2") + ";WRITE_DELAY=0");
+    }
+
+    @Test
+    void theRowTheReplyAndTheReceiveCommitTogether() {
+        startRecording(Recorder.class);
+        send(null, "A1", "A2");
+        assertThat(receive("replies", 2)).containsExactly("A1 at attempt 2", "A2 at attempt 1");
+        assertThat(seen()).containsExactly("A1 at attempt 2", "A2 at attempt 1");
+        assertThat(application.getBean(JmsListenerEndpointRegistry.class).getListenerContainer("recorder"))
+                .isInstanceOfSatisfying(
+                        DefaultMessageListenerContainer.class,
+                        container -> assertThat(container.getCacheLevel())
+                                .isEqualTo(DefaultMessageListenerContainer.CACHE_CONSUMER));
+    }
+
+    @Test
+    void theGroupAndTheReplyWaitForTheDatabasesCommit() {
+        startRecording(Recorder.class, SlowDatabase.class);
+        SlowDatabase database = application.getBean(SlowDatabase.class);
+        send(null, "B1");
+        try (JMSContext jms = plain.createContext(JMSContext.SESSION_TRANSACTED)) {
+            database.committing.join();
+            assertThat(Conversations.of(jms).lockGroup(jms.createQueue("work"), "B", Duration.ofMillis(100)))
+                    .isEmpty();
+            assertThat(receive("replies", 0)).isEmpty();
+        } finally {
+            database.mayCommit.complete(null);
+        }
+        assertThat(receive("replies", 1)).containsExactly("B1 at attempt 1");
+        assertThat(seen()).containsExactly("B1 at attempt 1");
+    }
+
+    @Test
+    void aTemplateSendsWithOrWithoutATransactionAndReceivesOnlyInOne() throws Exception {
+        start("parley.xa.enabled=yes");
+        assertThat(connectionsUsedByTenSends()).isOne();
+        TransactionTemplate transactions = application.getBean(TransactionTemplate.class);
+        transactions.executeWithoutResult(status -> {
+            template().convertAndSend("work", "undone");
+            status.setRollbackOnly();
+        });
+        template().convertAndSend("work", "alone");
+
+        assertThatThrownBy(() -> template().receive("work")).hasMessageContaining("no JTA transaction");
+        assertThat(transactions.<Object>execute(status -> template().receiveAndConvert("work")))
+                .isEqualTo("alone");
+        template().setSessionTransacted(true);
+        assertThatThrownBy(() -> template().convertAndSend("work", "x")).hasMessageContaining("no JTA transaction");
+        assertThat(receive("work", 0)).isEmpty();
+    }
+
+    @Test
+    void afterATimeOutASendDoesNotCommitByItself() {
+        start("spring.transaction.default-timeout=1");
+        Transactions transactions = application.getBean(Transactions.class);
+        assertThatThrownBy(() -> application.getBean(TransactionTemplate.class).executeWithoutResult(status -> {
+                    await().pollInSameThread()
+                            .until(() -> transactions.manager().getStatus() == Status.STATUS_ROLLEDBACK);
+                    template().convertAndSend("work", "late");
+                }))
+                .hasMessageContaining("cannot join");
+        assertThat(receive("work", 0)).isEmpty();
+    }
+
+    @Test
+    void aHandlersStateIsInTheDatabaseAndOutlastsARestart() {
+        start(HandlersTest.Carts.class);
+        send("Add", "A1");
+        send("Show", "A2");
+        assertThat(receive("replies", 1)).containsExactly("A1");
+        String node = application.getBean(Transactions.class).nodeId();
+        application.close();
+
+        start(HandlersTest.Carts.class);
+        assertThat(application.getBean(Transactions.class).nodeId()).isEqualTo(node);
+        assertThat(sql().queryForObject("SELECT state FROM parley_state", byte[].class))
+                .isEqualTo("A1".getBytes(UTF_8));
+    }
+
+    @Test
+    void whatWouldNotBeAtomicStopsTheStart() {
+        assertThat(analysis(OwnDataSource.class)).contains("XADataSource bean");
+        assertThat(analysis(OwnManager.class)).contains("JtaTransactionManager");
+        assertThat(analysis("spring.datasource.url=jdbc:h2:" + directory.resolve("delayed")))
+                .contains("WRITE_DELAY=0");
+    }
+
+    private void startRecording(Object... parts) {
+        start(parts);
+        sql().execute("CREATE TABLE seen (text VARCHAR)");
+    }
+
+    private List<String> seen() {
+        return sql().queryForList("SELECT text FROM seen ORDER BY text", String.class);
+    }
+
+    private JdbcTemplate sql() {
+        return application.getBean(JdbcTemplate.class);
+    }
+}

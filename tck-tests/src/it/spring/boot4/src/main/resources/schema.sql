@@ -1,0 +1,2 @@
+CREATE TABLE customers (name VARCHAR PRIMARY KEY, paid BIGINT NOT NULL);
+INSERT INTO customers VALUES ('ada', 0);
