@@ -10,6 +10,7 @@ import io.parley.benchmarks.report.Table;
 import io.parley.benchmarks.studies.DeepBacklog;
 import io.parley.benchmarks.studies.IdleCost;
 import io.parley.benchmarks.studies.Latency;
+import io.parley.benchmarks.studies.ManyGroups;
 import io.parley.benchmarks.studies.OpenDialogs;
 import io.parley.benchmarks.studies.SteadyLoad;
 import java.nio.file.Files;
@@ -28,7 +29,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "benchmarks",
         description = "Measures Parley and its peers on the same work. Each run's rate goes to standard error.",
-        subcommands = {Latency.class, IdleCost.class, DeepBacklog.class, SteadyLoad.class, OpenDialogs.class},
+        subcommands = {Latency.class, IdleCost.class, DeepBacklog.class, SteadyLoad.class, OpenDialogs.class, ManyGroups.class},
         showDefaultValues = true,
         sortOptions = false)
 public final class Benchmarks implements Callable<Integer> {

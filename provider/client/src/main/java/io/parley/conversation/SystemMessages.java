@@ -24,6 +24,9 @@ public final class SystemMessages {
     /** The code of the Error from a side whose queue policy ended it, because a message kept failing. */
     public static final int MESSAGE_KEPT_FAILING = DialogError.MESSAGE_KEPT_FAILING;
 
+    /** The code of the Error from a side that an operator ended. */
+    public static final int ENDED_BY_OPERATOR = DialogError.ENDED_BY_OPERATOR;
+
     private SystemMessages() {}
 
     /** The code of an Error: positive from an application, and negative from the broker. */

@@ -1,5 +1,12 @@
 package io.parley.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.parley.server.operator.Exit;
+import io.parley.server.operator.OperatorCommands;
+import io.parley.server.operator.Terminal;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -9,7 +16,14 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "parley",
         description = "A Jakarta Messaging broker with conversation groups.",
-        subcommands = {Serve.class, HashPassword.class, Verify.class, Backup.class, Restore.class, Salvage.class})
+        subcommands = {Serve.class, HashPassword.class, Verify.class, Backup.class, Restore.class, Salvage.class},
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  parley serve --data parley-data",
+            "  parley stuck",
+            "  parley why orders customer-7",
+            "  parley resume --help"
+        })
 public final class Main {
     @Option(
             names = {"-h", "--help"},
@@ -20,25 +34,33 @@ public final class Main {
 
     private Main() {}
 
-    /** Runs a command and exits: with 0 for success, 1 for a failure, 2 for wrong usage, and 3 or 4 for damage. */
+    /** Runs a command and exits: with 0 for success, 1 for a failure, 2 for wrong usage, or as its help says. */
     public static void main(String[] arguments) {
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showDateTime", "true");
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX");
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showThreadName", "false");
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showShortLogName", "true");
         System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
-        System.exit(new CommandLine(new Main())
+        System.exit(run(Terminal.ofProcess(), arguments));
+    }
+
+    /** Runs a command, and returns its exit code. */
+    public static int run(Terminal terminal, String... arguments) {
+        CommandLine parley = new CommandLine(new Main());
+        OperatorCommands.addTo(parley, terminal, arguments.length == 0 ? "" : arguments[0]);
+        return parley.setOut(new PrintWriter(new OutputStreamWriter(terminal.out(), UTF_8), true))
+                .setErr(new PrintWriter(new OutputStreamWriter(terminal.err(), UTF_8), true))
+                // A group's id may start with @.
+                .setExpandAtFiles(false)
                 .setParameterExceptionHandler((failure, given) -> {
-                    CommandLine command = failure.getCommandLine();
-                    command.getErr()
-                            .println("parley: " + failure.getMessage() + ". See "
-                                    + command.getCommandSpec().qualifiedName() + " --help.");
-                    return 2;
+                    terminal.note("parley: " + failure.getMessage() + ". See "
+                            + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
+                    return Exit.USAGE;
                 })
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    command.getErr().println("parley: " + failure.getMessage());
-                    return 1;
+                    ("parley: " + failure.getMessage()).lines().forEach(terminal::note);
+                    return Exit.of(failure);
                 })
-                .execute(arguments));
+                .execute(arguments);
     }
 }

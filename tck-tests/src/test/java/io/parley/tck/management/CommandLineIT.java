@@ -1,0 +1,53 @@
+package io.parley.tck.management;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.parley.tck.crash.Child;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The real jar, copied out of the checkout, operating a broker that it runs too. */
+class CommandLineIT {
+    @TempDir
+    Path directory;
+
+    private String url;
+
+    @Test
+    void theJarOperatesABrokerWhichLogsWhoDidWhat() throws Exception {
+        Files.copy(Child.JAR, directory.resolve("parley.jar"));
+        try (Child broker = new Child(parley("serve", "--data", "data", "--port", "0"))) {
+            url = broker.awaitOutput(Pattern.compile("(parley://[\\d.:]+)"));
+
+            run(0, "send", "orders", "--group", "a\nb", "first");
+            run(0, "park", "orders", "a\nb");
+            JsonNode queues = new ObjectMapper().readTree(run(0, "queues", "--json"));
+
+            assertThat(queues.at("/0/name").asText()).isEqualTo("orders");
+            assertThat(queues.at("/0/parkedGroups").asInt()).isOne();
+            assertThat(run(2, "purge", "orders")).contains("add --yes");
+            assertThat(broker.output())
+                    .containsPattern("An operator from 127.0.0.1:\\d+ parked group 'a\\\\u000ab' of queue 'orders'");
+        }
+    }
+
+    private String run(int exitCode, String... arguments) throws Exception {
+        ProcessBuilder command = parley(arguments);
+        command.command().addAll(List.of("--url", url));
+        return Child.run(command, exitCode);
+    }
+
+    private ProcessBuilder parley(String... arguments) {
+        ProcessBuilder command = Child.parley(List.of("-XX:TieredStopAtLevel=1"), arguments).directory(directory.toFile());
+        List<String> words = new ArrayList<>(command.command());
+        words.set(words.indexOf(Child.JAR.toString()), "parley.jar");
+        return command.command(words);
+    }
+}
