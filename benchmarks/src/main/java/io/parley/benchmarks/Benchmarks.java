@@ -29,7 +29,14 @@ import picocli.CommandLine.Option;
 @Command(
         name = "benchmarks",
         description = "Measures Parley and its peers on the same work. Each run's rate goes to standard error.",
-        subcommands = {Latency.class, IdleCost.class, DeepBacklog.class, SteadyLoad.class, OpenDialogs.class, ManyGroups.class},
+        subcommands = {
+            Latency.class,
+            IdleCost.class,
+            DeepBacklog.class,
+            SteadyLoad.class,
+            OpenDialogs.class,
+            ManyGroups.class
+        },
         showDefaultValues = true,
         sortOptions = false)
 public final class Benchmarks implements Callable<Integer> {

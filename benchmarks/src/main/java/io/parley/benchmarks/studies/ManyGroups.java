@@ -48,8 +48,10 @@ public final class ManyGroups implements Callable<Integer> {
         }
         ParleyConnectionFactory factory = (ParleyConnectionFactory)
                 new Parley().start("defaults", place.sandbox("-Xmx1g")).usual();
-        Backlog.load(factory, QUEUE, 0, groups, (client, number) -> Client.group(client.message(number), number, groups));
-        List<String> others = IntStream.range(0, queues).mapToObj(number -> "other-" + number).toList();
+        Backlog.load(
+                factory, QUEUE, 0, groups, (client, number) -> Client.group(client.message(number), number, groups));
+        List<String> others =
+                IntStream.range(0, queues).mapToObj(number -> "other-" + number).toList();
         Backlog.load(factory, others, 0, 10 * queues, Body.USUAL, Client::message);
         try (RemoteManagement management = RemoteManagement.connect(factory.getUrl())) {
             measure(management);
@@ -58,7 +60,8 @@ public final class ManyGroups implements Callable<Integer> {
     }
 
     private void measure(Management management) {
-        System.out.printf(Locale.ROOT, "%,d groups and %,d other queues. Milliseconds for each call:%n", groups, queues);
+        System.out.printf(
+                Locale.ROOT, "%,d groups and %,d other queues. Milliseconds for each call:%n", groups, queues);
         System.out.printf(Locale.ROOT, "%-28s %7s %8s %8s %8s%n", "", "calls", "first", "median", "slowest");
         repeat("overview", management::overview);
         repeat("queues, 1,000 a page", () -> management.queues(null, null, null, Page.LARGEST));
@@ -83,7 +86,10 @@ public final class ManyGroups implements Callable<Integer> {
         repeat("browse the newest queue", () -> management.browse("other-0", null, null, 0, 0));
 
         List<Long> steps = new ArrayList<>();
-        expect(Progress.finish(after -> timed(steps, () -> management.purge(QUEUE, after))).done(), "purged");
+        expect(
+                Progress.finish(after -> timed(steps, () -> management.purge(QUEUE, after)))
+                        .done(),
+                "purged");
         report("purge, every step", steps);
     }
 

@@ -86,7 +86,8 @@ final class LocalManagement implements Management {
     }
 
     @Override
-    public Page<QueueDetails> queues(QueueDetails.@Nullable Kind kind, @Nullable String containing, @Nullable String after, int limit) {
+    public Page<QueueDetails> queues(
+            QueueDetails.@Nullable Kind kind, @Nullable String containing, @Nullable String after, int limit) {
         int most = limit(limit);
         return run(operations -> operations.queues.list(rights, kind, containing, after, most));
     }
@@ -131,12 +132,14 @@ final class LocalManagement implements Management {
     }
 
     @Override
-    public Page<MessageView> browse(String queue, @Nullable String group, @Nullable String after, int limit, int bodyBytes) {
+    public Page<MessageView> browse(
+            String queue, @Nullable String group, @Nullable String after, int limit, int bodyBytes) {
         int most = limit(limit);
         int bytes = bodyBytes(bodyBytes);
         Page<MessageSurvey.Copy> copies = search(
                 after,
-                cursor -> onQueue(queue, (operations, address) -> operations.messages.browse(address, group, cursor, most)));
+                cursor -> onQueue(
+                        queue, (operations, address) -> operations.messages.browse(address, group, cursor, most)));
         return copies.map(copy -> MessageViews.of(copy, bytes));
     }
 
@@ -261,7 +264,8 @@ final class LocalManagement implements Management {
     }
 
     @Override
-    public Progress retryDeadLetters(String queue, @Nullable String origin, @Nullable String group, @Nullable String after) {
+    public Progress retryDeadLetters(
+            String queue, @Nullable String origin, @Nullable String group, @Nullable String after) {
         Address from = origin == null ? null : address(origin);
         Progress step = onQueue(
                 queue, (operations, address) -> operations.bulk.retryDeadLetters(rights, address, from, group, after));

@@ -48,7 +48,8 @@ public interface Management {
      * @param kind null for all
      * @param containing text that the name must have, or null
      */
-    Page<QueueDetails> queues(QueueDetails.@Nullable Kind kind, @Nullable String containing, @Nullable String after, int limit);
+    Page<QueueDetails> queues(
+            QueueDetails.@Nullable Kind kind, @Nullable String containing, @Nullable String after, int limit);
 
     /** All that is known of one queue. */
     QueueDetails inspect(String queue);

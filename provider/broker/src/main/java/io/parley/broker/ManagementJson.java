@@ -127,7 +127,9 @@ public final class ManagementJson {
         // A misspelt filter would otherwise widen what is destroyed.
         if (!given.isEmpty()) {
             throw invalid(
-                    method.getName() + " has no argument " + Text.quote(given.fieldNames().next()), null);
+                    method.getName() + " has no argument "
+                            + Text.quote(given.fieldNames().next()),
+                    null);
         }
         return values;
     }
@@ -155,8 +157,10 @@ public final class ManagementJson {
             throw invalid("The argument " + parameter.getName() + " is missing", null);
         } catch (JsonProcessingException | IllegalArgumentException | ArithmeticException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-            String problem = cause instanceof JsonProcessingException json ? json.getOriginalMessage() : cause.getMessage();
-            throw invalid("The argument " + parameter.getName() + " is wrong: " + Text.quote(String.valueOf(problem)), e);
+            String problem =
+                    cause instanceof JsonProcessingException json ? json.getOriginalMessage() : cause.getMessage();
+            throw invalid(
+                    "The argument " + parameter.getName() + " is wrong: " + Text.quote(String.valueOf(problem)), e);
         }
     }
 

@@ -23,9 +23,11 @@ final class ManagementProxy implements InvocationHandler {
     }
 
     static RemoteManagement connect(String url, @Nullable String user, @Nullable String password) {
-        ManagementLine.Opener opener = ServiceLoader.load(ManagementLine.Opener.class, ManagementLine.class.getClassLoader())
+        ManagementLine.Opener opener = ServiceLoader.load(
+                        ManagementLine.Opener.class, ManagementLine.class.getClassLoader())
                 .findFirst()
-                .orElseThrow(() -> new IllegalStateException("A remote broker needs io.parley:parley-client on the class path"));
+                .orElseThrow(() ->
+                        new IllegalStateException("A remote broker needs io.parley:parley-client on the class path"));
         ManagementLine line;
         try {
             line = opener.open(url, user, password);
@@ -33,7 +35,9 @@ final class ManagementProxy implements InvocationHandler {
             throw new ManagementException(ManagementException.Kind.INVALID, String.valueOf(e.getMessage()), e);
         }
         RemoteManagement management = (RemoteManagement) Proxy.newProxyInstance(
-                RemoteManagement.class.getClassLoader(), new Class<?>[] {RemoteManagement.class}, new ManagementProxy(line));
+                RemoteManagement.class.getClassLoader(),
+                new Class<?>[] {RemoteManagement.class},
+                new ManagementProxy(line));
         try {
             management.operator();
         } catch (RuntimeException e) {
@@ -44,7 +48,8 @@ final class ManagementProxy implements InvocationHandler {
     }
 
     @Override
-    public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
+    public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] arguments)
+            throws Throwable {
         if (method.isDefault()) {
             return InvocationHandler.invokeDefault(proxy, method, arguments);
         } else if (method.getDeclaringClass() == Management.class) {
@@ -60,7 +65,9 @@ final class ManagementProxy implements InvocationHandler {
         Event event = line.call(new Command.Manage(method.getName(), ManagementJson.writeArguments(method, arguments)));
         if (event instanceof Event.Failed failed) {
             throw new ManagementException(
-                    failed.fault() == Fault.SECURITY ? ManagementException.Kind.DENIED : ManagementException.Kind.UNAVAILABLE,
+                    failed.fault() == Fault.SECURITY
+                            ? ManagementException.Kind.DENIED
+                            : ManagementException.Kind.UNAVAILABLE,
                     failed.message());
         }
         Event.Managed answer = (Event.Managed) event;
@@ -72,7 +79,9 @@ final class ManagementProxy implements InvocationHandler {
             return ManagementJson.readResult(method, answer.text());
         } catch (JsonProcessingException e) {
             throw new ManagementException(
-                    ManagementException.Kind.UNAVAILABLE, "The broker's answer to " + method.getName() + " cannot be read", e);
+                    ManagementException.Kind.UNAVAILABLE,
+                    "The broker's answer to " + method.getName() + " cannot be read",
+                    e);
         }
     }
 }

@@ -57,7 +57,9 @@ final class MessageViews {
         CharBuffer decoded = CharBuffer.allocate(start.remaining());
         CoderResult result = UTF_8.newDecoder().decode(start, decoded, size <= most);
         String text = decoded.flip().toString();
-        return result.isError() || text.indexOf(0) >= 0 ? hex(bytes, most) : new Excerpt(size, text, false, size > most);
+        return result.isError() || text.indexOf(0) >= 0
+                ? hex(bytes, most)
+                : new Excerpt(size, text, false, size > most);
     }
 
     private static Excerpt of(Body body, int most) {
@@ -77,7 +79,13 @@ final class MessageViews {
                         : hex(bytes, most);
             case STREAM ->
                 decodable
-                        ? text(body, body.stream().stream().map(MessageViews::textOf).toList().toString(), most)
+                        ? text(
+                                body,
+                                body.stream().stream()
+                                        .map(MessageViews::textOf)
+                                        .toList()
+                                        .toString(),
+                                most)
                         : hex(bytes, most);
             case OBJECT -> hex(bytes, most);
         };

@@ -50,8 +50,11 @@ class ActionsTest extends Managed {
 
         Receiver receiver = receiver().gets("C1").getsNothing();
         assertThat(management.park(QUEUE, "C")).isFalse();
-        assertThat(management.why(QUEUE, "A")).returns(0, GroupStatus::attempts).returns(Optional.empty(), GroupStatus::retryIn);
-        assertThat(Progress.finish(after -> management.resumeAll(QUEUE, after)).done()).isEqualTo(2);
+        assertThat(management.why(QUEUE, "A"))
+                .returns(0, GroupStatus::attempts)
+                .returns(Optional.empty(), GroupStatus::retryIn);
+        assertThat(Progress.finish(after -> management.resumeAll(QUEUE, after)).done())
+                .isEqualTo(2);
         receiver.gets("A1", "A2", "B1");
     }
 
@@ -81,9 +84,12 @@ class ActionsTest extends Managed {
         setState("A", "a");
         setState("B", "b");
         Receiver holder = receiver().gets("A1");
-        eventually(() -> assertThat(management.transactions(null, 0).items().get(0).heldGroups()).isOne());
+        eventually(
+                () -> assertThat(management.transactions(null, 0).items().get(0).heldGroups())
+                        .isOne());
 
-        assertThat(Progress.finish(after -> management.purge(QUEUE, after))).isEqualTo(new Progress(3, 2, Optional.empty()));
+        assertThat(Progress.finish(after -> management.purge(QUEUE, after)))
+                .isEqualTo(new Progress(3, 2, Optional.empty()));
         assertThat(management.state(QUEUE, "B", 0)).contains(new Excerpt(1, "b", false, false));
         assertThat(management.deleteState(QUEUE, "A")).isFalse();
         assertThat(management.deleteState(QUEUE, "B")).isTrue();
@@ -103,7 +109,9 @@ class ActionsTest extends Managed {
         management.setPolicy(QUEUE, ONE_ATTEMPT);
         management.pause(QUEUE);
 
-        assertThat(Progress.finish(after -> management.deleteQueue(QUEUE, after)).done()).isEqualTo(2);
+        assertThat(Progress.finish(after -> management.deleteQueue(QUEUE, after))
+                        .done())
+                .isEqualTo(2);
 
         restart();
         assertThat(management.queue(QUEUE)).isEmpty();
@@ -120,11 +128,16 @@ class ActionsTest extends Managed {
         JMSContext holder = transacted();
         Conversations.of(holder).lockGroup(holder.createQueue("DLQ"), "B");
 
-        assertThat(management.retryDeadLetters("DLQ", "elsewhere", null, null).done()).isZero();
-        assertRefused(Kind.CONFLICT, "group 'B'", () -> Progress.finish(after -> management.retryDeadLetters("DLQ", null, null, after)));
+        assertThat(management.retryDeadLetters("DLQ", "elsewhere", null, null).done())
+                .isZero();
+        assertRefused(
+                Kind.CONFLICT,
+                "group 'B'",
+                () -> Progress.finish(after -> management.retryDeadLetters("DLQ", null, null, after)));
         assertThat(bodies("DLQ")).containsExactly("B1", "A2", "B2");
         holder.close();
-        assertThat(management.retryDeadLetters("DLQ", QUEUE, null, null)).isEqualTo(new Progress(3, 0, Optional.empty()));
+        assertThat(management.retryDeadLetters("DLQ", QUEUE, null, null))
+                .isEqualTo(new Progress(3, 0, Optional.empty()));
 
         restart();
         assertThat(management.inspect(QUEUE).deadLetters()).isZero();
@@ -142,7 +155,9 @@ class ActionsTest extends Managed {
         subscriber.settle().gets("A1").undo().jms.close();
         restart();
 
-        assertThat(management.queues(QueueDetails.Kind.SUBSCRIPTION, null, null, 0).items())
+        assertThat(management
+                        .queues(QueueDetails.Kind.SUBSCRIPTION, null, null, 0)
+                        .items())
                 .extracting(QueueDetails::name, QueueDetails::topic, QueueDetails::stopped)
                 .containsExactly(tuple(name, Optional.of("prices"), true));
         assertThat(management.why(name, "A").reason()).isEqualTo(Reason.QUEUE_STOPPED);
@@ -165,7 +180,13 @@ class ActionsTest extends Managed {
         management.declare(Service.named("depot").onQueue(QUEUE));
         JMSContext shop = transacted();
         for (String group : List.of("G", "H")) {
-            shop.createProducer().send(Conversations.of(shop).dialog("shop", "depot").inGroup(group).begin(), "from " + group);
+            shop.createProducer()
+                    .send(
+                            Conversations.of(shop)
+                                    .dialog("shop", "depot")
+                                    .inGroup(group)
+                                    .begin(),
+                            "from " + group);
         }
         shop.commit();
         shop.close();
@@ -180,7 +201,10 @@ class ActionsTest extends Managed {
         Conversations.of(holder).lockGroup(holder.createQueue("shop"), "H");
         assertThat(management.endDialogs(old, Ending.ERROR, null)).isEqualTo(new Progress(1, 1, Optional.empty()));
         holder.close();
-        assertThat(management.endDialogs(DialogFilter.ALL.inGroup("shop", "H"), Ending.END, null).done()).isOne();
+        assertThat(management
+                        .endDialogs(DialogFilter.ALL.inGroup("shop", "H"), Ending.END, null)
+                        .done())
+                .isOne();
 
         restart();
         Receiver depot = receiver().gets("from G", "from H");
@@ -189,7 +213,10 @@ class ActionsTest extends Managed {
         assertThat(management.dialogs(DialogFilter.ALL, null, 0).items())
                 .extracting(DialogStatus::state)
                 .containsExactlyInAnyOrder(DialogStatus.State.ERROR, DialogStatus.State.FAR_SIDE_ENDED);
-        assertThat(management.endDialogs(DialogFilter.ALL.inState(DialogStatus.State.ERROR), Ending.CLEAN_UP, null).done()).isOne();
+        assertThat(management
+                        .endDialogs(DialogFilter.ALL.inState(DialogStatus.State.ERROR), Ending.CLEAN_UP, null)
+                        .done())
+                .isOne();
         assertThat(management.overview().dialogs()).isOne();
     }
 
@@ -215,7 +242,9 @@ class ActionsTest extends Managed {
                 assertThat(each.inspect(QUEUE).paused()).isTrue();
                 assertThat(each.why(QUEUE, "P").explanation()).contains("by an operator");
                 assertThat(each.state(QUEUE, "S", 0)).isEmpty();
-                assertThat(each.browse(QUEUE, "R", null, 0, 0).items()).map(message -> message.body().text()).containsExactly("R2", "R1");
+                assertThat(each.browse(QUEUE, "R", null, 0, 0).items())
+                        .map(message -> message.body().text())
+                        .containsExactly("R2", "R1");
             }
         }
     }

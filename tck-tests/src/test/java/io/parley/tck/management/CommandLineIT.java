@@ -45,7 +45,8 @@ class CommandLineIT {
     }
 
     private ProcessBuilder parley(String... arguments) {
-        ProcessBuilder command = Child.parley(List.of("-XX:TieredStopAtLevel=1"), arguments).directory(directory.toFile());
+        ProcessBuilder command =
+                Child.parley(List.of("-XX:TieredStopAtLevel=1"), arguments).directory(directory.toFile());
         List<String> words = new ArrayList<>(command.command());
         words.set(words.indexOf(Child.JAR.toString()), "parley.jar");
         return command.command(words);

@@ -68,7 +68,8 @@ class CommandLineTest {
 
         assertThat(shell.run(0, "receive", "orders", "--count", "2")).isEqualTo("good\nbad\n");
         shell.run(8, "receive", "orders", "--wait", "0s");
-        assertThat(shell.json("queue", "orders").at("/traffic/acknowledged").asInt()).isEqualTo(2);
+        assertThat(shell.json("queue", "orders").at("/traffic/acknowledged").asInt())
+                .isEqualTo(2);
         assertThat(shell.run(0, "status")).contains("2 acknowledged");
     }
 
@@ -137,7 +138,9 @@ class CommandLineTest {
         assertThat(shell.run(0, "browse", "work", "--limit", "0").lines()).hasSize(1 + texts.size());
         Matcher more = Pattern.compile("--after (\\w+)").matcher(shell.run(0, "browse", "work"));
         assertThat(more.find()).isTrue();
-        assertThat(shell.json("browse", "work", "--after", more.group(1), "--limit", "1").findValuesAsText("text")).containsExactly("m101");
+        assertThat(shell.json("browse", "work", "--after", more.group(1), "--limit", "1")
+                        .findValuesAsText("text"))
+                .containsExactly("m101");
         assertThat(shell.json("subscriptions").toString()).isEqualTo("[]");
         assertThat(shell.json("purge", "work", "--yes").get("done").asInt()).isEqualTo(texts.size());
     }
@@ -188,6 +191,8 @@ class CommandLineTest {
     }
 
     private static void assertEscaped(String printed) {
-        assertThat(printed).containsIgnoringCase("a\\u001b[2J\\u009b\\u202e").doesNotContain("\u001b", "\u009b", "\u202e", "\uDB40");
+        assertThat(printed)
+                .containsIgnoringCase("a\\u001b[2J\\u009b\\u202e")
+                .doesNotContain("\u001b", "\u009b", "\u202e", "\uDB40");
     }
 }

@@ -43,8 +43,18 @@ class InspectionTest extends Managed {
     void aQueueCountsItsMessagesAndGroupsAndItsTrafficStartsAfreshAtARestart() {
         management.setPolicy(QUEUE, QueuePolicy.DEFAULT.withAttempts(1));
         send("done", "poison", "A1", "B1", "C1", "C2");
-        Receiver receiver = receiver().gets("done").settle().gets("poison").undo().gets("A1").undo().gets("B1");
-        context(JMSContext.AUTO_ACKNOWLEDGE).createProducer().setDeliveryDelay(3_600_000).send(queue, "later");
+        Receiver receiver = receiver()
+                .gets("done")
+                .settle()
+                .gets("poison")
+                .undo()
+                .gets("A1")
+                .undo()
+                .gets("B1");
+        context(JMSContext.AUTO_ACKNOWLEDGE)
+                .createProducer()
+                .setDeliveryDelay(3_600_000)
+                .send(queue, "later");
         broker.advance(MINUTE);
 
         eventually(() -> assertThat(management.inspect(QUEUE))
@@ -70,7 +80,9 @@ class InspectionTest extends Managed {
 
         receiver.settle().jms.close();
         restart();
-        assertThat(management.inspect(QUEUE)).returns(4L, QueueDetails::depth).returns(Traffic.NONE, QueueDetails::traffic);
+        assertThat(management.inspect(QUEUE))
+                .returns(4L, QueueDetails::depth)
+                .returns(Traffic.NONE, QueueDetails::traffic);
         assertThat(management.policy(QUEUE)).isEqualTo(QueuePolicy.DEFAULT.withAttempts(1));
     }
 
@@ -84,7 +96,10 @@ class InspectionTest extends Managed {
         jms.createConsumer(queue, "colour = 'red'");
         eventually(() -> assertThat(reason("A")).isEqualTo(Reason.NOT_SELECTED));
 
-        jms.createProducer().setDeliveryDelay(3_600_000).setProperty("JMSXGroupID", "D").send(queue, "later");
+        jms.createProducer()
+                .setDeliveryDelay(3_600_000)
+                .setProperty("JMSXGroupID", "D")
+                .send(queue, "later");
         Conversations.of(jms).nextGroup(queue, Duration.ZERO).orElseThrow();
         jms.commit();
         eventually(() -> assertThat(reason("A")).isEqualTo(Reason.READY));
@@ -105,12 +120,16 @@ class InspectionTest extends Managed {
         eventually(() -> assertThat(management.park(QUEUE, "P")).isTrue());
         broker.advance(MINUTE);
 
-        List<GroupStatus> stuck = Page.all(after -> management.stuck(null, after, 1)).toList();
+        List<GroupStatus> stuck =
+                Page.all(after -> management.stuck(null, after, 1)).toList();
 
         assertThat(stuck)
                 .extracting(GroupStatus::id, GroupStatus::reason)
                 .containsExactly(
-                        tuple("P", Reason.PARKED), tuple("X", Reason.IN_DOUBT), tuple("B", Reason.BACKING_OFF), tuple("H", Reason.HELD));
+                        tuple("P", Reason.PARKED),
+                        tuple("X", Reason.IN_DOUBT),
+                        tuple("B", Reason.BACKING_OFF),
+                        tuple("H", Reason.HELD));
         assertThat(stuck.get(0).explanation()).contains("by an operator");
         assertThat(stuck.get(1).branch()).contains(BranchId.of(xid));
         assertThat(stuck.get(2).explanation()).contains("failed once", "tried again in 5");
@@ -139,10 +158,14 @@ class InspectionTest extends Managed {
                 .send(queue, new Unreadable());
         jms.commit();
 
-        List<MessageView> messages = Page.all(after -> management.browse(QUEUE, null, after, 2, 5)).toList();
+        List<MessageView> messages =
+                Page.all(after -> management.browse(QUEUE, null, after, 2, 5)).toList();
 
         assertThat(messages)
-                .extracting(MessageView::type, message -> message.body().text(), message -> message.body().truncated())
+                .extracting(
+                        MessageView::type,
+                        message -> message.body().text(),
+                        message -> message.body().truncated())
                 .containsExactly(
                         tuple(MessageView.Type.TEXT, "éé", true),
                         tuple(MessageView.Type.BYTES, "ff01", false),
@@ -158,7 +181,8 @@ class InspectionTest extends Managed {
     void pagesMissNoGroupOfALargeQueueThatChanges() {
         JMSContext jms = transacted();
         List<String> groups = List.of(Texts.numbered("g:", 9000));
-        groups.forEach(group -> jms.createProducer().setProperty("JMSXGroupID", group).send(queue, ""));
+        groups.forEach(
+                group -> jms.createProducer().setProperty("JMSXGroupID", group).send(queue, ""));
         jms.commit();
 
         Stream<GroupStatus> listed = Page.all(after -> {
@@ -167,12 +191,16 @@ class InspectionTest extends Managed {
             return management.groups(QUEUE, after, Page.LARGEST);
         });
 
-        assertThat(listed.map(GroupStatus::id).filter(id -> id.startsWith("g:")).sorted().toList())
+        assertThat(listed.map(GroupStatus::id)
+                        .filter(id -> id.startsWith("g:"))
+                        .sorted()
+                        .toList())
                 .isEqualTo(groups.stream().sorted().toList());
         long depth = management.inspect(QUEUE).depth();
         Progress first = management.purge(QUEUE, null);
         assertThat(first.done()).isEqualTo(1000);
-        assertThat(Progress.finish(after -> management.purge(QUEUE, after)).done()).isEqualTo(depth - 1000);
+        assertThat(Progress.finish(after -> management.purge(QUEUE, after)).done())
+                .isEqualTo(depth - 1000);
     }
 
     @Test
@@ -182,10 +210,14 @@ class InspectionTest extends Managed {
         assertRefused(Kind.NOT_FOUND, "no queue", () -> management.setPolicy("subscription:x", QueuePolicy.DEFAULT));
         assertRefused(Kind.INVALID, "group is missing", () -> management.park(QUEUE, null));
         assertRefused(Kind.INVALID, "queue is missing", () -> management.purge(null, null));
-        assertRefused(Kind.INVALID, "1000 characters", () -> management.setPolicy("q".repeat(1001), QueuePolicy.DEFAULT));
+        assertRefused(
+                Kind.INVALID, "1000 characters", () -> management.setPolicy("q".repeat(1001), QueuePolicy.DEFAULT));
         assertRefused(Kind.INVALID, "limit", () -> management.groups(QUEUE, null, -1));
         assertRefused(Kind.INVALID, "of a body", () -> management.browse(QUEUE, null, null, 1, Integer.MAX_VALUE));
-        assertRefused(Kind.INVALID, "age", () -> management.dialogs(DialogFilter.ALL.agedAtLeast(Duration.ofDays(-1)), null, 0));
+        assertRefused(
+                Kind.INVALID,
+                "age",
+                () -> management.dialogs(DialogFilter.ALL.agedAtLeast(Duration.ofDays(-1)), null, 0));
         assertRefused(Kind.INVALID, "schema", () -> management.declare(MessageType.withSchema("Bad", "<no")));
 
         management.pause(QUEUE);
@@ -203,7 +235,8 @@ class InspectionTest extends Managed {
                 after -> management.deleteQueue(QUEUE, after),
                 after -> management.retryDeadLetters(QUEUE, null, null, after));
         String most = Long.toString(Long.MAX_VALUE);
-        for (String cursor : List.of("", ":", "x", "-1", "0:x", "1:2:3", "state/", "state/-1", most, most + ":" + most, most + "0")) {
+        for (String cursor : List.of(
+                "", ":", "x", "-1", "0:x", "1:2:3", "state/", "state/-1", most, most + ":" + most, most + "0")) {
             for (Consumer<String> call : calls) {
                 try {
                     call.accept(cursor);

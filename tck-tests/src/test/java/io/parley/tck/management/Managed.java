@@ -55,6 +55,8 @@ abstract class Managed extends OverBothLinks {
     static void assertRefused(Kind kind, String reason, ThrowingCallable call) {
         assertThatThrownBy(call)
                 .hasMessageContaining(reason)
-                .isInstanceOfSatisfying(ManagementException.class, refusal -> assertThat(refusal.kind()).isEqualTo(kind));
+                .isInstanceOfSatisfying(
+                        ManagementException.class,
+                        refusal -> assertThat(refusal.kind()).isEqualTo(kind));
     }
 }

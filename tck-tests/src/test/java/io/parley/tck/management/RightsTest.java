@@ -64,7 +64,8 @@ class RightsTest {
         clerk = RemoteManagement.connect(url, "clerk", "secret");
         try (JMSContext jms = new ParleyConnectionFactory(url).createContext()) {
             for (String name : List.of("orders.new", "payroll")) {
-                jms.createSharedDurableConsumer(jms.createTopic(name), "of " + name).close();
+                jms.createSharedDurableConsumer(jms.createTopic(name), "of " + name)
+                        .close();
                 Texts.send(jms.createProducer(), jms.createQueue(name), "A1", "A2");
                 broker.management().skip(name, "A");
                 broker.management().park(name, "A");
@@ -87,37 +88,57 @@ class RightsTest {
         assertThat(clerk.stuck(null, null, 0).items()).map(GroupStatus::queue).containsExactly("orders.new");
         assertThat(clerk.retryDeadLetters("DLQ", null, null, null)).isEqualTo(new Progress(1, 1, Optional.empty()));
         assertRefused(Kind.DENIED, "on 'payroll'", () -> clerk.pause("subscription:durable//of payroll"));
-        assertRefused(Kind.DENIED, "on 'payroll'", () -> clerk.setPolicy("orders.new", QueuePolicy.DEFAULT.withDeadLetterQueue("payroll")));
-        assertRefused(Kind.DENIED, "on 'payroll'", () -> clerk.declare(Service.named("orders.x").onQueue("payroll")));
+        assertRefused(
+                Kind.DENIED,
+                "on 'payroll'",
+                () -> clerk.setPolicy("orders.new", QueuePolicy.DEFAULT.withDeadLetterQueue("payroll")));
+        assertRefused(
+                Kind.DENIED,
+                "on 'payroll'",
+                () -> clerk.declare(Service.named("orders.x").onQueue("payroll")));
     }
 
     /** Goes by reflection, so that a call which is added later cannot forget its check. */
     @Test
     void everyCallNeedsTheManageRight() throws Exception {
         Map<Class<?>, Object> samples = Map.of(
-                String.class, "payroll",
-                int.class, 0,
-                boolean.class, true,
-                QueuePolicy.class, QueuePolicy.DEFAULT,
-                Declaration.class, Service.named("payroll"),
-                DialogFilter.class, DialogFilter.ALL.inQueue("payroll"),
-                Ending.class, Ending.END,
-                Xid.class, new NamedXid("x"));
+                String.class,
+                "payroll",
+                int.class,
+                0,
+                boolean.class,
+                true,
+                QueuePolicy.class,
+                QueuePolicy.DEFAULT,
+                Declaration.class,
+                Service.named("payroll"),
+                DialogFilter.class,
+                DialogFilter.ALL.inQueue("payroll"),
+                Ending.class,
+                Ending.END,
+                Xid.class,
+                new NamedXid("x"));
         broker.management().declare(Service.named("ledger"));
         try (RemoteManagement guest = RemoteManagement.connect(url);
                 JMSContext jms = new ParleyConnectionFactory(url).createContext()) {
             for (Method method : Management.class.getDeclaredMethods()) {
-                if (!method.isSynthetic() && !Set.of("operator", "queues", "cleanUpDialog").contains(method.getName())) {
-                    Object[] arguments = Stream.of(method.getParameterTypes()).map(samples::get).toArray();
+                if (!method.isSynthetic()
+                        && !Set.of("operator", "queues", "cleanUpDialog").contains(method.getName())) {
+                    Object[] arguments = Stream.of(method.getParameterTypes())
+                            .map(samples::get)
+                            .toArray();
                     assertThatThrownBy(() -> method.invoke(guest, arguments), method.getName())
                             .cause()
                             .hasMessageContaining("User 'guest' does not have the manage right");
                 }
             }
-            String handle = Conversations.of(jms).dialog("ledger", "ledger").begin().handle();
+            String handle =
+                    Conversations.of(jms).dialog("ledger", "ledger").begin().handle();
             assertRefused(Kind.DENIED, "on 'ledger'", () -> guest.cleanUpDialog(handle));
             assertThat(guest.dialogs(DialogFilter.ALL, null, 0).items()).isEmpty();
-            assertThat(guest.endDialogs(DialogFilter.ALL.withHandle(handle), Ending.END, null).done()).isZero();
+            assertThat(guest.endDialogs(DialogFilter.ALL.withHandle(handle), Ending.END, null)
+                            .done())
+                    .isZero();
             assertThat(guest.queues(null, null, null, 0).items()).isEmpty();
         }
     }
@@ -126,9 +147,11 @@ class RightsTest {
     void theCommandLineTakesAPasswordFromAFileTheEnvironmentOrAPerson(@TempDir Path directory) throws IOException {
         Path file = Files.writeString(directory.resolve("password"), "secret\n");
         Shell shell = new Shell(url);
-        assertThat(shell.run(0, "queues", "--user", "clerk", "--password-file", file.toString())).contains("orders.new");
+        assertThat(shell.run(0, "queues", "--user", "clerk", "--password-file", file.toString()))
+                .contains("orders.new");
         assertThat(shell.run(2, "queues", "--user", "clerk")).contains("PARLEY_PASSWORD");
-        assertThat(shell.answering("secret").run(0, "queues", "--user", "clerk")).contains("orders.new");
+        assertThat(shell.answering("secret").run(0, "queues", "--user", "clerk"))
+                .contains("orders.new");
         assertThat(shell.answering("wrong").run(6, "queues", "--user", "clerk")).doesNotContain("orders.new");
         shell.environment.putAll(Map.of("PARLEY_USER", "clerk", "PARLEY_PASSWORD", "secret"));
         assertThat(shell.run(6, "status")).contains("manage right on 'broker'");
@@ -148,8 +171,8 @@ class RightsTest {
                 List.of("decideHeuristically", "{\"xid\":\"1:a\",\"commit\":true}"), "xid is wrong",
                 List.of("setPolicy", "{\"queue\":\"q\",\"policy\":{}}"), "at least 1",
                 List.of("queues", " ".repeat(2 << 20)), "over the limit");
-        calls.forEach((call, reason) ->
-                assertRefused(Kind.INVALID, reason, () -> ManagementJson.call(broker.management(), call.get(0), call.get(1))));
+        calls.forEach((call, reason) -> assertRefused(
+                Kind.INVALID, reason, () -> ManagementJson.call(broker.management(), call.get(0), call.get(1))));
     }
 
     @Test

@@ -61,8 +61,8 @@ public final class BulkWork {
         long[] left = after == null ? new long[] {queue.parked.size(), queue.backingOff.size()} : Pages.pair(after);
         int set = left[0] > 0 ? 0 : 1;
         long count = Math.min(left[set], RECORDS_PER_STEP);
-        List<Group> groups =
-                (set == 0 ? queue.parked : queue.backingOff).stream().limit(count).toList();
+        List<Group> groups = (set == 0 ? queue.parked : queue.backingOff)
+                .stream().limit(count).toList();
         long done = 0;
         for (Group group : groups) {
             done += Operations.resume(store, group) ? 1 : 0;
@@ -142,8 +142,8 @@ public final class BulkWork {
             if (side.holder() == null) {
                 DialogError error = ending == Ending.ERROR ? BY_OPERATOR : null;
                 store.record(
-                        new Change.Happened(
-                                new Effect.Ended(side.handle(), error, silent, store.backlog.newId(), timers.wallMillis())),
+                        new Change.Happened(new Effect.Ended(
+                                side.handle(), error, silent, store.backlog.newId(), timers.wallMillis())),
                         Store.Keep.SYNCED);
                 done++;
             }

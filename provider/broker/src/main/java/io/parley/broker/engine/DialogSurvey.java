@@ -42,8 +42,8 @@ public final class DialogSurvey {
         if (few != null) {
             return new Page<>(few.stream().filter(wanted).toList(), Optional.empty());
         }
-        Page<Dialog> page = store.dialogs.page(
-                after, limit, dialog -> wanted.test(dialog.initiator) || wanted.test(dialog.target));
+        Page<Dialog> page =
+                store.dialogs.page(after, limit, dialog -> wanted.test(dialog.initiator) || wanted.test(dialog.target));
         return new Page<>(
                 page.items().stream()
                         .flatMap(dialog -> Stream.of(dialog.initiator, dialog.target))

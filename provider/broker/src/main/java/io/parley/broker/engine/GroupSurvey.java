@@ -75,7 +75,8 @@ public final class GroupSurvey {
     private List<Group> heldTooLong(boolean inDoubt, Predicate<Queue> wanted, long most) {
         long latestNanos = timers.nowNanos() - (inDoubt ? LONG_IN_DOUBT_NANOS : LONG_HELD_NANOS);
         return works.open().stream()
-                .filter(work -> work.sinceNanos <= latestNanos && WorkSurvey.inDoubt(work).isPresent() == inDoubt)
+                .filter(work -> work.sinceNanos <= latestNanos
+                        && WorkSurvey.inDoubt(work).isPresent() == inDoubt)
                 .flatMap(work -> WorkSurvey.groupsOf(work).stream())
                 .filter(group -> inDoubt || group.messages > 0 || group.lockWaiters != null)
                 .filter(group -> !group.parked && group.retry == null && !group.queue.deleted)
@@ -130,14 +131,17 @@ public final class GroupSurvey {
                 .orElse(", and is due to be tried again.");
         return switch (reason) {
             case IN_DOUBT ->
-                "The XA branch " + WorkSurvey.inDoubt(requireNonNull(group.holder)).orElseThrow().id
+                "The XA branch "
+                        + WorkSurvey.inDoubt(requireNonNull(group.holder)).orElseThrow().id
                         + " has been in doubt for " + heldFor(group)
                         + ". Its transaction manager has yet to commit it or roll it back.";
             case HELD ->
-                (group.locked ? "Held" : "Reserved") + " for " + heldFor(group) + " by " + group.holder + "."
+                "Held for " + heldFor(group) + " by " + group.holder + "."
                         + (attempts == 0 ? "" : " " + failures + ".");
             case PARKED ->
-                isParkedByOperator(group) ? "Parked by an operator, until it is resumed." : "Parked. " + failures + retry;
+                isParkedByOperator(group)
+                        ? "Parked by an operator, until it is resumed."
+                        : "Parked. " + failures + retry;
             case BACKING_OFF -> "Backing off. " + failures + retry;
             case EMPTY -> "It has no messages.";
             case DELAYED -> "None of its messages is due yet.";

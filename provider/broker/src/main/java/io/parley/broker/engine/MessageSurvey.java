@@ -43,7 +43,8 @@ public final class MessageSurvey {
     public Page<Copy> browse(Address address, @Nullable String group, @Nullable String after, int limit) {
         Queue queue = access.existing(address);
         long afterId = Pages.number(after);
-        Page<Entry> page = group == null ? inQueue(queue, afterId, limit) : inGroup(queue.groups.get(group), afterId, limit);
+        Page<Entry> page =
+                group == null ? inQueue(queue, afterId, limit) : inGroup(queue.groups.get(group), afterId, limit);
         List<Copy> copies = new ArrayList<>();
         long bytes = 0;
         for (Entry entry : page.items()) {
@@ -86,7 +87,8 @@ public final class MessageSurvey {
             return new Page<>(List.of(), Optional.empty());
         }
         Entry last = store.backlog.findEntry(afterId);
-        Node start = last != null && last.group == group && last.place() == Entry.Place.WAITING ? last : group.lane.first();
+        Node start =
+                last != null && last.group == group && last.place() == Entry.Place.WAITING ? last : group.lane.first();
         Stream<Entry> waiting = Stream.iterate(start, Objects::nonNull, node -> node.next)
                 .map(Node::entry)
                 .filter(entry -> entry.id > afterId)

@@ -178,7 +178,9 @@ public final class Operations {
             return declarer.declare(rights, declaration, true);
         } catch (Refusal refusal) {
             throw new ManagementException(
-                    refusal.fault == Fault.SECURITY ? ManagementException.Kind.DENIED : ManagementException.Kind.CONFLICT,
+                    refusal.fault == Fault.SECURITY
+                            ? ManagementException.Kind.DENIED
+                            : ManagementException.Kind.CONFLICT,
                     refusal.reason,
                     refusal);
         }

@@ -35,7 +35,8 @@ final class Pages {
             lowest.pollLastEntry();
         }
         return new Page<>(
-                List.copyOf(lowest.values()), more ? Optional.of(lowest.lastKey().toString()) : Optional.empty());
+                List.copyOf(lowest.values()),
+                more ? Optional.of(lowest.lastKey().toString()) : Optional.empty());
     }
 
     /** Part of these collections, laid end to end. The cursor is a count. */

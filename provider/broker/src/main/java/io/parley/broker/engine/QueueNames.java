@@ -15,7 +15,8 @@ public final class QueueNames {
     public static Address parse(String name) {
         for (Map.Entry<Address.Kind, String> prefix : PREFIXES.entrySet()) {
             if (name.startsWith(prefix.getValue())) {
-                return new Address(prefix.getKey(), name.substring(prefix.getValue().length()));
+                return new Address(
+                        prefix.getKey(), name.substring(prefix.getValue().length()));
             }
         }
         return Address.queue(name);

@@ -61,10 +61,15 @@ public final class QueueSurvey {
     }
 
     public Page<QueueDetails> list(
-            Rights rights, QueueDetails.@Nullable Kind kind, @Nullable String containing, @Nullable String after, int limit) {
+            Rights rights,
+            QueueDetails.@Nullable Kind kind,
+            @Nullable String containing,
+            @Nullable String after,
+            int limit) {
         Stream<Queue> wanted = access.queues(rights)
                 .filter(queue -> kind == null || kindOf(queue) == kind)
-                .filter(queue -> containing == null || QueueNames.of(queue.address).contains(containing));
+                .filter(queue ->
+                        containing == null || QueueNames.of(queue.address).contains(containing));
         Page<Queue> page = Pages.byKey(wanted, queue -> QueueNames.of(queue.address), after, limit);
         return page.map(queue -> details(queue, SEARCH_ENTRIES / page.items().size()));
     }
@@ -120,8 +125,8 @@ public final class QueueSurvey {
             }
             queue.lowestId = entry.id + 1;
         }
-        Stream<Lane> next = Stream.of(queue.view.groups, queue.view.ungrouped)
-                .flatMap(heap -> Stream.ofNullable(heap.first()));
+        Stream<Lane> next =
+                Stream.of(queue.view.groups, queue.view.ungrouped).flatMap(heap -> Stream.ofNullable(heap.first()));
         Stream<Lane> stuck = Stream.of(queue.parked, queue.backingOff)
                 .flatMap(groups -> groups.stream().findFirst().stream())
                 .map(group -> group.lane);

@@ -34,7 +34,9 @@ final class ShardedMap<K extends Comparable<K>, V> {
     void put(K key, V value) {
         if (shardOf(key).put(key, value) == null && ++size > MOST_UNSPLIT && shards.size() == 1) {
             Map<K, V> whole = shards.get(0);
-            shards = Stream.<Map<K, V>>generate(HashMap::new).limit(1 << SHARD_BITS).toList();
+            shards = Stream.<Map<K, V>>generate(HashMap::new)
+                    .limit(1 << SHARD_BITS)
+                    .toList();
             whole.forEach((each, its) -> shardOf(each).put(each, its));
         }
     }

@@ -355,7 +355,11 @@ final class Store {
         Queue origin = backlog.target(retried.queue());
         if (origin != null) {
             backlog.remove(letter);
-            addAnew(letter, retried.newId(), origin, Entry.Extras.of(0, 0, letter.extras().content()));
+            addAnew(
+                    letter,
+                    retried.newId(),
+                    origin,
+                    Entry.Extras.of(0, 0, letter.extras().content()));
         }
     }
 

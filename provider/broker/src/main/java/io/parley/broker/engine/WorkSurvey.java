@@ -46,9 +46,8 @@ public final class WorkSurvey {
     List<Work> open() {
         Stream<Work> local = connections
                 .sessions()
-                .filter(session -> session.offer != null
-                        || !session.own.locks.isEmpty()
-                        || !session.own.received.isEmpty())
+                .filter(session ->
+                        session.offer != null || !session.own.locks.isEmpty() || !session.own.received.isEmpty())
                 .map(session -> session.own);
         Stream<Work> global = store.branches.transactions().stream()
                 .filter(Transaction::keepsLocks)
@@ -74,7 +73,8 @@ public final class WorkSurvey {
         }
         if (work.transaction != null) {
             work.transaction.branches.stream()
-                    .filter(branch -> branch.prepared != null && (branch.holding || branch.state == Branch.State.PREPARED))
+                    .filter(branch ->
+                            branch.prepared != null && (branch.holding || branch.state == Branch.State.PREPARED))
                     .forEach(branch -> entries.addAll(store.branches.entriesOf(branch)));
         }
         return entries;

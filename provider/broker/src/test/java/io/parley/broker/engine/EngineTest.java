@@ -147,7 +147,8 @@ class EngineTest {
         caller.call(new Command.Rollback(0, false));
 
         for (Rig each : List.of(rig, rig.restart())) {
-            List<GroupStatus> parked = each.operate(operations -> operations.groups.stuck(Rights.ALL, QUEUE, null, 10).items());
+            List<GroupStatus> parked = each.operate(operations ->
+                    operations.groups.stuck(Rights.ALL, QUEUE, null, 10).items());
             assertThat(parked).isEmpty();
             Optional<GroupStatus> deadLetters =
                     each.operate(operations -> operations.groups.status(new GroupKey(Address.queue("DLQ"), "x")));
@@ -191,7 +192,8 @@ class EngineTest {
     }
 
     private void declareService() {
-        rig.operate(operations -> operations.declare(Rights.ALL, new Service("a", "a", Set.of(Contract.DEFAULT), false)));
+        rig.operate(
+                operations -> operations.declare(Rights.ALL, new Service("a", "a", Set.of(Contract.DEFAULT), false)));
     }
 
     private Rig.Caller consumer() {

@@ -128,23 +128,35 @@ final class RandomClients {
 
     /** The counts that are kept along the way must be those that a look at each group and message gives. */
     private static void checkCounts(Operations operations) {
-        for (QueueDetails queue : operations.queues.list(Rights.ALL, null, null, null, 100).items()) {
+        for (QueueDetails queue :
+                operations.queues.list(Rights.ALL, null, null, null, 100).items()) {
             Address address = QueueNames.parse(queue.name());
-            List<GroupStatus> groups = operations.groups.list(address, null, Page.LARGEST).items();
+            List<GroupStatus> groups =
+                    operations.groups.list(address, null, Page.LARGEST).items();
             assertThat(groups).hasSize(queue.groups());
             assertThat(groups).filteredOn(group -> group.holder().isPresent()).hasSize(queue.heldGroups());
             assertThat(groups).filteredOn(GroupStatus::parked).hasSize(queue.parkedGroups());
             assertThat(groups)
                     .filteredOn(group -> !group.parked() && group.retryIn().isPresent())
                     .hasSize(queue.backingOffGroups());
-            List<MessageSurvey.Copy> messages = Page.all(after -> operations.messages.browse(address, null, after, 100)).toList();
+            List<MessageSurvey.Copy> messages = Page.all(after -> operations.messages.browse(address, null, after, 100))
+                    .toList();
             assertThat(messages).hasSize((int) queue.depth());
-            assertThat(messages).filteredOn(copy -> !copy.properties().isEmpty()).hasSize((int) queue.deadLetters());
-            groups.forEach(group -> assertThat(operations.messages.browse(address, group.id(), null, 2).items())
+            assertThat(messages)
+                    .filteredOn(copy -> !copy.properties().isEmpty())
+                    .hasSize((int) queue.deadLetters());
+            groups.forEach(group -> assertThat(operations
+                            .messages
+                            .browse(address, group.id(), null, 2)
+                            .items())
                     .allMatch(copy -> copy.group().equals(Optional.of(group.id()))));
         }
-        assertThat(operations.works.transactions(null, 100).items()).allMatch(work -> work.heldGroups() >= work.groups().size());
-        assertThat(operations.dialogs.list(Rights.ALL, DialogFilter.ALL, null, Page.LARGEST).items())
+        assertThat(operations.works.transactions(null, 100).items())
+                .allMatch(work -> work.heldGroups() >= work.groups().size());
+        assertThat(operations
+                        .dialogs
+                        .list(Rights.ALL, DialogFilter.ALL, null, Page.LARGEST)
+                        .items())
                 .hasSize((int) operations.queues.overview().dialogs());
     }
 
@@ -158,8 +170,11 @@ final class RandomClients {
             case 3 -> Progress.finish(after -> bulk.resumeAll(queue, after));
             case 4 -> Progress.finish(after -> bulk.purge(queue, after));
             case 5 -> Progress.finish(after -> bulk.delete(queue, after));
-            case 6 -> Progress.finish(after -> bulk.retryDeadLetters(Rights.ALL, Address.queue("DLQ"), null, null, after));
-            case 7 -> bulk.endDialogs(Rights.ALL, DialogFilter.ALL.inQueue(queue.name()), any(List.of(Ending.values())), null);
+            case 6 ->
+                Progress.finish(after -> bulk.retryDeadLetters(Rights.ALL, Address.queue("DLQ"), null, null, after));
+            case 7 ->
+                bulk.endDialogs(
+                        Rights.ALL, DialogFilter.ALL.inQueue(queue.name()), any(List.of(Ending.values())), null);
             default -> operations.resumeQueue(queue);
         };
     }

@@ -79,7 +79,8 @@ class RandomEngineTest {
                     rig.operate(operations -> operations.queues.status(queue)).orElseThrow();
             found.add(status.toString());
             assertThat(status.messages()).isZero();
-            List<GroupStatus> parked = rig.operate(operations -> operations.groups.stuck(Rights.ALL, queue, null, 10).items());
+            List<GroupStatus> parked = rig.operate(operations ->
+                    operations.groups.stuck(Rights.ALL, queue, null, 10).items());
             assertThat(parked).isEmpty();
         }
         caller.call(new Command.OpenConsumer(

@@ -57,7 +57,8 @@ final class Simulation {
     }
 
     private void setUp() {
-        Layout.SERVICES.forEach(queue -> operate(operations -> operations.declare(Rights.ALL, Service.named(queue.name()))));
+        Layout.SERVICES.forEach(
+                queue -> operate(operations -> operations.declare(Rights.ALL, Service.named(queue.name()))));
         operate(operations -> operations.setPolicy(Layout.ORDERS, Layout.DEAD_LETTERING));
         Session subscriber = new Session(world, machine, Layout.SUBSCRIPTIONS);
         subscriber.await(new Command.Ping());
@@ -142,7 +143,9 @@ final class Simulation {
         for (Address queue : Layout.QUEUES) {
             counts.put(
                     queue.name(),
-                    operate(operations -> operations.queues.status(queue)).orElseThrow().messages());
+                    operate(operations -> operations.queues.status(queue))
+                            .orElseThrow()
+                            .messages());
         }
         return counts;
     }

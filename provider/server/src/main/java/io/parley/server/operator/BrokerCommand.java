@@ -38,7 +38,11 @@ abstract class BrokerCommand implements Callable<Integer> {
     @Option(names = "--json", order = LAST, description = "Prints JSON.")
     boolean json;
 
-    @Option(names = "--url", paramLabel = "URL", order = LAST + 1, description = "The broker. The default is $PARLEY_URL, or " + LOCAL_URL + ".")
+    @Option(
+            names = "--url",
+            paramLabel = "URL",
+            order = LAST + 1,
+            description = "The broker. The default is $PARLEY_URL, or " + LOCAL_URL + ".")
     @Nullable
     String url;
 
@@ -50,7 +54,11 @@ abstract class BrokerCommand implements Callable<Integer> {
     @Nullable
     String user;
 
-    @Option(names = "--password-file", paramLabel = "FILE", order = LAST + 3, description = "A file whose first line is the password.")
+    @Option(
+            names = "--password-file",
+            paramLabel = "FILE",
+            order = LAST + 3,
+            description = "A file whose first line is the password.")
     @Nullable
     Path passwordFile;
 
@@ -66,7 +74,8 @@ abstract class BrokerCommand implements Callable<Integer> {
         } catch (IllegalArgumentException e) {
             throw new ManagementException(Kind.INVALID, String.valueOf(e.getMessage()), e);
         }
-        Credentials login = parsed.login(user != null ? user : terminal.environment().get("PARLEY_USER"), givenPassword());
+        Credentials login =
+                parsed.login(user != null ? user : terminal.environment().get("PARLEY_USER"), givenPassword());
         if (login == null) {
             return run(brokerUrl, null, null);
         }

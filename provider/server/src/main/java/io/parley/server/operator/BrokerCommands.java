@@ -34,7 +34,10 @@ final class BrokerCommands {
                     .with("Sides of dialogs", Overview::dialogs)
                     .with("Branches in doubt", Overview::inDoubt)
                     .with("Since the start", broker -> QueueCommands.textOf(broker.traffic()))
-                    .with("Memory", broker -> size(broker.memoryBytes()) + " of " + size(broker.memoryBudgetBytes()) + warning(broker.shortOfMemory()))
+                    .with(
+                            "Memory",
+                            broker -> size(broker.memoryBytes()) + " of " + size(broker.memoryBudgetBytes())
+                                    + warning(broker.shortOfMemory()))
                     .with("Disk", broker -> size(broker.diskRoomBytes()) + " to spare" + warning(broker.shortOfDisk()));
             return show(management.overview(), table);
         }
@@ -73,7 +76,10 @@ final class BrokerCommands {
     @Command(
             name = "transactions",
             description = "Lists the open units of work, oldest first.",
-            footer = {"  parley transactions --limit 5", "  parley transactions --json    # with the groups that each holds"})
+            footer = {
+                "  parley transactions --limit 5",
+                "  parley transactions --json    # with the groups that each holds"
+            })
     static final class Transactions extends Listing<TransactionStatus> {
         Transactions() {
             super(
@@ -92,7 +98,10 @@ final class BrokerCommands {
         }
     }
 
-    @Command(name = "in-doubt", description = "Lists the XA branches that wait for their manager.", footer = "  parley in-doubt")
+    @Command(
+            name = "in-doubt",
+            description = "Lists the XA branches that wait for their manager.",
+            footer = "  parley in-doubt")
     static final class InDoubt extends Listing<BranchStatus> {
         InDoubt() {
             super(
@@ -138,7 +147,8 @@ final class BrokerCommands {
             boolean commit = decision == Decision.COMMIT;
             confirmation.ask(
                     terminal,
-                    () -> (commit ? "Commit" : "Roll back") + " the branch " + xid + ", whatever its other resources do?");
+                    () -> (commit ? "Commit" : "Roll back") + " the branch " + xid
+                            + ", whatever its other resources do?");
             return outcome(
                     management.decideHeuristically(xid, commit),
                     (commit ? "Committed" : "Rolled back") + " the branch " + xid + ".",

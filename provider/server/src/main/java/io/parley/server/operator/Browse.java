@@ -34,7 +34,8 @@ final class Browse extends Listing<MessageView> {
     @Option(
             names = "--bytes",
             paramLabel = "N",
-            description = "How much of each body to show, up to 1 MiB. The default is " + TABLE_BYTES + ", or " + HEADERS_BYTES + " with --headers or --json.")
+            description = "How much of each body to show, up to 1 MiB. The default is " + TABLE_BYTES + ", or "
+                    + HEADERS_BYTES + " with --headers or --json.")
     @Nullable
     Integer bytes;
 
@@ -50,7 +51,8 @@ final class Browse extends Listing<MessageView> {
 
     @Override
     Page<MessageView> fetch(Management management, @Nullable String cursor, int most) {
-        return management.browse(queue, group, cursor, most, bytes != null ? bytes : headers || json ? HEADERS_BYTES : TABLE_BYTES);
+        return management.browse(
+                queue, group, cursor, most, bytes != null ? bytes : headers || json ? HEADERS_BYTES : TABLE_BYTES);
     }
 
     @Override

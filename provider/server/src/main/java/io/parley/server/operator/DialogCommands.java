@@ -18,7 +18,11 @@ final class DialogCommands {
 
     /** The options that choose sides of dialogs. */
     static final class Choice {
-        @Parameters(index = "0", arity = "0..1", paramLabel = "QUEUE", description = "Only the sides that receive from this queue.")
+        @Parameters(
+                index = "0",
+                arity = "0..1",
+                paramLabel = "QUEUE",
+                description = "Only the sides that receive from this queue.")
         @Nullable
         String queue;
 
@@ -33,7 +37,10 @@ final class DialogCommands {
         @Option(names = "--state", paramLabel = "STATE", description = "started, conversing, far-side-ended or error.")
         DialogStatus.@Nullable State state;
 
-        @Option(names = "--older-than", paramLabel = "TIME", description = "Only dialogs that began so long ago: 90m, 12h or 7d, say.")
+        @Option(
+                names = "--older-than",
+                paramLabel = "TIME",
+                description = "Only dialogs that began so long ago: 90m, 12h or 7d, say.")
         @Nullable
         Duration age;
 

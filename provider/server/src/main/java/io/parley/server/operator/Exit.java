@@ -30,7 +30,8 @@ public final class Exit {
         } else if (failure instanceof JMSSecurityRuntimeException) {
             return DENIED;
         }
-        return failure instanceof JMSRuntimeException jms && Fault.UNAVAILABLE.name().equals(jms.getErrorCode())
+        return failure instanceof JMSRuntimeException jms
+                        && Fault.UNAVAILABLE.name().equals(jms.getErrorCode())
                 ? NO_BROKER
                 : FAILED;
     }

@@ -24,7 +24,10 @@ final class GroupCommands {
                 .with("Why", GroupStatus::explanation);
     }
 
-    @Command(name = "groups", description = "Lists a queue's groups.", footer = {"  parley groups orders", "  parley groups orders --json --limit 1000"})
+    @Command(
+            name = "groups",
+            description = "Lists a queue's groups.",
+            footer = {"  parley groups orders", "  parley groups orders --json --limit 1000"})
     static final class Groups extends Listing<GroupStatus> {
         @Parameters(paramLabel = "QUEUE", description = QueueCommands.QUEUE)
         String queue = "";
@@ -72,11 +75,17 @@ final class GroupCommands {
 
         /** Reports an action, or else how the group stands. */
         int outcome(Management management, boolean done, String verb) {
-            return outcome(done, verb + " " + name() + ".", () -> management.why(queue, group).explanation());
+            return outcome(
+                    done,
+                    verb + " " + name() + ".",
+                    () -> management.why(queue, group).explanation());
         }
     }
 
-    @Command(name = "why", description = "Says why a group is not moving.", footer = {"  parley why orders customer-7", "  parley why orders customer-7 --json"})
+    @Command(
+            name = "why",
+            description = "Says why a group is not moving.",
+            footer = {"  parley why orders customer-7", "  parley why orders customer-7 --json"})
     static final class Why extends OnGroup {
         @Override
         int run(Management management) {
@@ -102,9 +111,11 @@ final class GroupCommands {
         private static Optional<String> advice(GroupStatus status) {
             return Optional.of(
                             switch (status.reason()) {
-                                case IN_DOUBT -> "Start its transaction manager, so that it recovers. The last resort is: parley decide";
+                                case IN_DOUBT ->
+                                    "Start its transaction manager, so that it recovers. The last resort is: parley decide";
                                 case HELD -> "If the holder hangs: parley roll-back QUEUE GROUP";
-                                case PARKED, BACKING_OFF -> "See the message with parley browse, and then resume or skip it";
+                                case PARKED, BACKING_OFF ->
+                                    "See the message with parley browse, and then resume or skip it";
                                 case QUEUE_STOPPED, QUEUE_PAUSED -> "parley resume QUEUE";
                                 case NO_CONSUMER, NOT_SELECTED -> "Start a consumer that takes its messages";
                                 case EMPTY, DELAYED, READY -> "";
@@ -115,7 +126,10 @@ final class GroupCommands {
 
     @Command(name = "state", description = "Shows a group's state.", footer = "  parley state orders customer-7")
     static final class State extends OnGroup {
-        @Option(names = "--bytes", paramLabel = "N", description = "How much of it to show, up to 1 MiB. The default is 65536.")
+        @Option(
+                names = "--bytes",
+                paramLabel = "N",
+                description = "How much of it to show, up to 1 MiB. The default is 65536.")
         int bytes = 64 << 10;
 
         @Override
@@ -126,7 +140,10 @@ final class GroupCommands {
         }
     }
 
-    @Command(name = "delete-state", description = "Deletes the state of a group that is not held.", footer = "  parley delete-state orders customer-7")
+    @Command(
+            name = "delete-state",
+            description = "Deletes the state of a group that is not held.",
+            footer = "  parley delete-state orders customer-7")
     static final class DeleteState extends OnGroup {
         @Mixin
         Confirmation confirmation = new Confirmation();
@@ -143,7 +160,8 @@ final class GroupCommands {
 
     @Command(
             name = "park",
-            description = {"Holds a group back until it is resumed.", "It must have a message waiting, and not be held."},
+            description = {"Holds a group back until it is resumed.", "It must have a message waiting, and not be held."
+            },
             footer = {"  parley park orders customer-7", "  parley resume orders customer-7"})
     static final class Park extends OnGroup {
         @Override
@@ -154,7 +172,10 @@ final class GroupCommands {
 
     @Command(
             name = "resume",
-            description = {"Resumes a group, all stuck groups, or a queue.", "A group is tried at once, with fresh attempts."},
+            description = {
+                "Resumes a group, all stuck groups, or a queue.",
+                "A group is tried at once, with fresh attempts."
+            },
             footer = {
                 "  parley resume orders customer-7    # a group that is parked or backing off",
                 "  parley resume orders --all         # every such group",
@@ -184,7 +205,9 @@ final class GroupCommands {
             return outcome(management.resumeQueue(queue), "Resumed " + nameOf(queue) + ".", () -> {
                 QueueDetails details = management.inspect(queue);
                 return "The queue is neither paused nor stopped."
-                        + (details.parkedGroups() + details.backingOffGroups() > 0 ? " To resume its groups, add --all." : "");
+                        + (details.parkedGroups() + details.backingOffGroups() > 0
+                                ? " To resume its groups, add --all."
+                                : "");
             });
         }
     }
@@ -217,7 +240,9 @@ final class GroupCommands {
 
         @Override
         int run(Management management) {
-            confirmation.ask(terminal, () -> management.why(queue, group).explanation() + " Roll back the holder of " + name() + "?");
+            confirmation.ask(
+                    terminal,
+                    () -> management.why(queue, group).explanation() + " Roll back the holder of " + name() + "?");
             return outcome(management, management.rollBackHolder(queue, group), "Rolled back the holder of");
         }
     }

@@ -17,11 +17,19 @@ import picocli.CommandLine.Option;
 abstract class Listing<T> extends ManagingCommand {
     private static final int ROWS = 100;
 
-    @Option(names = "--limit", paramLabel = "N", order = 50, description = "The most to list, or 0 for all. The default is " + ROWS + ", or all as JSON.")
+    @Option(
+            names = "--limit",
+            paramLabel = "N",
+            order = 50,
+            description = "The most to list, or 0 for all. The default is " + ROWS + ", or all as JSON.")
     @Nullable
     Integer limit;
 
-    @Option(names = "--after", paramLabel = "CURSOR", order = 51, description = "Goes on where the last list said that it stopped.")
+    @Option(
+            names = "--after",
+            paramLabel = "CURSOR",
+            order = 51,
+            description = "Goes on where the last list said that it stopped.")
     @Nullable
     String after;
 

@@ -44,7 +44,8 @@ abstract class ManagingCommand extends BrokerCommand {
         try {
             totals = Progress.finish(step, sofar -> {
                 done[0] = sofar.done();
-                if (System.nanoTime() - notedNanos[0] > PROGRESS_NANOS && sofar.next().isPresent()) {
+                if (System.nanoTime() - notedNanos[0] > PROGRESS_NANOS
+                        && sofar.next().isPresent()) {
                     notedNanos[0] = System.nanoTime();
                     terminal.note(what + " so far: " + Table.textOf(sofar.done()));
                 }
@@ -55,7 +56,9 @@ abstract class ManagingCommand extends BrokerCommand {
             }
             throw e;
         }
-        String left = totals.skipped() == 0 ? "" : " Left as they were: " + Table.textOf(totals.skipped()) + ", " + whySkipped + ".";
+        String left = totals.skipped() == 0
+                ? ""
+                : " Left as they were: " + Table.textOf(totals.skipped()) + ", " + whySkipped + ".";
         report(new Totals(totals.done(), totals.skipped()), what + ": " + Table.textOf(totals.done()) + "." + left);
         return totals.skipped() == 0 ? Exit.DONE : Exit.NOT_DONE;
     }

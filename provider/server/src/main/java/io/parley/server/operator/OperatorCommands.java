@@ -101,8 +101,8 @@ public final class OperatorCommands {
         return states.stream()
                 .filter(state -> Table.textOf(state).equalsIgnoreCase(text.replace('_', '-')))
                 .findAny()
-                .orElseThrow(() -> new TypeConversionException(
-                        Text.quote(text) + " is none of " + states.stream().map(Table::textOf).toList()));
+                .orElseThrow(() -> new TypeConversionException(Text.quote(text) + " is none of "
+                        + states.stream().map(Table::textOf).toList()));
     }
 
     @Command(
@@ -117,7 +117,9 @@ public final class OperatorCommands {
 
         @Override
         public void run() {
-            spec.commandLine().getOut().println(AutoComplete.bash("parley", spec.root().commandLine()));
+            spec.commandLine()
+                    .getOut()
+                    .println(AutoComplete.bash("parley", spec.root().commandLine()));
         }
     }
 }

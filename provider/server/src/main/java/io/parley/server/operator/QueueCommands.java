@@ -64,13 +64,17 @@ final class QueueCommands {
 
         @Override
         Page<QueueDetails> fetch(Management management, @Nullable String cursor, int most) {
-            return management.queues(temporary ? QueueDetails.Kind.TEMPORARY : QueueDetails.Kind.QUEUE, containing, cursor, most);
+            return management.queues(
+                    temporary ? QueueDetails.Kind.TEMPORARY : QueueDetails.Kind.QUEUE, containing, cursor, most);
         }
     }
 
     @Command(
             name = "subscriptions",
-            description = {"Lists the subscriptions.", "Their names can be used wherever a queue's can, but for send and receive."},
+            description = {
+                "Lists the subscriptions.",
+                "Their names can be used wherever a queue's can, but for send and receive."
+            },
             footer = {"  parley subscriptions", "  parley groups subscription:durable/billing/prices"})
     static final class Subscriptions extends Listing<QueueDetails> {
         @Parameters(arity = "0..1", paramLabel = "TEXT", description = "Only those whose name contains this.")
@@ -80,7 +84,9 @@ final class QueueCommands {
         Subscriptions() {
             super(
                     "No subscriptions.",
-                    withCounts(new Table<QueueDetails>().with("Subscription", QueueDetails::name).with("Topic", QueueDetails::topic)));
+                    withCounts(new Table<QueueDetails>()
+                            .with("Subscription", QueueDetails::name)
+                            .with("Topic", QueueDetails::topic)));
         }
 
         @Override
@@ -116,8 +122,14 @@ final class QueueCommands {
                     .with("Dead letters", QueueDetails::deadLetters)
                     .with("Sides of dialogs", QueueDetails::dialogs)
                     .with("Since the start", shown -> textOf(shown.traffic()))
-                    .with("Attempts", shown -> policy.groupedAttempts() + " grouped, " + policy.ungroupedAttempts() + " ungrouped")
-                    .with("Back-off", shown -> Text.duration(policy.minimumBackoff()) + " to " + Text.duration(policy.maximumBackoff()))
+                    .with(
+                            "Attempts",
+                            shown ->
+                                    policy.groupedAttempts() + " grouped, " + policy.ungroupedAttempts() + " ungrouped")
+                    .with(
+                            "Back-off",
+                            shown -> Text.duration(policy.minimumBackoff()) + " to "
+                                    + Text.duration(policy.maximumBackoff()))
                     .with("When exhausted", shown -> policy.whenExhausted())
                     .with("Parked retry", shown -> policy.parkedRetry())
                     .with("Dead-letter queue", shown -> policy.deadLetterQueue());
@@ -127,7 +139,10 @@ final class QueueCommands {
 
     @Command(
             name = "pause",
-            description = {"Makes a queue deliver nothing until it is resumed.", "Sends still arrive, and consumers wait."},
+            description = {
+                "Makes a queue deliver nothing until it is resumed.",
+                "Sends still arrive, and consumers wait."
+            },
             footer = {"  parley pause orders", "  parley resume orders"})
     static final class Pause extends OnQueue {
         @Override
@@ -138,7 +153,10 @@ final class QueueCommands {
 
     @Command(
             name = "purge",
-            description = {"Discards a queue's messages.", "It leaves group state, and the messages of held groups and open dialogs."},
+            description = {
+                "Discards a queue's messages.",
+                "It leaves group state, and the messages of held groups and open dialogs."
+            },
             footer = "  parley purge DLQ")
     static final class Purge extends OnQueue {
         @Mixin
@@ -148,9 +166,12 @@ final class QueueCommands {
         int run(Management management) {
             confirmation.ask(
                     terminal,
-                    () -> "Discard the messages of " + nameOf(queue) + "? It has " + Table.textOf(management.inspect(queue).depth()) + ".");
+                    () -> "Discard the messages of " + nameOf(queue) + "? It has "
+                            + Table.textOf(management.inspect(queue).depth()) + ".");
             return bulk(
-                    "Messages purged", "which sessions have, or which are of held groups or open dialogs", after -> management.purge(queue, after));
+                    "Messages purged",
+                    "which sessions have, or which are of held groups or open dialogs",
+                    after -> management.purge(queue, after));
         }
     }
 
@@ -160,7 +181,10 @@ final class QueueCommands {
                 "Deletes a queue or a durable subscription.",
                 "Its messages, state and stored policy go too. It must have no consumer, held group or open dialog."
             },
-            footer = {"  parley delete-queue old-orders", "  parley delete-queue subscription:durable/billing/prices --yes"})
+            footer = {
+                "  parley delete-queue old-orders",
+                "  parley delete-queue subscription:durable/billing/prices --yes"
+            })
     static final class DeleteQueue extends OnQueue {
         @Mixin
         Confirmation confirmation = new Confirmation();
@@ -186,7 +210,8 @@ final class QueueCommands {
                 "Sends dead letters back, oldest first.",
                 "Each joins the end of its group in the queue that it came from."
             },
-            footer = {"  parley retry-dead-letters", "  parley retry-dead-letters DLQ --from orders --group customer-7"})
+            footer = {"  parley retry-dead-letters", "  parley retry-dead-letters DLQ --from orders --group customer-7"
+            })
     static final class RetryDeadLetters extends ManagingCommand {
         @Parameters(arity = "0..1", paramLabel = "QUEUE", description = "The dead-letter queue. The default is DLQ.")
         String queue = QueuePolicy.DEFAULT.deadLetterQueue();

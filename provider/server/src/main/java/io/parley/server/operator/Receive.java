@@ -52,11 +52,16 @@ final class Receive extends BrokerCommand {
     @Option(names = "--wait", paramLabel = "TIME", description = "How long to wait for each. The default is 1s.")
     Duration wait = Duration.ofSeconds(1);
 
-    @Option(names = "--selector", paramLabel = "SELECTOR", description = "Only messages that match: \"JMSXGroupID = 'a'\", say.")
+    @Option(
+            names = "--selector",
+            paramLabel = "SELECTOR",
+            description = "Only messages that match: \"JMSXGroupID = 'a'\", say.")
     @Nullable
     String selector;
 
-    @Option(names = "--raw", description = "Writes each body exactly, with nothing escaped or added. It is for files and pipes.")
+    @Option(
+            names = "--raw",
+            description = "Writes each body exactly, with nothing escaped or added. It is for files and pipes.")
     boolean raw;
 
     /** A line of the JSON output. */

@@ -22,7 +22,10 @@ import picocli.CommandLine.Parameters;
 /** Sends messages as any client does, with the send right. */
 @Command(
         name = "send",
-        description = {"Sends messages.", "They go in one transaction. With no TEXT and no --file, standard input is sent."},
+        description = {
+            "Sends messages.",
+            "They go in one transaction. With no TEXT and no --file, standard input is sent."
+        },
         footer = {
             "  parley send orders --group customer-7 'first' 'second'",
             "  parley send prices --topic --property currency=EUR --file prices.json",
@@ -89,7 +92,8 @@ final class Send extends BrokerCommand {
             if (binary) {
                 producer.send(destination, input());
             } else {
-                List<String> bodies = !texts.isEmpty() ? texts : lines ? text().lines().toList() : List.of(text());
+                List<String> bodies =
+                        !texts.isEmpty() ? texts : lines ? text().lines().toList() : List.of(text());
                 bodies.forEach(body -> producer.send(destination, body));
                 count = bodies.size();
             }
@@ -100,14 +104,16 @@ final class Send extends BrokerCommand {
     }
 
     private String text() {
-        return Receive.decode(input()).orElseThrow(() -> wrongUsage("The input is not UTF-8. To send it as it is, add --binary"));
+        return Receive.decode(input())
+                .orElseThrow(() -> wrongUsage("The input is not UTF-8. To send it as it is, add --binary"));
     }
 
     private byte[] input() {
         try {
             return file == null ? terminal.in().readAllBytes() : Files.readAllBytes(file);
         } catch (IOException e) {
-            throw new UncheckedIOException((file == null ? "Standard input" : "The file " + file) + " cannot be read", e);
+            throw new UncheckedIOException(
+                    (file == null ? "Standard input" : "The file " + file) + " cannot be read", e);
         }
     }
 }

@@ -40,7 +40,8 @@ final class Table<T> {
     List<String> across(List<T> rows) {
         for (Column<T> column : columns) {
             for (T row : rows) {
-                column.width = Math.max(column.width, Math.min(WIDEST, cell(column, row).length()));
+                column.width = Math.max(
+                        column.width, Math.min(WIDEST, cell(column, row).length()));
             }
         }
         List<String> lines = new ArrayList<>();
@@ -54,7 +55,10 @@ final class Table<T> {
 
     /** A line for each column that has something to say. */
     List<String> downwards(T value) {
-        int width = columns.stream().mapToInt(column -> column.heading.length()).max().orElse(0);
+        int width = columns.stream()
+                .mapToInt(column -> column.heading.length())
+                .max()
+                .orElse(0);
         return columns.stream()
                 .filter(column -> !Optional.empty().equals(column.value.apply(value)))
                 .map(column -> column.heading + " ".repeat(width + 2 - column.heading.length()) + cell(column, value))
@@ -75,7 +79,7 @@ final class Table<T> {
         } else if (value instanceof List<?> list) {
             return list.isEmpty() ? "-" : list.stream().map(Table::textOf).collect(Collectors.joining(", "));
         }
-        return value instanceof Number ? String.format(Locale.ROOT, "%,d", value) : value.toString();
+        return value instanceof Number number ? String.format(Locale.ROOT, "%,d", number.longValue()) : value.toString();
     }
 
     private String line(T row, Function<Column<T>, String> textOf) {
@@ -83,7 +87,8 @@ final class Table<T> {
         for (Column<T> column : columns) {
             String text = textOf.apply(column);
             String padding = " ".repeat(Math.max(0, column.width - text.length()));
-            line.append(column.value.apply(row) instanceof Number ? padding + text : text + padding).append("  ");
+            line.append(column.value.apply(row) instanceof Number ? padding + text : text + padding)
+                    .append("  ");
         }
         return line.toString().stripTrailing();
     }

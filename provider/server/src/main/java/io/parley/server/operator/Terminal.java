@@ -18,7 +18,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param person null unless both input and output are a terminal
  */
-public record Terminal(InputStream in, PrintStream out, PrintStream err, Map<String, String> environment, @Nullable Person person) {
+public record Terminal(
+        InputStream in,
+        PrintStream out,
+        PrintStream err,
+        Map<String, String> environment,
+        @Nullable Person person) {
 
     /** Someone who can be asked. */
     public interface Person {
@@ -65,7 +70,8 @@ public record Terminal(InputStream in, PrintStream out, PrintStream err, Map<Str
     /** From Java 22 there can be a console without a terminal, and a method that tells. */
     private static boolean isTerminal(@Nullable Console console) {
         try {
-            return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+            return console != null
+                    && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
         } catch (ReflectiveOperationException beforeJava22) {
             return true;
         }
