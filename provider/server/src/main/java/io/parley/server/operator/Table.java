@@ -79,7 +79,9 @@ final class Table<T> {
         } else if (value instanceof List<?> list) {
             return list.isEmpty() ? "-" : list.stream().map(Table::textOf).collect(Collectors.joining(", "));
         }
-        return value instanceof Number number ? String.format(Locale.ROOT, "%,d", number.longValue()) : value.toString();
+        return value instanceof Number number
+                ? String.format(Locale.ROOT, "%,d", number.longValue())
+                : value.toString();
     }
 
     private String line(T row, Function<Column<T>, String> textOf) {
