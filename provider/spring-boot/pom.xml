@@ -102,6 +102,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <argLine>${broker.flags} -XX:TieredStopAtLevel=1</argLine>
           <classpathDependencyExcludes>org.springframework.boot:spring-boot-actuator</classpathDependencyExcludes>
         </configuration>
       </plugin>

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
@@ -63,14 +64,29 @@ final class ConversationProcessors implements SmartInitializingSingleton, SmartL
     }
 
     @Override
-    public synchronized void stop() {
-        running.forEach(Processor::close);
-        running.clear();
+    public void stop() {
+        closeAll().join();
+    }
+
+    /** Spring waits for the callback no longer than its shutdown allows, so a stuck handler cannot hold that up. */
+    @Override
+    public void stop(Runnable callback) {
+        CompletableFuture<Void> unused = closeAll().whenComplete((done, failure) -> callback.run());
     }
 
     @Override
     public synchronized boolean isRunning() {
         return !running.isEmpty();
+    }
+
+    /** All at once, so that none takes new groups while another finishes. */
+    private synchronized CompletableFuture<Void> closeAll() {
+        CompletableFuture<?>[] closing = running.stream()
+                .map(processor ->
+                        CompletableFuture.runAsync(processor::close, task -> new Thread(task, "parley-stop").start()))
+                .toArray(CompletableFuture<?>[]::new);
+        running.clear();
+        return CompletableFuture.allOf(closing);
     }
 
     private void collect(String name, Class<?> type, Map<String, QueueHandlers> queues) {

@@ -11,6 +11,7 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import java.math.BigInteger;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
@@ -115,11 +116,26 @@ class HandlersTest extends WithApplication {
 
         Thread closer = new Thread(application::close);
         closer.start();
-        await().until(() -> closer.getState() == Thread.State.WAITING);
+        await().until(() -> closer.getState() == Thread.State.TIMED_WAITING);
         slow.mayEnd.complete(null);
         await().until(() -> !closer.isAlive());
 
         assertThat(receive("replies", 0)).containsExactly("done");
         assertThat(receive("work", 0)).isEmpty();
+    }
+
+    @Test
+    void aStuckHandlerHoldsAShutdownOnlyForSpringsTimeOut() {
+        start(Slow.class, "spring.lifecycle.timeout-per-shutdown-phase=50ms");
+        Slow slow = application.getBean(Slow.class);
+        send(null, "A1");
+        slow.begun.join();
+        try {
+            assertThat(CompletableFuture.runAsync(application::close))
+                    .succeedsWithin(Duration.ofMillis(PATIENCE_MILLIS));
+        } finally {
+            slow.mayEnd.complete(null);
+        }
+        assertThat(receive("replies", 1)).containsExactly("done");
     }
 }

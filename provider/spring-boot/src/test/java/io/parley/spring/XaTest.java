@@ -30,7 +30,9 @@ import org.springframework.jms.annotation.JmsListener;
 import org.springframework.jms.config.JmsListenerEndpointRegistry;
 import org.springframework.jms.core.JmsTemplate;
 import org.springframework.jms.listener.DefaultMessageListenerContainer;
+import org.springframework.jms.listener.MessageListenerContainer;
 import org.springframework.messaging.handler.annotation.Header;
+import org.springframework.messaging.handler.annotation.SendTo;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -79,6 +81,23 @@ class XaTest extends WithApplication {
             });
             proxy.setTarget(target);
             return proxy.getProxy();
+        }
+    }
+
+    static class SlowListener {
+        final CompletableFuture<Void> begun = new CompletableFuture<>();
+        final CompletableFuture<Void> mayEnd = new CompletableFuture<>();
+
+        @Autowired
+        JdbcTemplate sql;
+
+        @JmsListener(id = "slow", destination = "work")
+        @SendTo("replies")
+        String handle(String text) {
+            begun.complete(null);
+            mayEnd.join();
+            sql.update("INSERT INTO seen VALUES (?)", text);
+            return text;
         }
     }
 
@@ -178,6 +197,26 @@ class XaTest extends WithApplication {
         assertThat(application.getBean(Transactions.class).nodeId()).isEqualTo(node);
         assertThat(sql().queryForObject("SELECT state FROM parley_state", byte[].class))
                 .isEqualTo("A1".getBytes(UTF_8));
+    }
+
+    @Test
+    void aShutdownWaitsForARunningListenerAndCommitsItsWork() {
+        startRecording(SlowListener.class);
+        SlowListener slow = application.getBean(SlowListener.class);
+        MessageListenerContainer container =
+                application.getBean(JmsListenerEndpointRegistry.class).getListenerContainer("slow");
+        send(null, "A1");
+        slow.begun.join();
+
+        CompletableFuture<Void> closed = CompletableFuture.runAsync(application::close);
+        await().until(() -> !container.isRunning());
+        slow.mayEnd.complete(null);
+        closed.join();
+
+        assertThat(receive("replies", 0)).containsExactly("A1");
+        assertThat(receive("work", 0)).isEmpty();
+        start();
+        assertThat(seen()).containsExactly("A1");
     }
 
     @Test

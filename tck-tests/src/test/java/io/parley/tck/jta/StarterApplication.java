@@ -28,11 +28,14 @@ class StarterApplication {
         String url = given[1];
         Path log = Path.of(given[2], "log");
         Databases.run(url, "CREATE TABLE IF NOT EXISTS totals (id VARCHAR PRIMARY KEY, state VARCHAR)");
+        String[] urlAndLogin = url.split("\\?user=|&password=", -1);
         ApplicationContext application =
                 SpringApplication.run(new Class<?>[] {StarterApplication.class, Appender.class}, new String[] {
                     "--parley.xa.enabled=true",
                     given[3].equals("directory") ? "--parley.xa.log-directory=" + log : "--spring.application.name=app",
-                    "--spring.datasource.url=" + url,
+                    "--spring.datasource.url=" + urlAndLogin[0],
+                    "--spring.datasource.username=" + urlAndLogin[1],
+                    "--spring.datasource.password=" + urlAndLogin[2],
                     "--spring.datasource.xa.data-source-class-name=" + TappedDataSource.class.getName(),
                     // The commit of a receive that got nothing must not be the one that stops.
                     "--spring.jms.listener.receive-timeout=20s"
