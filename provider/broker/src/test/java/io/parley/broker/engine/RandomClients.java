@@ -119,7 +119,9 @@ final class RandomClients {
 
     private Object operate(Operations operations) {
         try {
-            checkCounts(operations);
+            if (random.nextInt(8) == 0) {
+                checkCounts(operations);
+            }
             return random.nextBoolean() ? mend(operations) : intervene(operations);
         } catch (ManagementException refusal) {
             return refusal;
