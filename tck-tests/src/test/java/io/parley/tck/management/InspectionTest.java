@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.parley.broker.management.BranchStatus;
 import io.parley.broker.management.ConnectionStatus;
 import io.parley.broker.management.DialogFilter;
+import io.parley.broker.management.DialogStatus;
+import io.parley.broker.management.Ending;
 import io.parley.broker.management.GroupStatus;
 import io.parley.broker.management.GroupStatus.Reason;
 import io.parley.broker.management.ManagementException;
@@ -21,6 +23,7 @@ import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.management.Traffic;
 import io.parley.broker.management.TransactionStatus;
 import io.parley.catalog.MessageType;
+import io.parley.catalog.Service;
 import io.parley.conversation.Conversations;
 import io.parley.protocol.BranchId;
 import io.parley.tck.support.NamedXid;
@@ -100,7 +103,7 @@ class InspectionTest extends Managed {
                 .setDeliveryDelay(3_600_000)
                 .setProperty("JMSXGroupID", "D")
                 .send(queue, "later");
-        Conversations.of(jms).nextGroup(queue, Duration.ZERO).orElseThrow();
+        assertThat(Conversations.of(jms).nextGroup(queue, Duration.ZERO)).isPresent();
         jms.commit();
         eventually(() -> assertThat(reason("A")).isEqualTo(Reason.READY));
         assertThat(reason("D")).isEqualTo(Reason.DELAYED);
@@ -201,6 +204,28 @@ class InspectionTest extends Managed {
         assertThat(first.done()).isEqualTo(1000);
         assertThat(Progress.finish(after -> management.purge(QUEUE, after)).done())
                 .isEqualTo(depth - 1000);
+    }
+
+    @Test
+    void dialogsAreListedAndEndedInStepsHoweverMany() {
+        management.declare(Service.named(QUEUE));
+        JMSContext jms = transacted();
+        List<String> handles = Stream.generate(
+                        () -> Conversations.of(jms).dialog(QUEUE, QUEUE).begin().handle())
+                .limit(8200)
+                .sorted()
+                .toList();
+        jms.commit();
+
+        assertThat(Page.all(after -> management.dialogs(DialogFilter.ALL, after, Page.LARGEST))
+                        .map(DialogStatus::handle)
+                        .sorted()
+                        .toList())
+                .isEqualTo(handles);
+        assertThat(Progress.finish(after -> management.endDialogs(DialogFilter.ALL, Ending.END, after))
+                        .done())
+                .isEqualTo(handles.size());
+        assertThat(management.overview().dialogs()).isZero();
     }
 
     @Test

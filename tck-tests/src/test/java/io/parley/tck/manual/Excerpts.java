@@ -1,6 +1,9 @@
 package io.parley.tck.manual;
 
 import io.parley.broker.Broker;
+import io.parley.broker.RemoteManagement;
+import io.parley.broker.management.Page;
+import io.parley.broker.management.Progress;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.management.QueuePolicy.Action;
 import io.parley.conversation.Conversations;
@@ -44,6 +47,15 @@ class Excerpts {
             }
             group.setState(newState);
             jms.commit(); // receives, sends and state: all or nothing, and on disk
+        }
+    }
+
+    void manage(String url) {
+        try (RemoteManagement management = RemoteManagement.connect(url)) {
+            Page.all(after -> management.stuck(null, after, Page.LARGEST))
+                    .forEach(group -> System.out.println(group.id() + ": " + group.explanation()));
+            Progress resumed = Progress.finish(after -> management.resumeAll("orders", after));
+            System.out.println("Resumed " + resumed.done());
         }
     }
 
