@@ -12,7 +12,7 @@
 
   <artifactId>parley-server</artifactId>
   <name>Parley server</name>
-  <description>The command line, packaged as parley.jar</description>
+  <description>The command line and the console, packaged as parley.jar</description>
 
   <dependencies>
     <dependency>
@@ -26,6 +26,15 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.17.3</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -9,7 +9,6 @@ import io.parley.broker.runtime.BrokerThread;
 import io.parley.broker.security.Logins;
 import io.parley.protocol.BrokerLimits;
 import io.parley.protocol.Limits;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,7 +29,7 @@ public final class Broker implements AutoCloseable {
     private final BrokerThread thread;
     private final BrokerSettings settings;
     private final BrokerLimits limits;
-    private final List<String> urls = new CopyOnWriteArrayList<>();
+    private final List<Listener> listeners = new CopyOnWriteArrayList<>();
     private final Management management;
 
     private Broker(BrokerThread thread, BrokerSettings settings, BrokerLimits limits) {
@@ -86,12 +85,27 @@ public final class Broker implements AutoCloseable {
      * @throws java.io.UncheckedIOException if the port cannot be bound
      */
     public int listen(int port) {
-        return bind(new Listener(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), null));
+        return bind(Listener.plain(port));
     }
 
     /** The URL of each listener, in the order in which they were opened. */
     public List<String> urls() {
-        return List.copyOf(urls);
+        return listeners.stream().map(Listener::url).toList();
+    }
+
+    /** Each listener with the port that it has bound, in the same order. */
+    public List<Listener> listeners() {
+        return List.copyOf(listeners);
+    }
+
+    /** Checks passwords, for whatever lets the broker's users in by another door. */
+    public Logins logins() {
+        return thread.logins();
+    }
+
+    /** False once the broker has been closed, or has failed. */
+    public boolean isRunning() {
+        return !thread.isStopping();
     }
 
     /** What an operator can do and see. */
@@ -127,7 +141,7 @@ public final class Broker implements AutoCloseable {
 
     private int bind(Listener listener) {
         InetSocketAddress bound = TcpListener.bind(thread, listener.address(), listener.tls(), limits);
-        urls.add(new Listener(bound, listener.tls()).url());
+        listeners.add(new Listener(bound, listener.tls(), listener.console()));
         return bound.getPort();
     }
 

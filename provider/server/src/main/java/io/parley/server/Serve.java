@@ -2,13 +2,22 @@ package io.parley.server;
 
 import io.parley.broker.Broker;
 import io.parley.broker.BrokerSettings;
+import io.parley.broker.config.Listener;
 import io.parley.client.link.BrokerUrl;
+import io.parley.server.console.Console;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** Runs a broker until it is told to stop. */
 @Command(name = "serve", description = "Runs a broker until SIGTERM or Ctrl-C.", showDefaultValues = true)
@@ -33,17 +42,69 @@ final class Serve implements Callable<Integer> {
     @Nullable
     Path config;
 
+    @Option(
+            names = "--console-port",
+            paramLabel = "N",
+            showDefaultValue = Visibility.NEVER,
+            description =
+                    "The HTTP port of the console, /metrics and /health, or 0 for any that is free. The default is the broker's port + 1. With several listeners, it is for that of --port, or else the last.")
+    @Nullable
+    Integer consolePort;
+
+    @Option(
+            names = "--no-console",
+            showDefaultValue = Visibility.NEVER,
+            description = "Serves no HTTP: no console, /metrics or /health.")
+    boolean noConsole;
+
+    @Spec
+    @Nullable
+    CommandSpec command;
+
     @Override
     public Integer call() {
-        try (Broker broker = Broker.open(BrokerSettings.in(data).withWholeHeap().withConfig(config))) {
+        require(port == null || isPort(port), "--port must be from 0 to 65535");
+        require(consolePort == null || isPort(consolePort), "--console-port must be from 0 to 65535");
+        require(consolePort == null || !noConsole, "--console-port and --no-console contradict each other");
+        try (Broker broker = Broker.open(BrokerSettings.in(data).withWholeHeap().withConfig(config));
+                Console console = new Console(broker)) {
             if (port != null || broker.urls().isEmpty()) {
                 broker.listen(port == null ? BrokerUrl.DEFAULT_PORT : port);
             }
+            String consoleLine = noConsole ? "" : open(console, broker.listeners());
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(broker), "parley-shutdown"));
-            System.out.println("Parley is listening on " + String.join(" and ", broker.urls()) + " with its data in "
-                    + data.toAbsolutePath());
+            // In one piece and last, so that whoever waits for the first line finds every port open.
+            System.out.print("Parley is listening on " + String.join(" and ", broker.urls()) + " with its data in "
+                    + data.toAbsolutePath() + "\n" + consoleLine);
             return exitCode(broker);
         }
+    }
+
+    /** Returns the line that says where the console is, or nothing if no listener has one. */
+    private String open(Console console, List<Listener> listeners) {
+        List<Listener> all = new ArrayList<>(listeners);
+        if (consolePort != null) {
+            Listener last = all.remove(all.size() - 1);
+            all.add(last.with(last.console().at(consolePort)));
+        }
+        List<String> urls = all.stream()
+                .filter(listener -> listener.console().enabled())
+                // A port that was asked for goes before another listener's port + 1.
+                .sorted(Comparator.comparing(listener -> listener.console().port() == null))
+                .map(console::listenBeside)
+                .toList();
+        String hint = console.token().map(" and its token is "::concat).orElse("");
+        return urls.isEmpty() ? "" : "The console is at " + String.join(" and ", urls) + hint + "\n";
+    }
+
+    private void require(boolean condition, String complaint) {
+        if (!condition) {
+            throw new ParameterException(Objects.requireNonNull(command).commandLine(), complaint);
+        }
+    }
+
+    private static boolean isPort(int number) {
+        return number >= 0 && number <= 65_535;
     }
 
     private static void stop(Broker broker) {

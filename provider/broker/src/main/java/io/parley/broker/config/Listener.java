@@ -11,6 +11,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +20,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tls null for plain TCP
  */
-public record Listener(InetSocketAddress address, @Nullable SslContext tls) {
+public record Listener(InetSocketAddress address, @Nullable SslContext tls, ConsoleSettings console) {
     private static final int DEFAULT_PORT = 7680;
 
     static Listener read(Table table, Users users) {
-        table.allowOnly("address", "port", "certificate", "private-key", "private-key-password");
+        table.allowOnly(
+                "address",
+                "port",
+                "certificate",
+                "private-key",
+                "private-key-password",
+                "console-port",
+                "console-hosts");
         InetAddress address = table.value("address", Listener::address).orElse(InetAddress.getLoopbackAddress());
         if (users.isEmpty() && !address.isLoopbackAddress()) {
             throw table.error(
@@ -32,7 +40,22 @@ public record Listener(InetSocketAddress address, @Nullable SslContext tls) {
                             + "Add a [users.name] table first");
         }
         int port = table.value("port", Values.number(0, 65_535)).orElse(DEFAULT_PORT);
-        return new Listener(new InetSocketAddress(address, port), tls(table));
+        SslContext tls = tls(table);
+        List<String> certifiedNames = table.checked(
+                "certificate",
+                () -> table.path("certificate").map(KeyPairs::hostNames).orElse(List.of()));
+        return new Listener(new InetSocketAddress(address, port), tls, ConsoleSettings.read(table, certifiedNames));
+    }
+
+    /** A listener on loopback, with no TLS. */
+    public static Listener plain(int port) {
+        return new Listener(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), port), null, ConsoleSettings.DEFAULT);
+    }
+
+    /** The same, with other settings for its console. */
+    public Listener with(ConsoleSettings replacement) {
+        return new Listener(address, tls, replacement);
     }
 
     /** The URL by which a client reaches this listener. */

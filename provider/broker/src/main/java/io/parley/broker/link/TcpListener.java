@@ -35,13 +35,9 @@ public final class TcpListener {
     public static InetSocketAddress bind(
             BrokerThread broker, InetSocketAddress address, @Nullable SslContext tls, BrokerLimits limits) {
         Strangers strangers = new Strangers();
-        // The family is named, or an IPv4 address would be bound through an IPv6 socket.
-        SocketProtocolFamily family = address.getAddress() instanceof java.net.Inet4Address
-                ? SocketProtocolFamily.INET
-                : SocketProtocolFamily.INET6;
         ChannelFuture bound = new ServerBootstrap()
                 .group(broker.eventLoop())
-                .channelFactory(() -> new NioServerSocketChannel(SelectorProvider.provider(), family))
+                .channelFactory(() -> channelFor(address))
                 .option(ChannelOption.SO_REUSEADDR, true)
                 .childOption(ChannelOption.RECVBUF_ALLOCATOR, READ_SIZES)
                 .childHandler(new ChannelInitializer<Channel>() {
@@ -66,5 +62,13 @@ public final class TcpListener {
                     NetUtil.toSocketAddressString(address));
         }
         return (InetSocketAddress) bound.channel().localAddress();
+    }
+
+    /** A socket of the address's own family, or an IPv4 address would be bound through an IPv6 socket. */
+    public static NioServerSocketChannel channelFor(InetSocketAddress address) {
+        SocketProtocolFamily family = address.getAddress() instanceof java.net.Inet4Address
+                ? SocketProtocolFamily.INET
+                : SocketProtocolFamily.INET6;
+        return new NioServerSocketChannel(SelectorProvider.provider(), family);
     }
 }

@@ -92,6 +92,10 @@ public final class BrokerThread {
         join(started);
     }
 
+    public Logins logins() {
+        return logins;
+    }
+
     public EventLoop eventLoop() {
         return loop;
     }

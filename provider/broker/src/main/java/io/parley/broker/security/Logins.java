@@ -51,6 +51,11 @@ public final class Logins {
         hashers.allowCoreThreadTimeOut(true);
     }
 
+    /** Whether the broker has no users, so that any login is accepted. */
+    public boolean acceptsAnyone() {
+        return users.isEmpty();
+    }
+
     /** Never blocks. Cancelling the result spares a hash that has not begun. */
     public CompletableFuture<Verdict> check(@Nullable Credentials credentials) {
         if (users.isEmpty()) {

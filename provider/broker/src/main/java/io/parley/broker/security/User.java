@@ -18,6 +18,11 @@ public record User(String name, PasswordHash password, Map<Right, List<Destinati
         return false;
     }
 
+    /** Whether the user has the manage right on any name. */
+    public boolean managesAnything() {
+        return !grants.getOrDefault(Right.MANAGE, List.of()).isEmpty();
+    }
+
     @Override
     public Optional<String> user() {
         return Optional.of(name);

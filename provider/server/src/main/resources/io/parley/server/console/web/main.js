@@ -1,0 +1,100 @@
+// Logs in, shows the page that the address names, and keeps it up to date while it can be seen.
+
+import {all, ApiError, call} from './api.js';
+import {h, patch} from './dom.js';
+import {frame} from './frame.js';
+import {record} from './history.js';
+import {logIn} from './login.js';
+import {connections} from './pages/connections.js';
+import {deadLetters} from './pages/dead-letters.js';
+import {group} from './pages/group.js';
+import {overview} from './pages/overview.js';
+import {queue} from './pages/queue.js';
+import {queues} from './pages/queues.js';
+import {transactions} from './pages/transactions.js';
+import {banner, empty} from './parts.js';
+import {requests} from './view.js';
+
+const PAGES = new Map(Object.entries({'': overview, queues, queue, group, 'dead-letters': deadLetters, transactions, connections}));
+
+/** Between refreshes. The benchmark of an open console keeps the same pace. */
+const pauseMillis = queueCount => 2000 + 3 * queueCount;
+
+const root = document.getElementById('app');
+let operator = null;
+let shared = {queues: [], broker: null};
+let page, problem, timer;
+let refreshes = 0;
+
+function missing() {
+  return {title: 'Not found', load: () => Promise.reject(new ApiError(404, 'The console has no such page'))};
+}
+
+function navigate() {
+  if (!operator) return;
+  const [, path, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)/);
+  const isFirst = !page;
+  page = {within: path, ...(PAGES.get(path) ?? missing)(Object.fromEntries(new URLSearchParams(query)))};
+  problem = null;
+  document.title = page.title + ' · Parley';
+  draw();
+  scrollTo(0, 0);
+  if (!isFirst) root.querySelector('main').focus({preventScroll: true});
+  refresh();
+}
+
+async function refresh() {
+  clearTimeout(timer);
+  if (!operator || document.hidden) return;
+  const [mine, current] = [++refreshes, page];
+  const everyQueue = all('queues');
+  const results = await Promise.allSettled(
+    [everyQueue, operator.managesBroker ? call('overview') : null, current.load?.(everyQueue)]);
+  if (mine !== refreshes || current !== page) return;
+  problem = results.find(result => result.status === 'rejected')?.reason;
+  if (problem?.status === 401) return enter('Your login has ended.');
+  if (results[0].status === 'fulfilled') {
+    shared = {queues: results[0].value, broker: results[1].value};
+    record(shared.queues, Date.now());
+  }
+  // What a page last showed stays through an outage, but not once the broker has refused it.
+  page.isLoaded = !problem || (page.isLoaded && isOutage(problem));
+  timer = setTimeout(refresh, pauseMillis(shared.queues.length));
+  draw();
+}
+
+const isOutage = error => error.status === 0 || error.status >= 500;
+
+function content() {
+  if (page.isLoaded) {
+    return [problem && banner('bad', problem.message + '. This is what it last said.'), page.render(shared)];
+  }
+  const title = {403: 'Not yours to manage', 404: 'Not found'}[problem?.status] ?? 'This page cannot be shown';
+  return problem ? h('section.card', empty(title, problem.message)) : h('p.loading', 'Loading…');
+}
+
+function draw() {
+  if (!operator) return;
+  patch(root, frame({operator, place: page.within, queues: shared.queues, isLive: !(problem && isOutage(problem))},
+    h('main', {'data-key': location.hash, tabindex: -1}, content())));
+}
+
+async function enter(reason) {
+  operator = null;
+  try {
+    const {loggedIn, needsToken} = await call('session');
+    if (!loggedIn) await logIn(root, needsToken, reason);
+    operator = await call('operator');
+    navigate();
+  } catch (error) {
+    if (error.status === 401) return enter('The browser did not keep the login. Allow cookies for this address.');
+    patch(root, h('main.login', h('section.card', empty(error.message, 'Trying again…'))));
+    setTimeout(enter, pauseMillis(0), reason);
+  }
+}
+
+requests.addEventListener('redraw', draw);
+requests.addEventListener('reload', refresh);
+addEventListener('hashchange', navigate);
+document.addEventListener('visibilitychange', refresh);
+enter();

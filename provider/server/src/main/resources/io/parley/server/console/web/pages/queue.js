@@ -1,0 +1,88 @@
+import {queueActions} from '../actions.js';
+import {call} from '../api.js';
+import {charts} from '../charts.js';
+import {h} from '../dom.js';
+import {count, duration, plural, words} from '../format.js';
+import {ofQueue} from '../history.js';
+import {dialogTable, groupTable, messageList, queueBadges} from '../lists.js';
+import {Pager} from '../pager.js';
+import {banner, empty, facts, heading, name, section} from '../parts.js';
+import {reload, to} from '../view.js';
+
+const listing = (pager, some, none) => ({load: () => pager.load(), show: () => pager.show(some, () => empty(none))});
+
+function policyTab(queue) {
+  let policy;
+  return {
+    load: async () => policy = await call('policy', {queue}),
+    show: () => facts('pairs.padded', [
+      ['A grouped message has', plural(policy.groupedAttempts, 'attempt')],
+      ['An ungrouped message has', plural(policy.ungroupedAttempts, 'attempt')],
+      ['First delay', duration(policy.firstDelay)],
+      ['Back-off', `${count(policy.minimumBackoff)} ms, doubling up to ${duration(policy.maximumBackoff)}`],
+      ['When exhausted', words(policy.whenExhausted)],
+      ['A parked group is tried every', duration(policy.parkedRetry)],
+      ['Dead-letter queue', name(policy.deadLetterQueue)],
+    ]),
+  };
+}
+
+const groupFinder = queue => h('form.buttons', {
+  onsubmit(event) {
+    event.preventDefault();
+    location.hash = to('group', {queue, id: event.target.elements.group.value});
+  },
+}, h('input', {name: 'group', type: 'search', required: true, placeholder: 'Group id', 'aria-label': 'Group id'}),
+  h('button', 'Find group'));
+
+export function queue({name: queue}) {
+  const stuck = new Pager('stuck', {queue, limit: 10});
+  const tabs = {
+    Groups: listing(new Pager('groups', {queue}), groupTable, 'No group has a message, state or a holder'),
+    Messages: listing(new Pager('browse', {queue}), messages => messageList(messages, queue), 'The queue is empty'),
+    Dialogs: listing(new Pager('dialogs', {filter: {queue}}), dialogTable, 'No dialog is open'),
+    Policy: policyTab(queue),
+  };
+  let [wanted, loaded] = ['Groups', 'Groups'];
+  let details;
+
+  const tab = label => h('button', {
+    type: 'button',
+    'aria-pressed': String(label === wanted),
+    onclick() {
+      wanted = label;
+      reload();
+    },
+  }, label);
+
+  return {
+    title: queue,
+    within: 'queues',
+    async load() {
+      const label = wanted;
+      [details] = await Promise.all([call('inspect', {queue}), stuck.load(), tabs[label].load()]);
+      loaded = label;
+    },
+    render: () => [
+      heading(name(queue), {
+        above: h('a', {href: to('queues')}, 'Queues'),
+        beside: queueBadges(details),
+        actions: queueActions(details),
+      }),
+      details.stopped && banner('bad', 'A message kept failing, so the policy stopped this queue. It delivers nothing until it is resumed.'),
+      details.topic !== null && h('p.quiet', 'Filled by the topic ', name(details.topic),
+        details.selector !== null && [', where ', h('code', details.selector)]),
+      stuck.show(groups => section('Stuck groups', null, groupTable(groups)), () => null),
+      charts(ofQueue(queue)),
+      facts('card.figures', [
+        ['Groups', count(details.groups)],
+        ['Free groups waiting', count(details.freeGroups)],
+        ['Held groups', count(details.heldGroups)],
+        ['Consumers', count(details.consumers)],
+        ['Delayed messages', count(details.delayed)],
+        ['Open dialogs', count(details.dialogs)],
+      ]),
+      h('section.card', h('header', h('div.tabs', Object.keys(tabs).map(tab)), groupFinder(queue)), tabs[loaded].show()),
+    ],
+  };
+}
