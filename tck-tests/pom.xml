@@ -119,6 +119,19 @@
       <version>4.22.3</version>
       <scope>test</scope>
     </dependency>
+    <!-- Its manager would download browsers and report usage. The tests use the installed Chromium. -->
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-manager</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- The adapter, and what the applications that are deployed with it compile against. -->
     <dependency>
       <groupId>io.parley</groupId>

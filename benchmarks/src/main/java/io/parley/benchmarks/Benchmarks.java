@@ -7,6 +7,7 @@ import io.parley.benchmarks.harness.Suite;
 import io.parley.benchmarks.report.Chart;
 import io.parley.benchmarks.report.Result;
 import io.parley.benchmarks.report.Table;
+import io.parley.benchmarks.studies.ConsoleCost;
 import io.parley.benchmarks.studies.DeepBacklog;
 import io.parley.benchmarks.studies.IdleCost;
 import io.parley.benchmarks.studies.Latency;
@@ -34,7 +35,7 @@ import picocli.CommandLine.Option;
             IdleCost.class,
             DeepBacklog.class,
             SteadyLoad.class,
-            OpenDialogs.class,
+            OpenDialogs.class, ConsoleCost.class,
             ManyGroups.class
         },
         showDefaultValues = true,

@@ -27,6 +27,7 @@ public final class Sandbox implements AutoCloseable {
     /** What a broker prints when clients may connect. */
     static final String READY = "listening on";
 
+    private static final String LOG = "broker.log";
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final Pattern HISTOGRAM_TOTAL = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");
 
@@ -57,6 +58,11 @@ public final class Sandbox implements AutoCloseable {
     /** A place for a file that is not the broker's data. */
     public Path file(String name) {
         return directory.resolve(name).toAbsolutePath();
+    }
+
+    /** What the process that was launched last has printed. */
+    public String output() throws IOException {
+        return Files.readString(file(LOG));
     }
 
     /** The processor time that the broker has used so far. */
@@ -103,7 +109,7 @@ public final class Sandbox implements AutoCloseable {
 
     /** Starts a JVM, with the same flags for every provider, and waits until it prints {@link #READY}. */
     void launch(String mainClass, String... arguments) throws IOException, InterruptedException {
-        Path log = directory.resolve("broker.log");
+        Path log = file(LOG);
         ProcessBuilder builder = Jvm.of(jvmArguments, mainClass, List.of(arguments))
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());

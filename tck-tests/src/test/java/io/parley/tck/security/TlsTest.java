@@ -6,16 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.parley.broker.Broker;
 import io.parley.broker.BrokerSettings;
 import io.parley.jms.ParleyConnectionFactory;
+import io.parley.tck.support.Certificates;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPairGenerator;
-import java.security.KeyStore;
-import java.util.Base64;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -33,23 +30,8 @@ class TlsTest {
     /** The certificate names 127.0.0.1 and not localhost, though both reach the listener. */
     @BeforeAll
     static void start() throws Exception {
-        Process keytool = new ProcessBuilder(Stream.concat(
-                                Stream.of(Path.of(System.getProperty("java.home"), "bin", "keytool")
-                                        .toString()),
-                                Stream.of(
-                                        "-genkeypair -alias broker -keyalg EC -dname CN=broker -ext san=ip:127.0.0.1 -keystore keys.p12 -storepass changeit"
-                                                .split(" ")))
-                        .toList())
-                .directory(directory.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        assertThat(keytool.waitFor()).isZero();
-        char[] password = "changeit".toCharArray();
-        KeyStore keys = KeyStore.getInstance(directory.resolve("keys.p12").toFile(), password);
-        trust = "?trustedCertificate="
-                + pem("broker.crt", "CERTIFICATE", keys.getCertificate("broker").getEncoded());
-        pem("broker.key", "PRIVATE KEY", keys.getKey("broker", password).getEncoded());
+        Certificates.create(directory, "ip:127.0.0.1");
+        trust = "?trustedCertificate=" + directory.resolve("broker.crt");
         Path config = Files.writeString(directory.resolve("parley.toml"), """
                 [[listeners]]
                 port = 0
@@ -120,8 +102,8 @@ class TlsTest {
     @ParameterizedTest
     @ValueSource(strings = {"EC", "RSA"})
     void aKeyThatIsNotTheCertificatesStopsTheStart(String algorithm) throws Exception {
-        pem(
-                "other.key",
+        Certificates.writePem(
+                directory.resolve("other.key"),
                 "PRIVATE KEY",
                 KeyPairGenerator.getInstance(algorithm)
                         .generateKeyPair()
@@ -145,12 +127,5 @@ class TlsTest {
 
     private static void connect(String url) throws JMSException {
         new ParleyConnectionFactory(url).createConnection().close();
-    }
-
-    private static Path pem(String name, String label, byte[] bytes) throws IOException {
-        return Files.writeString(
-                directory.resolve(name),
-                "-----BEGIN %s-----\n%s\n-----END %s-----\n"
-                        .formatted(label, Base64.getMimeEncoder().encodeToString(bytes), label));
     }
 }
