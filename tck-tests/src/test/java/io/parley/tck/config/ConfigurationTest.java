@@ -100,6 +100,8 @@ class ConfigurationTest {
                 arguments("[users.a]\npassword = 'hunter2'\npassword = 'hunter2'", 3, "defined twice"),
                 arguments("[listeners]\nport = 1", 1, "[[listeners]]"),
                 arguments("[[listeners]]\nport = 70000", 2, "from 0 to 65535"),
+                arguments("[[listeners]]\nconsole-port = 'of'", 2, "from 0 to 65535"),
+                arguments("[[listeners]]\nconsole-hosts = ['broker:7681']", 2, "no scheme or port"),
                 arguments("\n[[listeners]]\ncertificate = 'a'", 2, "needs both"),
                 arguments("[[listeners]]\ncertificate = 'parley.toml'\nprivate-key = 'parley.toml'", 2, "PEM"),
                 arguments("[[listeners]]\naddress = '0.0.0.0'", 2, "loopback only"));

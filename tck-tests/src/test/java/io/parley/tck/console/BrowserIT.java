@@ -97,7 +97,7 @@ class BrowserIT {
 
             browser.click(STUCK, GROUP);
             browser.see("h1", GROUP, "Parked");
-            browser.see(WHY + " p", "3", "attempts");
+            browser.see(WHY + " p", "Its first message has failed 3 times");
             browser.see(WHY, "Failed attempts\n3", "Next retry in");
             browser.see(MESSAGES, POISON, "3 failures", "second \\u202e", "third");
             browser.see("[aria-label=State]", "<marquee>state");

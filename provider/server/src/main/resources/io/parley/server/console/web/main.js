@@ -36,7 +36,7 @@ function navigate() {
   const isFirst = !page;
   page = {within: path, ...(PAGES.get(path) ?? missing)(Object.fromEntries(new URLSearchParams(query)))};
   problem = null;
-  document.title = page.title + ' · Parley';
+  document.title = (page.title ?? 'Not found') + ' · Parley';
   draw();
   scrollTo(0, 0);
   if (!isFirst) root.querySelector('main').focus({preventScroll: true});
