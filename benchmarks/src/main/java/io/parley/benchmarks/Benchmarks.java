@@ -35,7 +35,8 @@ import picocli.CommandLine.Option;
             IdleCost.class,
             DeepBacklog.class,
             SteadyLoad.class,
-            OpenDialogs.class, ConsoleCost.class,
+            OpenDialogs.class,
+            ConsoleCost.class,
             ManyGroups.class
         },
         showDefaultValues = true,

@@ -40,7 +40,8 @@ final class Browser implements AutoCloseable {
                         "--no-proxy-server",
                         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
                 .setExperimentalOption(
-                        "prefs", Map.of("credentials_enable_service", false, "profile.password_manager_leak_detection", false));
+                        "prefs",
+                        Map.of("credentials_enable_service", false, "profile.password_manager_leak_detection", false));
         if (System.getProperty("user.name").equals("root")) {
             options.addArguments("--no-sandbox");
         }
@@ -71,14 +72,16 @@ final class Browser implements AutoCloseable {
 
     /** Clicks the first link or button in that part of the page whose text starts so. */
     void click(String part, String text) {
-        eventually("click " + text + " in " + part, () -> driver.findElements(By.cssSelector(part + " :is(a, button)")).stream()
-                .filter(element -> element.getText().startsWith(text))
-                .findFirst()
-                .map(element -> {
-                    element.click();
-                    return true;
-                })
-                .orElse(false));
+        eventually(
+                "click " + text + " in " + part,
+                () -> driver.findElements(By.cssSelector(part + " :is(a, button)")).stream()
+                        .filter(element -> element.getText().startsWith(text))
+                        .findFirst()
+                        .map(element -> {
+                            element.click();
+                            return true;
+                        })
+                        .orElse(false));
     }
 
     /** Waits until that part of the page shows all these texts. */

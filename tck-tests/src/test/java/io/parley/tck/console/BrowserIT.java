@@ -59,7 +59,7 @@ class BrowserIT {
         serve("""
                 anonymous = "application"
                 users.application = { send = ["**"], receive = ["**"] }
-                users.olga = { password = "right one", manage = ["**"] }
+                users.admin = { password = "right one", manage = ["**"] }
                 [queues."orders*"]
                 attempts = 3
                 parked-retry = "1h"
@@ -85,7 +85,7 @@ class BrowserIT {
                 }
             });
 
-            browser.type("[name=user]", "olga", Keys.TAB, "wrong one", Keys.ENTER);
+            browser.type("[name=user]", "admin", Keys.TAB, "wrong one", Keys.ENTER);
             browser.see("form", "The user name or the password is wrong");
             browser.photograph("login");
             assertThat(browser.errors()).singleElement().asString().contains("401");
@@ -111,7 +111,7 @@ class BrowserIT {
             await().until(() -> handled.size() == 4);
             assertThat(handled).containsExactly("fine", POISON, "second \u202e", "third");
             assertThat(broker.output().lines())
-                    .anyMatch(line -> line.contains("'olga'") && line.contains(GROUP) && line.contains("console"));
+                    .anyMatch(line -> line.contains("'admin'") && line.contains(GROUP) && line.contains("console"));
 
             browser.click("nav", "Overview");
             browser.see(STUCK, "No group is stuck");
@@ -140,7 +140,8 @@ class BrowserIT {
             browser.click(".pages", "Next");
             browser.see("table", "other-159", "work");
             browser.type("[type=search]", "WOR");
-            assertThat(browser.run("return document.querySelectorAll('tbody tr').length")).isEqualTo(1L);
+            assertThat(browser.run("return document.querySelectorAll('tbody tr').length"))
+                    .isEqualTo(1L);
             browser.click("table", "work");
             browser.type("[name=group]", "first", Keys.ENTER);
             browser.see("h1", "first", "No consumer");
@@ -173,7 +174,8 @@ class BrowserIT {
             browser.click("dialog", "Purge");
             browser.see("#notices", "Discarded 3 messages");
             browser.see("main", "The queue is empty");
-            assertThat(jms.createConsumer(jms.createQueue("work")).receiveNoWait()).isNull();
+            assertThat(jms.createConsumer(jms.createQueue("work")).receiveNoWait())
+                    .isNull();
             assertThat(browser.errors()).isEmpty();
         }
         assertThat(broker.terminate()).isZero();

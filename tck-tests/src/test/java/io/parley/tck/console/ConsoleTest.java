@@ -119,7 +119,9 @@ class ConsoleTest {
     @Test
     void aUserSeesAndChangesOnlyWhatTheyManage() throws Exception {
         visitor.logIn("clerk", "two");
-        assertThat(visitor.call("queues", "{}").body()).contains("\"orders.eu\"").doesNotContain("\"pay\"");
+        assertThat(visitor.call("queues", "{}").body())
+                .contains("\"orders.eu\"")
+                .doesNotContain("\"pay\"");
         assertThat(visitor.call("browse", ORDERS).body()).contains("\"order\"");
         for (String method : List.of("browse", "purge")) {
             assertThat(visitor.call(method, "{\"queue\":\"pay\"}").statusCode()).isEqualTo(403);
@@ -193,7 +195,8 @@ class ConsoleTest {
         for (String method : List.of("purge", "logout", "login")) {
             assertThat(visitor.call(method, ORDERS, header, value).statusCode()).isEqualTo(status);
         }
-        assertThat(visitor.call("inspect", ORDERS, "Origin", plain, "Sec-Fetch-Site", "same-origin").statusCode())
+        assertThat(visitor.call("inspect", ORDERS, "Origin", plain, "Sec-Fetch-Site", "same-origin")
+                        .statusCode())
                 .isEqualTo(200);
         assertNothingWasPurged();
     }
@@ -230,14 +233,18 @@ class ConsoleTest {
     @Test
     void aTlsListenersConsoleHasItsCertificateItsNamesAndASecureCookie() throws Exception {
         assertThat(secure).startsWith("https://127.0.0.1:");
-        Visitor overTls = new Visitor(secure, HttpClient.newBuilder().sslContext(trust).build());
+        Visitor overTls =
+                new Visitor(secure, HttpClient.newBuilder().sslContext(trust).build());
         assertThat(cookieOf(overTls.logIn("admin", "one"))).contains("Secure");
-        assertThat(overTls.call("operator", "{}", "Origin", secure).statusCode()).isEqualTo(200);
-        assertThat(overTls.call("operator", "{}", "Origin", secure.replace("https", "http")).statusCode())
+        assertThat(overTls.call("operator", "{}", "Origin", secure).statusCode())
+                .isEqualTo(200);
+        assertThat(overTls.call("operator", "{}", "Origin", secure.replace("https", "http"))
+                        .statusCode())
                 .isEqualTo(403);
         assertThat(overTls.raw("GET /metrics HTTP/1.1", "Host: localhost")).doesNotContain("HTTP/1.1");
         for (String host : List.of("certified.test", "broker.test")) {
-            try (Socket socket = trust.getSocketFactory().createSocket("127.0.0.1", URI.create(secure).getPort())) {
+            try (Socket socket = trust.getSocketFactory()
+                    .createSocket("127.0.0.1", URI.create(secure).getPort())) {
                 assertThat(Visitor.raw(socket, "GET / HTTP/1.1", "Host: " + host))
                         .startsWith(host.startsWith("certified") ? "HTTP/1.1 200" : "HTTP/1.1 421");
             }
@@ -253,7 +260,9 @@ class ConsoleTest {
                 .doesNotContain("unsafe");
         assertThat(visitor.get("/pages/group.js").headers().firstValue("Content-Type"))
                 .contains("text/javascript; charset=utf-8");
-        assertThat(visitor.raw("HEAD / HTTP/1.1", "Host: localhost")).startsWith("HTTP/1.1 200").endsWith("\r\n\r\n");
+        assertThat(visitor.raw("HEAD / HTTP/1.1", "Host: localhost"))
+                .startsWith("HTTP/1.1 200")
+                .endsWith("\r\n\r\n");
     }
 
     @ParameterizedTest

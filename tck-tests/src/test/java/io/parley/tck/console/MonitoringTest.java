@@ -99,9 +99,10 @@ class MonitoringTest {
         assertThat(visitor.get("/metrics").body()).contains("queue=\"old\"");
         Progress.finish(after -> broker.management().deleteQueue("old", after));
         send("new", "group");
-        await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> assertThat(visitor.get("/metrics").body())
-                .contains("parley_queue_depth{queue=\"new\"} 1.0")
-                .doesNotContain("queue=\"old\""));
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> assertThat(visitor.get("/metrics").body())
+                        .contains("parley_queue_depth{queue=\"new\"} 1.0")
+                        .doesNotContain("queue=\"old\""));
     }
 
     @Test
@@ -119,7 +120,11 @@ class MonitoringTest {
         new BrokerMetrics(counted).bindTo(registry);
         registry.forEachMeter(meter -> meter.measure().forEach(measurement -> measurement.getValue()));
 
-        assertThat(registry.get("parley.queue.depth").tag("queue", "two").gauge().value()).isEqualTo(2);
+        assertThat(registry.get("parley.queue.depth")
+                        .tag("queue", "two")
+                        .gauge()
+                        .value())
+                .isEqualTo(2);
         // A stall between two meters would rightly cause another reading.
         assertThat(calls).startsWith("overview", "queues").hasSizeLessThanOrEqualTo(4);
         assertThat(registry.getMeters()).extracting(Meter::getId).hasSizeGreaterThan(30);

@@ -42,7 +42,8 @@ class ServeConsoleIT {
             String before = broker.output();
             assertThat(visitor.get("/health/live").statusCode()).isEqualTo(200);
             assertThat(visitor.get("/metrics").body()).contains("parley_queue_depth{queue=\"work\"} 1.0");
-            assertThat(visitor.call("pause", "{\"queue\":\"work\"}").statusCode()).isEqualTo(401);
+            assertThat(visitor.call("pause", "{\"queue\":\"work\"}").statusCode())
+                    .isEqualTo(401);
             assertThat(broker.output()).isEqualTo(before);
 
             assertThat(visitor.logIn("anyone", "anything").statusCode()).isEqualTo(401);

@@ -15,10 +15,13 @@ public final class Certificates {
 
     /** Writes broker.crt and broker.key, for names such as {@code ip:127.0.0.1,dns:broker}, and returns their store. */
     public static KeyStore create(Path directory, String names) throws Exception {
-        String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-        String arguments = "-genkeypair -alias broker -keyalg EC -dname CN=broker -keystore keys.p12 -storepass changeit"
-                + " -ext san=" + names;
-        Process process = new ProcessBuilder(Stream.concat(Stream.of(keytool), Stream.of(arguments.split(" "))).toList())
+        String keytool =
+                Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+        String arguments =
+                "-genkeypair -alias broker -keyalg EC -dname CN=broker -keystore keys.p12 -storepass changeit"
+                        + " -ext san=" + names;
+        Process process = new ProcessBuilder(Stream.concat(Stream.of(keytool), Stream.of(arguments.split(" ")))
+                        .toList())
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
@@ -26,8 +29,14 @@ public final class Certificates {
         assertThat(process.waitFor()).isZero();
         char[] password = "changeit".toCharArray();
         KeyStore keys = KeyStore.getInstance(directory.resolve("keys.p12").toFile(), password);
-        writePem(directory.resolve("broker.crt"), "CERTIFICATE", keys.getCertificate("broker").getEncoded());
-        writePem(directory.resolve("broker.key"), "PRIVATE KEY", keys.getKey("broker", password).getEncoded());
+        writePem(
+                directory.resolve("broker.crt"),
+                "CERTIFICATE",
+                keys.getCertificate("broker").getEncoded());
+        writePem(
+                directory.resolve("broker.key"),
+                "PRIVATE KEY",
+                keys.getKey("broker", password).getEncoded());
         return keys;
     }
 

@@ -108,7 +108,9 @@ final class Login {
     }
 
     private Optional<Rights> find(Request request) {
-        return secrets(request).flatMap(secret -> sessions.find(secret).stream()).findFirst();
+        return secrets(request)
+                .flatMap(secret -> sessions.find(secret).stream())
+                .findFirst();
     }
 
     private static Stream<String> secrets(Request request) {

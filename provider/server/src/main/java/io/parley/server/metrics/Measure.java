@@ -40,10 +40,26 @@ record Measure<T>(String name, Kind kind, String description, ToDoubleFunction<T
             queue("dialogs", Kind.GAUGE, "Open sides of dialogs", QueueDetails::dialogs),
             queue("paused", Kind.GAUGE, "1 if an operator has paused it", queue -> queue.paused() ? 1 : 0),
             queue("stopped", Kind.GAUGE, "1 if its policy has stopped it", queue -> queue.stopped() ? 1 : 0),
-            queue("enqueued", Kind.COUNTER, "Messages that arrived", queue -> queue.traffic().enqueued()),
-            queue("acknowledged", Kind.COUNTER, "Messages acknowledged", queue -> queue.traffic().acknowledged()),
-            queue("rolled.back", Kind.COUNTER, "Messages received and put back", queue -> queue.traffic().rolledBack()),
-            queue("dead.lettered", Kind.COUNTER, "Messages given up", queue -> queue.traffic().deadLettered()));
+            queue(
+                    "enqueued",
+                    Kind.COUNTER,
+                    "Messages that arrived",
+                    queue -> queue.traffic().enqueued()),
+            queue(
+                    "acknowledged",
+                    Kind.COUNTER,
+                    "Messages acknowledged",
+                    queue -> queue.traffic().acknowledged()),
+            queue(
+                    "rolled.back",
+                    Kind.COUNTER,
+                    "Messages received and put back",
+                    queue -> queue.traffic().rolledBack()),
+            queue(
+                    "dead.lettered",
+                    Kind.COUNTER,
+                    "Messages given up",
+                    queue -> queue.traffic().deadLettered()));
 
     static final List<Measure<Overview>> OF_THE_BROKER = List.of(
             broker("connections", Kind.GAUGE, "Open connections", Overview::connections),

@@ -40,7 +40,7 @@ function chart(title, samples, scale, series) {
 
   return h('figure.card.chart',
     h('figcaption', title),
-    h('div.readings', series.map(([field, label, colour]) => h('span.' + colour,
+    h('div.readings', series.map(([field, label, colour]) => h('span.' + (colour === 'failing' && !shown?.[field] ? '' : colour),
       h('strong', (shown?.[field] ?? null) === null ? '–' : scale.spell(shown[field])), label))),
     h('div.plot',
       h('div.levels', {'aria-hidden': 'true'}, [top, top / 2].map(level => h('span', scale.axis(level))), h('span', '0')),

@@ -14,10 +14,15 @@ const TONES = {
 export const toneOf = status => TONES[status.reason] ?? '';
 export const reasonBadge = status => badge(words(status.reason), toneOf(status));
 
+/** Beside its badge, so without the first sentence if that only repeats it. A number stays with its unit. */
+export const explain = status => status.explanation
+  .replace(/^(Parked|Backing off)\. /, '')
+  .replace(/\b(\d+) (ms|s|min|h|d)\b/g, '$1\u00a0$2');
+
 export const groupTable = (groups, withQueue) => table([
   ['Group', group => [groupLink(group.queue, group.id), withQueue && h('div.detail', queueLink(group.queue))], 'title'],
   ['Status', reasonBadge],
-  ['Why', group => group.explanation, 'prose'],
+  ['Why', group => group.reason === 'READY' ? h('span.quiet', 'Waits for its turn') : explain(group), 'prose'],
   ['Messages', group => amount(group.messages), 'number'],
   ['Actions', group => groupActions(group), 'actions'],
 ], groups, group => JSON.stringify([group.queue, group.id]));

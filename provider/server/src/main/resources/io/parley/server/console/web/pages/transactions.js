@@ -20,9 +20,9 @@ const branchTable = branches => table([
 ], branches, branch => branch.xid);
 
 const workTable = works => table([
-  ['Holder', work => name(work.holder), 'prose'],
+  ['Holder', work => name(work.holder), 'title'],
   ['State', work => badge(words(work.state), work.state === 'IN_DOUBT' ? 'bad' : '')],
-  ['Since', work => time(work.since)],
+  ['Since', work => time(work.since), 'time'],
   ['Locks', work => someGroups(work.groups, work.heldGroups)],
   ['Messages', work => amount(work.messages), 'number'],
 ], works, work => work.holder);
