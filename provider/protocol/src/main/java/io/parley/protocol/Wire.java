@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class Wire {
     private static final int MOST_REQUEST_ITEMS = Limits.AFFORDABLE_BYTES / Action.OnDialog.USUAL_BYTES;
 
-    private static final int SHARED_BYTES = 1 << 20;
+    private static final int SHARED_BYTES = 4 << 20;
+    private static final int FIELD_BYTES = 4 << 10;
 
     private Wire() {}
 
@@ -93,9 +94,11 @@ public final class Wire {
         writeNumber(out, value.length);
         if (out instanceof CompositeByteBuf parts && value.length >= SHARED_BYTES) {
             parts.capacity(parts.writerIndex()).addComponent(true, Unpooled.wrappedBuffer(value));
+            // Left to itself, Netty would add megabytes for the next few fields, and a later trim would free none.
+            parts.capacity(parts.writerIndex() + FIELD_BYTES);
             return;
         }
-        if (out.writableBytes() < value.length) {
+        if (out.writableBytes() < value.length && !(out instanceof CompositeByteBuf)) {
             // Netty grows a large buffer by fixed steps, so a large transaction would be copied over and over.
             out.ensureWritable(Math.max(value.length, out.capacity() / 2));
         }

@@ -26,6 +26,7 @@ import io.parley.tck.crash.SmallSegments;
 import io.parley.tck.support.Churn;
 import io.parley.tck.support.Receiver;
 import io.parley.tck.support.Texts;
+import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.Topic;
@@ -142,6 +143,34 @@ class ActionsTest extends Managed {
         restart();
         assertThat(management.inspect(QUEUE).deadLetters()).isZero();
         receiver().gets("A3", "A1", "B1", "A2", "B2");
+    }
+
+    @Test
+    void aQueueWhoseUngroupedMessageIsInATransactionIsRefusedBeforeAnythingIsDeleted() {
+        send("loose", "A1");
+        JMSContext holder = transacted();
+        try (JMSConsumer consumer = holder.createConsumer(queue)) {
+            assertThat(consumer.receiveBody(String.class, 30_000)).isEqualTo("loose");
+        }
+
+        assertRefused(Kind.CONFLICT, "a session or an XA branch holds", () -> management.deleteQueue(QUEUE, null));
+        assertThat(management.inspect(QUEUE).depth()).isEqualTo(2);
+    }
+
+    @Test
+    void aTopicsMessageThatFailedTwiceGoesBackToTheFirstDeadLetterQueue() {
+        String name = "subscription:durable//news";
+        JMSContext jms = transacted();
+        Topic topic = jms.createTopic("prices");
+        jms.createSharedDurableConsumer(topic, "news").close();
+        jms.createProducer().setProperty("JMSXGroupID", "A").send(topic, "A1");
+        jms.commit();
+        management.setPolicy(name, QueuePolicy.DEFAULT.withDeadLetterQueue("first"));
+        management.skip(name, "A");
+        management.skip("first", "A");
+
+        assertThat(management.retryDeadLetters("DLQ", null, null, null).done()).isOne();
+        assertThat(bodies("first")).containsExactly("A1");
     }
 
     @Test

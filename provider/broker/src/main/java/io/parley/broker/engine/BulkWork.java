@@ -45,9 +45,11 @@ public final class BulkWork {
     private final Timers timers;
     private final Room room;
     private final DialogSurvey dialogs;
+    private final WorkSurvey works;
     private final Access access;
 
-    BulkWork(Store store, Timers timers, Room room, DialogSurvey dialogs, Access access) {
+    BulkWork(Store store, Timers timers, Room room, DialogSurvey dialogs, WorkSurvey works, Access access) {
+        this.works = works;
         this.store = store;
         this.timers = timers;
         this.room = room;
@@ -91,7 +93,7 @@ public final class BulkWork {
     /** Empties the queue first, since the record that deletes it takes all that is left in one go. */
     public Progress delete(Address address, @Nullable String after) {
         Queue queue = access.existing(address);
-        checkUnused(queue);
+        checkUnused(queue, after == null);
         if (after == null || !after.startsWith(STATES)) {
             Progress purged = purge(address, after);
             return new Progress(purged.done(), 0, Optional.of(purged.next().orElse(STATES + 0)));
@@ -174,13 +176,13 @@ public final class BulkWork {
         return new Progress(done, skipped, Optional.of(range[0] + ":" + range[1]));
     }
 
-    private static void checkUnused(Queue queue) {
+    private void checkUnused(Queue queue, boolean thoroughly) {
         String objection = null;
         if (!queue.durable) {
             objection = "goes when its connection or its last consumer does";
         } else if (queue.consumers + queue.groupReaders > 0 || !queue.view.waiters.isEmpty()) {
             objection = "has a consumer";
-        } else if (queue.held > 0 || !queue.offers.isEmpty()) {
+        } else if (queue.held > 0 || !queue.offers.isEmpty() || (thoroughly && hasReceived(queue))) {
             objection = "has a group or a message that a session or an XA branch holds";
         } else if (queue.endpoints > 0) {
             objection = "has open dialogs, which must be ended first";
@@ -188,6 +190,13 @@ public final class BulkWork {
         if (objection != null) {
             throw conflict("Queue " + queue.address + " cannot be deleted: it " + objection);
         }
+    }
+
+    /** An ungrouped message holds no group, and its holder may have no consumer left. */
+    private boolean hasReceived(Queue queue) {
+        return works.open().stream()
+                .flatMap(work -> works.entriesOf(work).stream())
+                .anyMatch(entry -> entry.group.queue == queue);
     }
 
     /** A dialog has gone on without its dead letters, and what a salvage found has no place to go back to. */
@@ -199,10 +208,11 @@ public final class BulkWork {
     /** A dead letter has only the name of its origin, and its sender's destination tells which name space that is in. */
     private Address originOf(Entry letter, String name) {
         Address sentTo = store.backlog.headersOf(letter).destination();
-        if (sentTo != null && sentTo.isTopic()) {
+        // One that has failed in a dead-letter queue too came from there, wherever it was sent.
+        if (sentTo != null && sentTo.isTopic() && Consumers.isSubscriptionName(name)) {
             return new Address(Address.Kind.SUBSCRIPTION, name);
         }
-        return sentTo != null && sentTo.isTemporary() ? new Address(sentTo.kind(), name) : Address.queue(name);
+        return sentTo != null && sentTo.isTemporary() && sentTo.name().equals(name) ? sentTo : Address.queue(name);
     }
 
     /** A checkpoint must never meet a durable message in a queue that is not. */

@@ -16,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens and closes consumers, and with them the subscriptions that they read. */
 final class Consumers {
+    private static final String PRIVATE = "private/";
+    private static final String DURABLE = "durable/";
+    private static final String SHARED = "shared/";
+
     private final Store store;
     private final Destinations destinations;
 
@@ -140,9 +144,12 @@ final class Consumers {
     /** Durable subscriptions, shared or not, have one name space for each client id, and the other shared ones another. */
     private static Address nameOf(Client client, Source.Kind kind, String name) {
         String owner = Objects.toString(client.clientId, "").replace("%", "%25").replace("/", "%2F");
-        String space = kind == Source.Kind.PRIVATE
-                ? "private/" + client.number
-                : (kind.isDurable() ? "durable/" : "shared/") + owner;
+        String space =
+                kind == Source.Kind.PRIVATE ? PRIVATE + client.number : (kind.isDurable() ? DURABLE : SHARED) + owner;
         return new Address(Address.Kind.SUBSCRIPTION, space + "/" + name);
+    }
+
+    static boolean isSubscriptionName(String name) {
+        return name.startsWith(PRIVATE) || name.startsWith(DURABLE) || name.startsWith(SHARED);
     }
 }

@@ -62,7 +62,7 @@ public final class Operations {
         groups = new GroupSurvey(store, timers, works, access);
         messages = new MessageSurvey(store, works, access);
         dialogs = new DialogSurvey(store, timers, access);
-        bulk = new BulkWork(store, timers, room, dialogs, access);
+        bulk = new BulkWork(store, timers, room, dialogs, works, access);
     }
 
     public boolean setPolicy(Address address, QueuePolicy policy) {

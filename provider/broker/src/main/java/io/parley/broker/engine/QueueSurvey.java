@@ -1,5 +1,6 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.journal.Location;
 import io.parley.broker.management.Overview;
 import io.parley.broker.management.Page;
 import io.parley.broker.management.QueueDetails;
@@ -21,11 +22,15 @@ public final class QueueSurvey {
     /** How many messages one call may pass over in search of the oldest of its queues. */
     private static final int SEARCH_ENTRIES = 50_000;
 
+    /** Dating a message reads all of it. The queues that one call cannot afford are left to the next. */
+    private static final long DATING_BYTES = 8 << 20;
+
     private final Store store;
     private final Timers timers;
     private final Room room;
     private final Connections connections;
     private final Access access;
+    private long datingBytesLeft;
 
     QueueSurvey(Store store, Timers timers, Room room, Connections connections, Access access) {
         this.store = store;
@@ -71,10 +76,12 @@ public final class QueueSurvey {
                 .filter(queue ->
                         containing == null || QueueNames.of(queue.address).contains(containing));
         Page<Queue> page = Pages.byKey(wanted, queue -> QueueNames.of(queue.address), after, limit);
+        datingBytesLeft = DATING_BYTES;
         return page.map(queue -> details(queue, SEARCH_ENTRIES / page.items().size()));
     }
 
     public QueueDetails details(Address address) {
+        datingBytesLeft = DATING_BYTES;
         return details(access.existing(address), SEARCH_ENTRIES);
     }
 
@@ -138,6 +145,10 @@ public final class QueueSurvey {
     private Optional<Duration> ageOf(Entry entry) {
         Queue queue = entry.group.queue;
         if (queue.datedId != entry.id) {
+            if (datingBytesLeft <= 0) {
+                return Optional.empty();
+            }
+            datingBytesLeft -= Location.bytes(entry.location);
             Headers headers = store.backlog.headersOf(entry);
             queue.datedId = entry.id;
             queue.datedMillis = Math.max(headers.deliveryTime(), headers.timestamp());

@@ -15,7 +15,8 @@ import java.util.Optional;
  * @param delayed those of them that are not yet due
  * @param deadLetters those of them that are dead letters
  * @param oldestAge of the oldest message that is due and not yet acknowledged, from its sender's time of delivery. It
- *     can be too low for a few readings in a row while very many messages of other queues are older.
+ *     can be too low for a few readings in a row while very many messages of other queues are older, and missing
+ *     while the oldest messages of the listed queues are megabytes long.
  * @param consumers its consumers, and the sessions that last asked it for the next group, as a processor's do
  * @param groups those with a message, state or a holder
  * @param freeGroups those with a message waiting that are not held, backing off or parked

@@ -12,6 +12,7 @@ import io.parley.protocol.Text;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -25,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class RemoteOperators {
     private static final Logger LOG = LoggerFactory.getLogger(RemoteOperators.class);
     private static final int THREADS = 2;
+    private static final int MOST_WAITING = 256;
     private static final int IDLE_SECONDS = 10;
 
     /** Makes a call for a user, and returns its result as JSON. */
@@ -34,13 +36,13 @@ public final class RemoteOperators {
 
     private final Handler handler;
     private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
-            THREADS, THREADS, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
+            THREADS, THREADS, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MOST_WAITING), task -> {
                 Thread thread = new Thread(task, "parley-management");
                 thread.setDaemon(true);
                 return thread;
             });
 
-    /** Owned by the broker's thread. With one call to a connection, the limit of connections bounds what waits. */
+    /** Owned by the broker's thread. A call stays until it has been answered, even if its connection has gone. */
     private final Set<Client> calling = new HashSet<>();
 
     RemoteOperators(Handler handler) {
@@ -56,13 +58,16 @@ public final class RemoteOperators {
         }
         Rights rights = client.rights();
         String origin = client.origin();
-        threads.execute(() -> {
-            Event answer = answer(rights, origin, call);
-            later.accept(again -> {
-                calling.remove(client);
-                again.answer(client, request, answer);
-            });
+        Consumer<Event> reply = answer -> later.accept(again -> {
+            calling.remove(client);
+            again.answer(client, request, answer);
         });
+        try {
+            threads.execute(() -> reply.accept(answer(rights, origin, call)));
+        } catch (RejectedExecutionException | OutOfMemoryError noThread) {
+            reply.accept(new Event.Managed(
+                    ManagementException.Kind.UNAVAILABLE.name(), "The broker has too many management calls waiting"));
+        }
     }
 
     private Event answer(Rights rights, String origin, Command.Manage call) {

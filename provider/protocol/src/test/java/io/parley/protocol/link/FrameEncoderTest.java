@@ -51,7 +51,7 @@ class FrameEncoderTest {
     void longBodiesAndShortOnesBetweenThemArriveUnchanged() {
         Random random = new Random(3);
         List<Delivery> messages = new ArrayList<>();
-        for (int length : List.of(10, 3 << 20, 1 << 20, 0, (1 << 20) - 1, 5_000_001, 7)) {
+        for (int length : List.of(10, 4 << 20, 5 << 20, 0, (4 << 20) - 1, 5_000_001, 9000, 4 << 20, 7)) {
             byte[] content = new byte[length];
             random.nextBytes(content);
             messages.add(new Delivery(1, 1, true, null, Map.of(), content));
