@@ -40,7 +40,7 @@ class ConsoleTest {
     private static String plain;
     private static String secure;
     private static SSLContext trust;
-    private static volatile Instant now = Instant.now();
+    private static volatile Instant now = Instant.EPOCH;
 
     private final Visitor visitor = new Visitor(plain);
 
