@@ -31,8 +31,7 @@ final class Series {
         List<Series> peers = all.stream()
                 .filter(series -> series.contender.isPeer() && series.failure == null)
                 .toList();
-        double best =
-                peers.stream().mapToDouble(series -> series.fastest).max().orElse(0);
+        double best = peers.stream().mapToDouble(series -> series.fastest).max().orElse(0);
         peers.forEach(series -> series.dropped = series.fastest < best / 2);
     }
 
@@ -95,9 +94,8 @@ final class Series {
 
     @Override
     public String toString() {
-        String outcome = failure != null
- ? failure
- : rates.stream().map(Math::round).toList() + (dropped ? ", and dropped" : "");
+        String outcome =
+                failure != null ? failure : rates.stream().map(Math::round).toList() + (dropped ? ", and dropped" : "");
         return row.name() + ", " + contender + ": " + outcome;
     }
 }
