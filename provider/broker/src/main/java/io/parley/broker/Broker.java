@@ -98,6 +98,11 @@ public final class Broker implements AutoCloseable {
         return List.copyOf(listeners);
     }
 
+    /** The cluster that this broker is a node of, if it is one. */
+    public Optional<Cluster> cluster() {
+        return Optional.empty();
+    }
+
     /** Checks passwords, for whatever lets the broker's users in by another door. */
     public Logins logins() {
         return thread.logins();

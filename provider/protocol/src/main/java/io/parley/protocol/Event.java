@@ -24,7 +24,8 @@ public sealed interface Event extends Encodable {
             .with(11, Dialogs.class, in -> new Dialogs(Wire.readList(in, DialogInfo::read)))
             .with(12, Verdict.class, in -> new Verdict(in.readInt(), Wire.readString(in)))
             .with(13, InDoubt.class, in -> new InDoubt(Wire.readList(in, BranchId::read)))
-            .with(14, Managed.class, in -> new Managed(Wire.readOptional(in, Wire::readString), Wire.readString(in)));
+            .with(14, Managed.class, in -> new Managed(Wire.readOptional(in, Wire::readString), Wire.readString(in)))
+            .with(15, Elsewhere.class, in -> new Elsewhere(Wire.readList(in, Wire::readString), Wire.readString(in)));
 
     /** The one event that completes a command. */
     sealed interface Answer extends Event {}
@@ -118,6 +119,20 @@ public sealed interface Event extends Encodable {
                 Wire.writeNumber(out, session);
                 Wire.writeNumber(out, request);
             });
+        }
+    }
+
+    /**
+     * Answers a greeting at a node of a cluster that does not lead it, which then closes the connection.
+     *
+     * @param leader a URL for each of the leader's listeners, or none if the node knows of no leader
+     * @param reason names the node, and says what it is doing
+     */
+    record Elsewhere(List<String> leader, String reason) implements Answer {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeList(out, leader, Wire::writeString);
+            Wire.writeString(out, reason);
         }
     }
 
