@@ -238,7 +238,7 @@ public final class ClientConnection {
     }
 
     long reconnectMillis() {
-        return endpoint.url().millis(BrokerUrl.Option.RECONNECT_TIMEOUT);
+        return endpoint.reconnectMillis();
     }
 
     boolean isClosing() {

@@ -14,6 +14,8 @@ final class Reconnector implements Runnable {
     private final ClientConnection connection;
     private final long limitMillis;
     private final String reason;
+    private final long lostNanos = System.nanoTime();
+    private final CompletableFuture<Long> limit = new CompletableFuture<>();
 
     Reconnector(ClientConnection connection, long limitMillis, String reason) {
         this.connection = connection;
@@ -24,12 +26,9 @@ final class Reconnector implements Runnable {
     @Override
     public void run() {
         // On a timer, since one attempt on a silent host can outlast the limit.
-        CompletableFuture<String> limit = new CompletableFuture<>();
-        CompletableFuture<?> unused = limit.completeOnTimeout(
-                        reason + ", and it has not come back within " + limitMillis + " ms",
-                        limitMillis,
-                        TimeUnit.MILLISECONDS)
-                .thenAccept(why -> connection.giveUpWaiting(this, why));
+        CompletableFuture<?> unused = limit.completeOnTimeout(limitMillis, limitMillis, TimeUnit.MILLISECONDS)
+                .thenAccept(millis ->
+                        connection.giveUpWaiting(this, reason + ", and it has not come back within " + millis + " ms"));
         try {
             keepTrying();
         } catch (RuntimeException | Error e) {
@@ -54,6 +53,10 @@ final class Reconnector implements Runnable {
                     connection.die(reason + ". " + e.getMessage());
                     return;
                 }
+            }
+            // The limit may have been lowered meanwhile.
+            if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lostNanos) >= connection.reconnectMillis()) {
+                limit.complete(connection.reconnectMillis());
             }
             // With jitter, so that a broker's clients do not all come back at once.
             java.util.concurrent.locks.LockSupport.parkNanos(

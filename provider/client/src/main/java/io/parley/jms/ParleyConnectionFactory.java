@@ -18,6 +18,7 @@ import jakarta.jms.XAQueueConnectionFactory;
 import jakarta.jms.XATopicConnection;
 import jakarta.jms.XATopicConnectionFactory;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.Objects;
 import javax.naming.Reference;
 import javax.naming.Referenceable;
@@ -198,6 +199,17 @@ public final class ParleyConnectionFactory
     @Override
     public XAJMSContext createXAContext(@Nullable String user, @Nullable String password) {
         return new ParleyXAContext(Exceptions.call(() -> createXAConnection(user, password)));
+    }
+
+    /**
+     * Lowers the {@code reconnectTimeout} of this factory's connections, also of those that are waiting for a lost
+     * broker now. It is for a program that is shutting down, and lasts until the factory is closed.
+     */
+    public void limitReconnectTimeout(Duration most) {
+        if (most.isNegative()) {
+            throw new IllegalArgumentException("The limit cannot be negative, but is " + most);
+        }
+        endpoint().limitReconnectMillis(most.toMillis());
     }
 
     /** Lets an embedded broker stop once its connections have closed. The factory can still be used. */

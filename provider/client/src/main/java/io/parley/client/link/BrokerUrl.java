@@ -125,6 +125,11 @@ public final class BrokerUrl {
         return name.isEmpty() ? null : new Credentials(name, Objects.toString(password, text(Option.PASSWORD)));
     }
 
+    /** The data of an embedded broker, or null for one over TCP. */
+    public @Nullable Path directory() {
+        return directory;
+    }
+
     public Endpoint openEndpoint() throws IOException {
         if (directory == null) {
             return new TcpEndpoint(hosts, this, hasScheme(TLS) ? new Tls(this) : null);

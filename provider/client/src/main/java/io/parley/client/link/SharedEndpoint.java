@@ -10,6 +10,7 @@ public final class SharedEndpoint {
     private final BrokerUrl url;
     private @Nullable Endpoint endpoint;
     private int users = 1;
+    private volatile long mostReconnectMillis = Long.MAX_VALUE;
 
     /** The caller is the first user. */
     public SharedEndpoint(BrokerUrl url) {
@@ -18,6 +19,15 @@ public final class SharedEndpoint {
 
     public BrokerUrl url() {
         return url;
+    }
+
+    /** How long calls wait for a lost broker. */
+    public long reconnectMillis() {
+        return Math.min(url.millis(BrokerUrl.Option.RECONNECT_TIMEOUT), mostReconnectMillis);
+    }
+
+    public void limitReconnectMillis(long most) {
+        mostReconnectMillis = most;
     }
 
     public synchronized void retain() {
