@@ -28,6 +28,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class Broker implements AutoCloseable {
     private final BrokerThread thread;
     private final BrokerSettings settings;
+    private final ClusterCalls clusterCalls = new ClusterCalls(this::cluster);
     private final BrokerLimits limits;
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
     private final Management management;
@@ -124,7 +125,7 @@ public final class Broker implements AutoCloseable {
      * @param origin where they are, for the log of their actions: "from 192.0.2.1:50312", say
      */
     public Management management(Rights rights, String origin) {
-        return new LocalManagement(thread, rights, origin);
+        return new LocalManagement(thread, clusterCalls, rights, origin);
     }
 
     /** Waits until all that is due by now has happened. For tests that advance the clock of its settings. */

@@ -8,6 +8,7 @@ import io.parley.broker.engine.Operations;
 import io.parley.broker.engine.QueueNames;
 import io.parley.broker.engine.Rights;
 import io.parley.broker.management.BranchStatus;
+import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.management.ConnectionStatus;
 import io.parley.broker.management.DialogFilter;
 import io.parley.broker.management.DialogStatus;
@@ -62,11 +63,17 @@ final class LocalManagement implements Management {
     private static final long SEARCH_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final BrokerThread broker;
+    private final ClusterCalls cluster;
     private final Rights rights;
     private final String origin;
 
     LocalManagement(BrokerThread broker, Rights rights, String origin) {
+        this(broker, new ClusterCalls(Optional::empty), rights, origin);
+    }
+
+    LocalManagement(BrokerThread broker, ClusterCalls cluster, Rights rights, String origin) {
         this.broker = broker;
+        this.cluster = cluster;
         this.rights = rights;
         this.origin = origin;
     }
@@ -299,6 +306,35 @@ final class LocalManagement implements Management {
     }
 
     @Override
+    public Optional<ClusterStatus> cluster() {
+        return clusterCalls().status();
+    }
+
+    @Override
+    public boolean handOver(@Nullable String node) {
+        String successor = node == null ? "the follower that lagged least" : "node " + Text.quote(node);
+        return log(clusterCalls().handOver(node), "handed the lead over to " + successor);
+    }
+
+    @Override
+    public void addNode(String node) {
+        clusterCalls().changeMembers(null, given(node, "node"));
+        log(true, "added node " + Text.quote(node));
+    }
+
+    @Override
+    public void removeNode(String name) {
+        clusterCalls().changeMembers(given(name, "name"), null);
+        log(true, "removed node " + Text.quote(name));
+    }
+
+    @Override
+    public void replaceNode(String name, String node) {
+        clusterCalls().changeMembers(given(name, "name"), given(node, "node"));
+        log(true, "replaced node " + Text.quote(name) + " with " + Text.quote(node));
+    }
+
+    @Override
     public String toString() {
         return rights.user().map(user -> "User " + Text.quote(user)).orElse("An operator") + " " + Text.escape(origin);
     }
@@ -309,6 +345,14 @@ final class LocalManagement implements Management {
         } catch (MalformedException e) {
             throw new ManagementException(ManagementException.Kind.INVALID, "The Xid is wrong: " + e.getMessage(), e);
         }
+    }
+
+    private ClusterCalls clusterCalls() {
+        Access.check(rights, Rights.WHOLE_BROKER);
+        if (broker.isStopping()) {
+            throw new ManagementException(ManagementException.Kind.UNAVAILABLE, "The broker is closed");
+        }
+        return cluster;
     }
 
     private <T> T onQueue(String queue, BiFunction<Operations, Address, T> call) {

@@ -1,6 +1,7 @@
 package io.parley.broker;
 
 import io.parley.broker.management.BranchStatus;
+import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.management.ConnectionStatus;
 import io.parley.broker.management.DialogFilter;
 import io.parley.broker.management.DialogStatus;
@@ -171,6 +172,33 @@ public interface Management {
      * otherwise for the transaction's other resources. Returns false if the branch is not in doubt.
      */
     boolean decideHeuristically(Xid xid, boolean commit);
+
+    /**
+     * The cluster as this node sees it, or nothing for a single broker. It needs no leader, though only a leader
+     * answers over a connection.
+     */
+    Optional<ClusterStatus> cluster();
+
+    /**
+     * Makes another node the leader, and returns once it is. Every connection is dropped meanwhile, and open
+     * transactions roll back. Returns false, and does nothing, if that node leads already.
+     *
+     * @param node null for the follower that lags least
+     */
+    boolean handOver(@Nullable String node);
+
+    /**
+     * Makes a member of a node that is running, and returns once it has caught up.
+     *
+     * @param node as {@code name=host:port}
+     */
+    void addNode(String node);
+
+    /** Removes the member of that name, which need not be running and must not be the leader. */
+    void removeNode(String name);
+
+    /** Does {@link #removeNode} and {@link #addNode} in one step. */
+    void replaceNode(String name, String node);
 
     /** Every page of {@link #inDoubt}. */
     default List<BranchStatus> branches() {

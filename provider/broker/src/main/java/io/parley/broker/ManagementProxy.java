@@ -52,8 +52,14 @@ final class ManagementProxy implements InvocationHandler {
             throws Throwable {
         if (method.isDefault()) {
             return InvocationHandler.invokeDefault(proxy, method, arguments);
+        } else if (method.getName().equals("handOver")) {
+            return RemoteHandOver.confirm((Management) proxy, (String) requireNonNull(arguments)[0], () -> {
+                Event event = ask(method, arguments);
+                boolean isLost = event instanceof Event.Failed failed && failed.fault() == Fault.UNAVAILABLE;
+                return isLost || Boolean.TRUE.equals(resultOf(method, event));
+            });
         } else if (method.getDeclaringClass() == Management.class) {
-            return call(method, arguments);
+            return resultOf(method, ask(method, arguments));
         } else if (method.getName().equals("close")) {
             line.close();
             return null;
@@ -61,8 +67,11 @@ final class ManagementProxy implements InvocationHandler {
         return method.getName().equals("equals") ? proxy == requireNonNull(arguments)[0] : method.invoke(line);
     }
 
-    private @Nullable Object call(Method method, @Nullable Object @Nullable [] arguments) {
-        Event event = line.call(new Command.Manage(method.getName(), ManagementJson.writeArguments(method, arguments)));
+    private Event ask(Method method, @Nullable Object @Nullable [] arguments) {
+        return line.call(new Command.Manage(method.getName(), ManagementJson.writeArguments(method, arguments)));
+    }
+
+    private static @Nullable Object resultOf(Method method, Event event) {
         if (event instanceof Event.Failed failed) {
             throw new ManagementException(
                     failed.fault() == Fault.SECURITY

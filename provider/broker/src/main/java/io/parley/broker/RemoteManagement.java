@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Threads may share it, and take turns. A call whose connection is lost is not repeated, and may have taken effect.
- * The next call connects again.
+ * The next call connects again, to the leader if it is a cluster. {@link #handOver} loses its connection as a matter of
+ * course, and learns its outcome from the next leader.
  */
 public interface RemoteManagement extends Management, AutoCloseable {
     /** Connects with the login that the URL has, if any. */

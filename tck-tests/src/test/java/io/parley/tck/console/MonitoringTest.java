@@ -126,7 +126,7 @@ class MonitoringTest {
                         .value())
                 .isEqualTo(2);
         // A stall between two meters would rightly cause another reading.
-        assertThat(calls).startsWith("overview", "queues").hasSizeLessThanOrEqualTo(4);
+        assertThat(calls).startsWith("cluster", "overview", "queues").hasSizeLessThanOrEqualTo(6);
         assertThat(registry.getMeters()).extracting(Meter::getId).hasSizeGreaterThan(30);
     }
 

@@ -177,6 +177,15 @@ class CommandLineTest {
     }
 
     @Test
+    void aSingleBrokerRefusesTheCommandsOnACluster() {
+        for (String line : List.of(
+                "status", "hand-over", "add d=127.0.0.1:1", "remove c --yes", "replace c d=127.0.0.1:1 --yes")) {
+            assertThat(shell.run(1, ("cluster " + line).split(" "))).contains("This is a single broker");
+        }
+        assertThat(shell.run(2, "cluster")).contains("parley cluster --help");
+    }
+
+    @Test
     void aBrokerThatIsAwayIsReportedAndFoundAgain() {
         try (RemoteManagement management = RemoteManagement.connect(broker.url())) {
             broker.close();

@@ -31,6 +31,11 @@ public final class ManagementException extends RuntimeException {
         this.kind = kind;
     }
 
+    /** What a single broker says to a call that needs a cluster. */
+    public static ManagementException noCluster() {
+        return new ManagementException(Kind.CONFLICT, "This is a single broker, and not a node of a cluster");
+    }
+
     public Kind kind() {
         return kind;
     }

@@ -4,11 +4,17 @@ import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.parley.broker.Broker;
+import io.parley.broker.Cluster;
+import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.management.ManagementException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Liveness and readiness. A broker that is short of room is still ready, since only its consumers can make room. */
+/**
+ * Liveness and readiness. A broker that is short of room is still ready, since only its consumers can make room. So is
+ * a follower that keeps up, since it sends clients on to the leader, and a rolling restart waits for just that.
+ */
 final class Health {
     private static final int PATIENCE_SECONDS = 3;
 
@@ -35,14 +41,36 @@ final class Health {
                 : completedFuture(stopped());
     }
 
-    /** Like a client's reply, this one waits until all that came before it is on disk. */
     private Answer probe() {
+        boolean serves = serves();
+        Optional<Cluster> cluster = broker.cluster();
+        if (cluster.isPresent() && broker.isRunning()) {
+            return ofNode(cluster.get().status(), serves);
+        }
+        return serves ? up() : stopped();
+    }
+
+    /** Like a client's reply, this one waits until all that came before it is on disk. */
+    private boolean serves() {
         try {
             broker.management().overview();
-            return up();
-        } catch (ManagementException closed) {
-            return stopped();
+            return true;
+        } catch (ManagementException closedOrNotTheLeader) {
+            return false;
         }
+    }
+
+    private static Answer ofNode(ClusterStatus node, boolean serves) {
+        if (node.ready() && (serves || node.role() != ClusterStatus.Role.LEADER)) {
+            return Answer.json("{\"status\":\"UP\",\"role\":\"" + node.role() + "\"}\n");
+        }
+        return down(
+                switch (node.role()) {
+                    case JOINING -> "This node is joining the cluster";
+                    case LEADER -> "This node is taking over or giving up the lead";
+                    case FOLLOWER, CANDIDATE ->
+                        node.leader() == null ? "This node knows of no leader" : "This node is catching up";
+                });
     }
 
     private static Answer up() {

@@ -7,20 +7,19 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.parley.broker.Management;
+import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.management.ManagementException;
-import io.parley.broker.management.Overview;
 import io.parley.broker.management.Page;
 import io.parley.broker.management.QueueDetails;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +31,8 @@ import org.slf4j.LoggerFactory;
  * }</pre>
  *
  * <p>All meters show one reading of the broker. It has no thread: a meter that is read takes a new reading if the last
- * is 5 seconds old, and meters then come and go with their queues.
+ * is 5 seconds old, and meters then come and go with their queues. A node of a cluster has meters of its own, and
+ * the others only while it leads.
  */
 public final class BrokerMetrics implements MeterBinder {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerMetrics.class);
@@ -41,14 +41,13 @@ public final class BrokerMetrics implements MeterBinder {
     /** Meters take heap outside the broker's budget, so their number has a bound. */
     private static final long MOST_QUEUES = Math.max(1000, Runtime.getRuntime().maxMemory() / (256 << 10));
 
-    private record Reading(Optional<Overview> overview, Map<String, QueueDetails> queues) {
-        static final Reading NONE = new Reading(Optional.empty(), Map.of());
-    }
+    /** What one meter shows. */
+    private record Series(Measure<?> measure, Tags tags) {}
 
     private final Management management;
     private final Lock lock = new ReentrantLock();
-    private final Map<MeterRegistry, Map<String, List<Meter>>> queueMeters = new HashMap<>();
-    private volatile Reading reading = Reading.NONE;
+    private final Map<MeterRegistry, Map<Series, Meter>> meters = new HashMap<>();
+    private volatile Map<Series, Double> reading = Map.of();
     private volatile long readNanos = System.nanoTime();
     private boolean hasWarned;
 
@@ -61,8 +60,7 @@ public final class BrokerMetrics implements MeterBinder {
     public void bindTo(MeterRegistry registry) {
         lock.lock();
         try {
-            queueMeters.putIfAbsent(registry, new HashMap<>());
-            Measure.OF_THE_BROKER.forEach(measure -> register(registry, measure, Tags.empty(), Reading::overview));
+            meters.putIfAbsent(registry, new HashMap<>());
             refresh();
         } finally {
             lock.unlock();
@@ -70,7 +68,7 @@ public final class BrokerMetrics implements MeterBinder {
     }
 
     /**
-     * Takes a reading now: one call for the overview, and one for each 1,000 queues.
+     * Takes a reading now: one call for the cluster, one for the overview, and one for each 1,000 queues.
      *
      * @throws ManagementException if the broker is closed
      */
@@ -78,71 +76,90 @@ public final class BrokerMetrics implements MeterBinder {
         lock.lock();
         try {
             readNanos = System.nanoTime();
-            reading = new Reading(Optional.of(management.overview()), readQueues());
-            queueMeters.forEach(this::followQueues);
+            reading = read();
+            meters.forEach(this::follow);
             readNanos = System.nanoTime();
         } finally {
             lock.unlock();
         }
     }
 
-    private Map<String, QueueDetails> readQueues() {
-        Map<String, QueueDetails> queues = Page.all(after -> management.queues(null, null, after, Page.LARGEST))
+    private Map<Series, Double> read() {
+        Map<Series, Double> values = new HashMap<>();
+        Optional<ClusterStatus> cluster = management.cluster();
+        if (cluster.isEmpty() || cluster.get().role() == ClusterStatus.Role.LEADER) {
+            try {
+                values.putAll(readBroker());
+            } catch (ManagementException refusal) {
+                // A node may have lost the lead just now.
+                cluster = Optional.of(management.cluster().orElseThrow(() -> refusal));
+            }
+        }
+        cluster.ifPresent(node -> addCluster(values, node));
+        return values;
+    }
+
+    private Map<Series, Double> readBroker() {
+        Map<Series, Double> values = new HashMap<>();
+        add(values, Measure.OF_THE_BROKER, Tags.empty(), management.overview());
+        List<QueueDetails> queues = Page.all(after -> management.queues(null, null, after, Page.LARGEST))
                 .filter(QueueDetails::durable)
                 .limit(MOST_QUEUES)
-                .collect(Collectors.toMap(QueueDetails::name, queue -> queue, (earlier, later) -> later));
+                .toList();
         if (queues.size() == MOST_QUEUES && !hasWarned) {
             hasWarned = true;
             LOG.warn("Only the first {} queues have meters. A larger heap allows more", MOST_QUEUES);
         }
-        return queues;
+        queues.forEach(queue -> add(values, Measure.OF_A_QUEUE, Tags.of("queue", queue.name()), queue));
+        return values;
     }
 
-    private void followQueues(MeterRegistry registry, Map<String, List<Meter>> meters) {
-        Map<String, QueueDetails> queues = reading.queues();
-        meters.forEach((name, ofQueue) -> {
-            if (!queues.containsKey(name)) {
-                ofQueue.forEach(registry::remove);
+    private static void addCluster(Map<Series, Double> values, ClusterStatus node) {
+        add(values, Measure.OF_A_NODE, Tags.empty(), node);
+        if (node.role() == ClusterStatus.Role.LEADER) {
+            node.members().forEach(member -> add(values, Measure.OF_A_MEMBER, Tags.of("node", member.name()), member));
+        }
+    }
+
+    private static <T> void add(Map<Series, Double> values, List<Measure<T>> measures, Tags tags, T subject) {
+        measures.forEach(
+                measure -> values.put(new Series(measure, tags), measure.value().applyAsDouble(subject)));
+    }
+
+    private void follow(MeterRegistry registry, Map<Series, Meter> registered) {
+        Set<Series> wanted = reading.keySet();
+        registered.forEach((series, meter) -> {
+            if (!wanted.contains(series)) {
+                registry.remove(meter);
             }
         });
-        meters.keySet().retainAll(queues.keySet());
-        queues.keySet().forEach(name -> meters.computeIfAbsent(name, added -> registerQueue(registry, added)));
+        registered.keySet().retainAll(wanted);
+        wanted.forEach(series -> registered.computeIfAbsent(series, added -> register(registry, added)));
     }
 
-    private List<Meter> registerQueue(MeterRegistry registry, String name) {
-        Tags tags = Tags.of("queue", name);
-        Function<Reading, Optional<QueueDetails>> queue =
-                from -> Optional.ofNullable(from.queues().get(name));
-        return Measure.OF_A_QUEUE.stream()
-                .map(measure -> register(registry, measure, tags, queue))
-                .toList();
-    }
-
-    private <T> Meter register(
-            MeterRegistry registry, Measure<T> measure, Tags tags, Function<Reading, Optional<T>> subject) {
-        ToDoubleFunction<BrokerMetrics> value = metrics -> subject.apply(metrics.current())
-                .map(measure.value()::applyAsDouble)
-                .orElse(Double.NaN);
+    private Meter register(MeterRegistry registry, Series series) {
+        Measure<?> measure = series.measure();
+        ToDoubleFunction<BrokerMetrics> value = metrics -> metrics.current().getOrDefault(series, Double.NaN);
         return measure.kind() == Measure.Kind.COUNTER
                 ? FunctionCounter.builder(measure.name(), this, value)
                         .description(measure.description())
-                        .tags(tags)
+                        .tags(series.tags())
                         .register(registry)
                 : Gauge.builder(measure.name(), this, value)
                         .strongReference(true)
                         .description(measure.description())
                         .baseUnit(measure.kind().unit)
-                        .tags(tags)
+                        .tags(series.tags())
                         .register(registry);
     }
 
     /** A reader never waits for another's refresh, since it may hold a lock of the registry that the other needs. */
-    private Reading current() {
+    private Map<Series, Double> current() {
         if (System.nanoTime() - readNanos >= FRESH_NANOS && lock.tryLock()) {
             try {
                 refresh();
             } catch (ManagementException closed) {
-                reading = Reading.NONE;
+                reading = Map.of();
             } finally {
                 lock.unlock();
             }

@@ -1,5 +1,7 @@
 package io.parley.server.metrics;
 
+import io.parley.broker.management.ClusterStatus;
+import io.parley.broker.management.ClusterStatus.Member;
 import io.parley.broker.management.Overview;
 import io.parley.broker.management.QueueDetails;
 import java.time.Duration;
@@ -7,7 +9,7 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One meter's name and meaning, and how its value is read from a queue or from the broker's overview. */
+/** One meter's name and meaning, and how its value is read from a queue, the broker or the cluster. */
 record Measure<T>(String name, Kind kind, String description, ToDoubleFunction<T> value) {
     enum Kind {
         GAUGE(null),
@@ -70,6 +72,40 @@ record Measure<T>(String name, Kind kind, String description, ToDoubleFunction<T
             broker("disk.room", Kind.BYTES, "What can be written before sends are refused", Overview::diskRoomBytes),
             broker("short.of.memory", Kind.GAUGE, "1 if sends lack memory", all -> all.shortOfMemory() ? 1 : 0),
             broker("short.of.disk", Kind.GAUGE, "1 if sends lack disk space", all -> all.shortOfDisk() ? 1 : 0));
+
+    static final List<Measure<ClusterStatus>> OF_A_NODE = List.of(
+            cluster(
+                    "leader",
+                    Kind.GAUGE,
+                    "1 if this node leads",
+                    node -> node.role() == ClusterStatus.Role.LEADER ? 1 : 0),
+            cluster("ready", Kind.GAUGE, "1 if this node is a member that keeps up", node -> node.ready() ? 1 : 0),
+            cluster("term", Kind.GAUGE, "The term, which grows with each election", ClusterStatus::term),
+            cluster(
+                    "members",
+                    Kind.GAUGE,
+                    "Voting members",
+                    node -> node.members().size()));
+
+    static final List<Measure<Member>> OF_A_MEMBER = List.of(
+            cluster(
+                    "member.lag",
+                    Kind.GAUGE,
+                    "Committed entries of the log that the member lacks",
+                    member -> orUnknown(member.lag())),
+            cluster(
+                    "member.silence",
+                    Kind.SECONDS,
+                    "How long ago the member last answered the leader",
+                    member -> orUnknown(member.silentMillis()) / 1e3));
+
+    private static double orUnknown(@Nullable Long value) {
+        return value == null ? Double.NaN : value.doubleValue();
+    }
+
+    private static <T> Measure<T> cluster(String name, Kind kind, String description, ToDoubleFunction<T> value) {
+        return new Measure<>("parley.cluster." + name, kind, description, value);
+    }
 
     private static Measure<QueueDetails> queue(
             String name, Kind kind, String description, ToDoubleFunction<QueueDetails> value) {

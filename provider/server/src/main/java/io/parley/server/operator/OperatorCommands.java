@@ -53,12 +53,16 @@ public final class OperatorCommands {
                 new DialogCommands.EndDialogs(),
                 new BrokerCommands.Decide());
         boolean known = parley.getSubcommands().containsKey(firstArgument)
+                || firstArgument.equals(ClusterCommands.NAME)
                 || all.stream().anyMatch(command -> nameOf(command).equals(firstArgument));
         for (BrokerCommand command : all) {
             if (!known || nameOf(command).equals(firstArgument)) {
                 command.terminal = terminal;
                 parley.addSubcommand(command);
             }
+        }
+        if (!known || firstArgument.equals(ClusterCommands.NAME)) {
+            parley.addSubcommand(ClusterCommands.on(terminal));
         }
         parley.addSubcommand(new Completion())
                 .setCaseInsensitiveEnumValuesAllowed(true)

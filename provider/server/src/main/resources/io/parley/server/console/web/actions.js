@@ -66,6 +66,10 @@ export function decisions(xid) {
     }, single('decideHeuristically', {xid, commit}, past + ' the branch.', 'The branch is no longer in doubt.')));
 }
 
+export const handOver = node => action('Hand over', {
+  ask: [['Hand the lead over to ', name(node), '?'], 'Clients reconnect by themselves, and their open transactions roll back.'],
+}, single('handOver', {node}, ['Node ', name(node), ' leads now.'], 'That node leads already.'));
+
 export const deleteState = (queue, group) => action('Delete state', {
   ask: [['Delete the state of ', name(group), '?'], 'Its next holder finds none. This cannot be undone.'],
 }, single('deleteState', {queue, group}, 'Deleted the state.', 'Nothing was deleted: the group is held, or has no state.'));

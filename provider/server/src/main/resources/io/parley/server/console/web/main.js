@@ -5,6 +5,7 @@ import {h, patch} from './dom.js';
 import {frame} from './frame.js';
 import {record} from './history.js';
 import {logIn} from './login.js';
+import {cluster, clusterView, leads} from './pages/cluster.js';
 import {connections} from './pages/connections.js';
 import {deadLetters} from './pages/dead-letters.js';
 import {group} from './pages/group.js';
@@ -15,16 +16,20 @@ import {transactions} from './pages/transactions.js';
 import {banner, empty} from './parts.js';
 import {requests} from './view.js';
 
-const PAGES = new Map(Object.entries({'': overview, queues, queue, group, 'dead-letters': deadLetters, transactions, connections}));
+const PAGES = new Map(Object.entries(
+  {'': overview, queues, queue, group, 'dead-letters': deadLetters, transactions, connections, cluster}));
 
 /** Between refreshes. The benchmark of an open console keeps the same pace. */
 const pauseMillis = queueCount => 2000 + 3 * queueCount;
 
 const root = document.getElementById('app');
 let operator = null;
-let shared = {queues: [], broker: null};
+let shared = {queues: [], broker: null, cluster: null};
 let page, problem, timer;
 let refreshes = 0;
+
+/** A node that does not lead has no queues to show, so it shows the cluster in the place of every page. */
+const serves = status => !status || leads(status);
 
 function missing() {
   return {title: 'Not found', load: () => Promise.reject(new ApiError(404, 'The console has no such page'))};
@@ -47,18 +52,21 @@ async function refresh() {
   clearTimeout(timer);
   if (!operator || document.hidden) return;
   const [mine, current] = [++refreshes, page];
-  const everyQueue = all('queues');
-  const results = await Promise.allSettled(
-    [everyQueue, operator.managesBroker ? call('overview') : null, current.load?.(everyQueue)]);
+  const status = Promise.resolve(shared.cluster && call('cluster'));
+  const ifServing = load => status.then(known => serves(known) ? load() : null);
+  const everyQueue = ifServing(() => all('queues'));
+  const results = await Promise.allSettled([everyQueue, ifServing(() => operator.managesBroker ? call('overview') : null),
+    ifServing(() => current.load?.(everyQueue)), status]);
   if (mine !== refreshes || current !== page) return;
   problem = results.find(result => result.status === 'rejected')?.reason;
   if (problem?.status === 401) return enter('Your login has ended.');
-  if (results[0].status === 'fulfilled') {
-    shared = {queues: results[0].value, broker: results[1].value};
+  shared.cluster = results[3].value ?? shared.cluster;
+  if (results[0].value) {
+    shared = {...shared, queues: results[0].value, broker: results[1].value};
     record(shared.queues, Date.now());
   }
   // What a page last showed stays through an outage, but not once the broker has refused it.
-  page.isLoaded = !problem || (page.isLoaded && isOutage(problem));
+  page.isLoaded = serves(shared.cluster) && (!problem || (page.isLoaded && isOutage(problem)));
   timer = setTimeout(refresh, pauseMillis(shared.queues.length));
   draw();
 }
@@ -66,8 +74,9 @@ async function refresh() {
 const isOutage = error => error.status === 0 || error.status >= 500;
 
 function content() {
-  if (page.isLoaded) {
-    return [problem && banner('bad', problem.message + '. This is what it last said.'), page.render(shared)];
+  if (page.isLoaded || !serves(shared.cluster)) {
+    return [problem && banner('bad', problem.message + '. This is what it last said.'),
+      page.isLoaded ? page.render(shared) : clusterView(shared.cluster)];
   }
   const title = {403: 'Not yours to manage', 404: 'Not found'}[problem?.status] ?? 'This page cannot be shown';
   return problem ? h('section.card', empty(title, problem.message)) : h('p.loading', 'Loading…');
@@ -75,7 +84,8 @@ function content() {
 
 function draw() {
   if (!operator) return;
-  patch(root, frame({operator, place: page.within, queues: shared.queues, isLive: !(problem && isOutage(problem))},
+  const place = serves(shared.cluster) ? page.within : 'cluster';
+  patch(root, frame({...shared, operator, place, isLive: !(problem && isOutage(problem))},
     h('main', {'data-key': location.hash, tabindex: -1}, content())));
 }
 
@@ -84,7 +94,9 @@ async function enter(reason) {
   try {
     const {loggedIn, needsToken} = await call('session');
     if (!loggedIn) await logIn(root, needsToken, reason);
-    operator = await call('operator');
+    const caller = await call('operator');
+    shared.cluster = caller.managesBroker ? await call('cluster') : null;
+    operator = caller;
     navigate();
   } catch (error) {
     if (error.status === 401) return enter('The browser did not keep the login. Allow cookies for this address.');

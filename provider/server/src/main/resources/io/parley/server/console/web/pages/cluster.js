@@ -1,0 +1,106 @@
+import {handOver} from '../actions.js';
+import {h} from '../dom.js';
+import {count, duration, plural, words} from '../format.js';
+import {amount, badge, buttons, empty, facts, heading, name, nothing, section, table} from '../parts.js';
+
+/** Several elections' worth. The command line has the same limit. */
+const SILENT_MILLIS = 3000;
+const TONES = {LEADER: 'busy', FOLLOWER: 'good', CANDIDATE: 'warning', JOINING: 'warning'};
+
+export const leads = status => status.role === 'LEADER';
+
+/** Only the leader hears from the others. */
+export const silentMembers = status => status.members.filter(member =>
+  leads(status) && member.name !== status.node && (member.silentMillis ?? Infinity) > SILENT_MILLIS);
+
+const majority = status => Math.floor(status.members.length / 2) + 1;
+const roleBadge = role => badge(words(role), TONES[role]);
+
+function roleOf(member, status) {
+  if (member.name === status.node) return roleBadge(status.role);
+  if (member.name === status.leader) return roleBadge('LEADER');
+  if (silentMembers(status).includes(member)) return badge('Silent', 'bad');
+  return leads(status) ? roleBadge('FOLLOWER') : badge('Member');
+}
+
+function lastHeard({silentMillis}) {
+  if (silentMillis === null) return nothing();
+  return (silentMillis < 1000 ? silentMillis + ' ms' : duration(silentMillis)) + ' ago';
+}
+
+function memberTable(status) {
+  const isOther = member => member.name !== status.node;
+  return table([
+    ['Node', member => [name(member.name), !isOther(member) && h('small', ' this node')], 'title'],
+    ['Role', member => roleOf(member, status)],
+    ['Address for other nodes', member => h('code', member.address)],
+    ...leads(status) ? [
+      ['Entries behind', member => isOther(member) && member.lag !== null ? amount(member.lag) : nothing(), 'number'],
+      ['Last heard', member => isOther(member) ? lastHeard(member) : nothing(), 'number'],
+      ['Actions', member => isOther(member) && !silentMembers(status).includes(member) && buttons(handOver(member.name)), 'actions'],
+    ] : [],
+  ], status.members, member => member.name);
+}
+
+/** A node tells only where its clients connect. Its console is on the next port, unless that has been moved. */
+function consoleBeside(url) {
+  const [, tls, host, port] = url.match(/^parley(\+tls)?:\/\/([\w.-]+|\[[\da-f:.]+\]):(\d+)$/i) ?? [];
+  const href = host && `${tls ? 'https' : 'http'}://${host}:${Number(port) + 1}`;
+  return href && h('a', {href: href + '/#/cluster'}, href);
+}
+
+const each = items => items.map(item => h('div', item));
+
+/** The tone, the state of things in a sentence, and what follows from it. */
+function verdict(status) {
+  if (leads(status)) {
+    const answering = status.members.length - silentMembers(status).length;
+    const spare = answering - majority(status);
+    const all = answering === status.members.length;
+    return [
+      spare < 1 ? 'bad' : all ? 'good' : 'warning',
+      all ? `All ${answering} members answer.` : `${answering} of ${status.members.length} members answer.`,
+      spare < 1 ? 'If one more stops, the cluster stops.' : `The cluster can lose ${plural(spare, 'node')} and carry on.`,
+    ];
+  }
+  if (status.role === 'JOINING') {
+    return ['warning', 'This node is joining.', 'It is looking for the cluster, copying its data, or waiting to be added.'];
+  }
+  return status.leader === null || status.leader === status.node
+    ? ['bad', 'No node is serving.',
+      `An election takes about a second, and needs ${majority(status)} of the ${status.members.length} members running and in touch.`]
+    : ['busy', ['Node ', name(status.leader), ' leads.'], 'Queues, groups and transactions are in its console.'];
+}
+
+function summary(status) {
+  const [tone, state, consequence] = verdict(status);
+  const consoles = leads(status) ? [] : status.leaderUrls.map(consoleBeside).filter(Boolean);
+  return h('section.card.why.' + tone, {'aria-label': 'Summary'},
+    h('p', h('strong', state), ' ', consequence),
+    status.leaderUrls.length > 0 && facts('pairs', [
+      ['Clients connect to', each(status.leaderUrls.map(url => h('code', url)))],
+      consoles.length > 0 && ['Its console, by default', each(consoles)],
+    ]));
+}
+
+export const clusterView = status => [
+  heading('Cluster'),
+  summary(status),
+  facts('card.figures', [
+    ['This node', name(status.node)],
+    ['Role', words(status.role)],
+    ['Ready', status.ready ? 'Yes' : 'No'],
+    ['Leader', status.leader === null ? nothing() : name(status.leader)],
+    ['Term', count(status.term)],
+    status.members.length > 0 && ['Majority', [majority(status), h('small', ' of ' + status.members.length)]],
+  ]),
+  section('Members', !leads(status) && h('span.quiet', 'Only the leader knows how the others are doing'),
+    status.members.length > 0 ? memberTable(status) : empty('Not known yet', 'They appear once this node is one of them.')),
+];
+
+export const cluster = () => ({
+  title: 'Cluster',
+  render: shared => shared.cluster
+    ? clusterView(shared.cluster)
+    : h('section.card', empty('No cluster to show', 'This is a single broker, or you lack the manage right on broker.')),
+});
