@@ -314,6 +314,14 @@ public final class ClientConnection {
         }
     }
 
+    /** Hears why no leader has been found so far, and says whether one is still wanted. */
+    synchronized boolean keepLooking(String report) {
+        if (reconnector != null) {
+            reconnector.onStillLooking(report);
+        }
+        return !isEnded();
+    }
+
     synchronized void onEnd(Visit ended) {
         if (visit != ended || closed) {
             return;

@@ -17,6 +17,9 @@ final class Reconnector implements Runnable {
     private final long lostNanos = System.nanoTime();
     private final CompletableFuture<Long> limit = new CompletableFuture<>();
 
+    /** What a search for a leader has found so far, ready to end a sentence. */
+    private volatile String findings = "";
+
     Reconnector(ClientConnection connection, long limitMillis, String reason) {
         this.connection = connection;
         this.limitMillis = limitMillis;
@@ -27,8 +30,8 @@ final class Reconnector implements Runnable {
     public void run() {
         // On a timer, since one attempt on a silent host can outlast the limit.
         CompletableFuture<?> unused = limit.completeOnTimeout(limitMillis, limitMillis, TimeUnit.MILLISECONDS)
-                .thenAccept(millis ->
-                        connection.giveUpWaiting(this, reason + ", and it has not come back within " + millis + " ms"));
+                .thenAccept(millis -> connection.giveUpWaiting(
+                        this, reason + ", and it has not come back within " + millis + " ms" + findings));
         try {
             keepTrying();
         } catch (RuntimeException | Error e) {
@@ -36,6 +39,18 @@ final class Reconnector implements Runnable {
             throw e;
         } finally {
             limit.cancel(false);
+        }
+    }
+
+    void onStillLooking(String report) {
+        findings = ": " + report;
+        checkLimit();
+    }
+
+    /** The limit may have been lowered meanwhile. */
+    private void checkLimit() {
+        if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lostNanos) >= connection.reconnectMillis()) {
+            limit.complete(connection.reconnectMillis());
         }
     }
 
@@ -54,10 +69,7 @@ final class Reconnector implements Runnable {
                     return;
                 }
             }
-            // The limit may have been lowered meanwhile.
-            if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lostNanos) >= connection.reconnectMillis()) {
-                limit.complete(connection.reconnectMillis());
-            }
+            checkLimit();
             // With jitter, so that a broker's clients do not all come back at once.
             java.util.concurrent.locks.LockSupport.parkNanos(
                     TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(pause / 2, pause)));

@@ -11,6 +11,8 @@ import io.parley.protocol.Request;
 import io.parley.protocol.link.Link;
 import jakarta.jms.JMSException;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,7 @@ final class Visit implements Link.Listener {
     private final ClientConnection connection;
     private final CompletableFuture<Event> greeting = new CompletableFuture<>();
     private @Nullable Link link;
+    private @Nullable IOException unreachable;
     private @Nullable String dismissal;
     private volatile @Nullable String end;
 
@@ -28,23 +31,33 @@ final class Visit implements Link.Listener {
 
     /** Connects and greets. The fault of a failure is {@code UNAVAILABLE} or {@code LIMIT} if trying again may help. */
     static Visit open(ClientConnection connection, SharedEndpoint endpoint, Command.Hello hello) throws JMSException {
-        String prefix = "Cannot connect to " + endpoint.url() + ": ";
-        Visit visit = new Visit(connection);
-        Link link;
-        try {
-            link = endpoint.connect(visit);
-        } catch (IOException e) {
-            visit.greeting.complete(new Event.Failed(Fault.UNAVAILABLE, String.valueOf(e.getMessage())));
-            Event.Failed failed = (Event.Failed) visit.greeting.join();
-            throw Failures.caused(Failures.of(failed.fault(), prefix + failed.message()), e);
-        }
-        visit.link = link;
-        link.send(new Request(Request.CONNECTION, 0, hello));
-        if (visit.greeting.join() instanceof Event.Failed failed) {
-            link.close();
-            throw Failures.of(failed.fault(), prefix + failed.message());
+        Deque<Visit> visits = new ArrayDeque<>();
+        Event answer = endpoint.greetLeader(() -> {
+            visits.add(new Visit(connection));
+            return visits.getLast().greet(endpoint, hello);
+        });
+        Visit visit = visits.getLast();
+        if (answer instanceof Event.Failed failed) {
+            JMSException failure =
+                    Failures.of(failed.fault(), "Cannot connect to " + endpoint.url() + ": " + failed.message());
+            throw visit.unreachable == null ? failure : Failures.caused(failure, visit.unreachable);
         }
         return visit;
+    }
+
+    private Event greet(SharedEndpoint endpoint, Command.Hello hello) {
+        try {
+            link = endpoint.connect(this);
+            link.send(new Request(Request.CONNECTION, 0, hello));
+        } catch (IOException e) {
+            unreachable = e;
+            greeting.complete(new Event.Failed(Fault.UNAVAILABLE, String.valueOf(e.getMessage())));
+        }
+        Event answer = greeting.join();
+        if (link != null && !(answer instanceof Event.Welcome)) {
+            link.close();
+        }
+        return answer;
     }
 
     Link link() {
@@ -70,6 +83,11 @@ final class Visit implements Link.Listener {
         } else if (!greeting.complete(reply.event()) && reply.event() instanceof Event.Failed failed) {
             dismissal = failed.message();
         }
+    }
+
+    @Override
+    public boolean keepLooking(String report) {
+        return connection.keepLooking(report);
     }
 
     @Override

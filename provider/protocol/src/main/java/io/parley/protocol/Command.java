@@ -43,7 +43,8 @@ public interface Command extends Encodable {
             .with(25, XaCommand.Settle.class, XaCommand.Settle::read)
             .with(26, XaCommand.Recover.class, in -> new XaCommand.Recover())
             .with(27, Heard.class, in -> new Heard(Wire.readNumber(in)))
-            .with(28, Manage.class, Manage::read);
+            .with(28, Manage.class, Manage::read)
+            .with(29, Locate.class, in -> new Locate());
 
     /** What these count towards the size of a transaction. */
     static long size(List<Action> actions, List<StateWrite> states) {
@@ -56,7 +57,16 @@ public interface Command extends Encodable {
     }
 
     /**
-     * The first command of a connection. The mark and the version lead it in every version of the protocol.
+     * Asks, once and before the greeting, whether this broker leads. A single broker does. It is answered by {@link
+     * Event.Done} or {@link Event.Elsewhere}, and the link then gets its heartbeats more often.
+     */
+    record Locate() implements Command {
+        @Override
+        public void write(ByteBuf out) {}
+    }
+
+    /**
+     * The greeting that opens a connection. The mark and the version lead it in every version of the protocol.
      *
      * @param attempt how many links the connection has tried before this one
      */

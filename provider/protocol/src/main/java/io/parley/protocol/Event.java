@@ -123,7 +123,7 @@ public sealed interface Event extends Encodable {
     }
 
     /**
-     * Answers a greeting at a node of a cluster that does not lead it, which then closes the connection.
+     * Answers a greeting or {@link Command.Locate} at a node that does not lead its cluster, which then closes the connection.
      *
      * @param leader a URL for each of the leader's listeners, or none if the node knows of no leader
      * @param reason names the node, and says what it is doing

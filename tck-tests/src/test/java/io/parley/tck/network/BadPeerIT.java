@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.jms.ParleyConnectionFactory;
 import io.parley.protocol.Command;
+import io.parley.protocol.Event;
 import io.parley.tck.crash.BrokerProcess;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
@@ -69,6 +70,13 @@ class BadPeerIT {
     void aCommandBeforeTheGreetingIsRefused() throws IOException {
         client.send(1, new Command.OpenSession(true));
         assertThat(client.dismissal()).contains("greeting");
+    }
+
+    @Test
+    void aStrangerMayAskForTheLeaderOnlyOnce() throws IOException {
+        assertThat(client.call(0, new Command.Locate())).isEqualTo(new Event.Done());
+        client.send(0, new Command.Locate());
+        assertThat(client.dismissal()).contains("only once");
     }
 
     @Test

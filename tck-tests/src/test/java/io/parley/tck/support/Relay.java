@@ -47,6 +47,7 @@ public final class Relay implements AutoCloseable {
     private volatile boolean silent;
     private volatile boolean refusing;
     private volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
+    private volatile CompletableFuture<Void> replyGate = CompletableFuture.completedFuture(null);
 
     public Relay(int brokerPort) throws IOException {
         start(() -> {
@@ -82,6 +83,15 @@ public final class Relay implements AutoCloseable {
 
     public void passRequests() {
         gate.complete(null);
+    }
+
+    /** Keeps what the broker sends until {@link #releaseReplies}. */
+    public void holdReplies() {
+        replyGate = new CompletableFuture<>();
+    }
+
+    public void releaseReplies() {
+        replyGate.complete(null);
     }
 
     /** Drops what the broker sends on the connections that are open. */
@@ -225,6 +235,7 @@ public final class Relay implements AutoCloseable {
             try {
                 while (true) {
                     byte[] frame = readFrame(broker);
+                    replyGate.join();
                     if (trapped == null) {
                         if (!deaf) {
                             client.getOutputStream().write(frame);

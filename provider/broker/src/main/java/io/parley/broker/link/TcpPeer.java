@@ -47,6 +47,7 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
     private final Client client;
     private final java.util.concurrent.Future<?> greetingDeadline;
     private final boolean needsTls;
+    private boolean located;
     private boolean greeted;
     private boolean closing;
 
@@ -81,9 +82,17 @@ final class TcpPeer extends SimpleChannelInboundHandler<Request> implements Peer
                     SHORTEST_HEARTBEAT_TIMEOUT_MILLIS,
                     Math.min(hello.heartbeatTimeoutMillis(), LONGEST_HEARTBEAT_TIMEOUT_MILLIS));
             // Already now, or the client would give up on a login that has to wait its turn.
-            channel.pipeline().addBefore(DECODER, null, new Heartbeat(timeout)).addFirst(new StuckReader(timeout));
+            channel.pipeline()
+                    .addBefore(DECODER, null, new Heartbeat(timeout, located))
+                    .addFirst(new StuckReader(timeout));
             broker.greet(client, hello, this::trust);
         } else {
+            if (request.command() instanceof Command.Locate) {
+                if (located || greeted) {
+                    throw new MalformedException("a connection asks for the leader only once, before its greeting");
+                }
+                located = true;
+            }
             throttle.accept(request);
         }
     }

@@ -15,6 +15,7 @@ import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.security.Logins;
 import io.parley.broker.security.Verdict;
 import io.parley.protocol.Command;
+import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Request;
 import java.util.HashMap;
@@ -117,6 +118,8 @@ public final class BrokerThread {
         } else if (request.command() instanceof Command.Manage call && operators != null && client.isAdmitted()) {
             RemoteOperators taker = operators;
             drive(engine -> taker.take(engine, client, request, call, step -> execute(() -> drive(step))));
+        } else if (request.command() instanceof Command.Locate) {
+            drive(engine -> engine.answer(client, request, new Event.Done()));
         } else {
             drive(engine -> {
                 long before = engine.requiredPosition();

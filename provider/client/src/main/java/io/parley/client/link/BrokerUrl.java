@@ -2,10 +2,12 @@ package io.parley.client.link;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.util.NetUtil;
 import io.parley.protocol.Credentials;
 import io.parley.protocol.Text;
 import io.parley.protocol.link.Endpoint;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -141,10 +143,38 @@ public final class BrokerUrl {
                 .open(directory, text(Option.CONFIG).isEmpty() ? null : Path.of(text(Option.CONFIG)));
     }
 
+    /**
+     * The hosts to try, of the URLs that a node at that address gave for its leader. They must have this URL's scheme, so
+     * that TLS is never given up, and their options count for nothing.
+     */
+    List<InetSocketAddress> redirections(List<String> urls, InetAddress from) {
+        return urls.stream()
+                .flatMap(text -> hostsWithThisScheme(text).stream())
+                // What is local to another machine is not to be looked for on this one.
+                .filter(host -> from.isLoopbackAddress() || !isLocal(host.getHostString()))
+                .toList();
+    }
+
     /** Leaves out the options, which may be secret. */
     @Override
     public String toString() {
         return location;
+    }
+
+    private List<InetSocketAddress> hostsWithThisScheme(String text) {
+        try {
+            BrokerUrl other = new BrokerUrl(text);
+            return other.hasScheme(TLS) == hasScheme(TLS) ? other.hosts : List.of();
+        } catch (IllegalArgumentException notAUrl) {
+            return List.of();
+        }
+    }
+
+    private static boolean isLocal(String host) {
+        InetAddress address = NetUtil.createInetAddressFromIpAddressString(host);
+        return address == null
+                ? host.equalsIgnoreCase("localhost")
+                : address.isLoopbackAddress() || address.isAnyLocalAddress();
     }
 
     private static boolean mentionsPassword(String text) {

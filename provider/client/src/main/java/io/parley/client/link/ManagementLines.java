@@ -46,12 +46,11 @@ public final class ManagementLines implements ManagementLine.Opener {
                 return unavailable("The connection to " + url + " has been closed");
             }
             if (exchange == null || exchange.ended) {
-                exchange = new Exchange();
-                if (exchange.connect(endpoint, hello()) instanceof Event.Failed failed) {
+                if (endpoint.greetLeader(this::greet) instanceof Event.Failed failed) {
                     return new Event.Failed(failed.fault(), "Cannot connect to " + url + ": " + failed.message());
                 }
             }
-            Event answer = exchange.ask(call, Long.MAX_VALUE);
+            Event answer = requireNonNull(exchange).ask(call, Long.MAX_VALUE);
             return answer instanceof Event.Failed failed
                     ? unavailable("The call to " + url + " may or may not have taken effect: " + failed.message())
                     : answer;
@@ -71,6 +70,11 @@ public final class ManagementLines implements ManagementLine.Opener {
         @Override
         public String toString() {
             return "the management of " + url;
+        }
+
+        private Event greet() {
+            exchange = new Exchange();
+            return exchange.connect(endpoint, hello());
         }
 
         private Command.Hello hello() {
@@ -108,7 +112,7 @@ public final class ManagementLines implements ManagementLine.Opener {
                 Thread.currentThread().interrupt();
                 answer = unavailable("the thread was interrupted");
             }
-            if (answer instanceof Event.Failed) {
+            if (answer instanceof Event.Failed || answer instanceof Event.Elsewhere) {
                 end();
             }
             return answer;

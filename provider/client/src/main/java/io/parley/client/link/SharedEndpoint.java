@@ -1,12 +1,18 @@
 package io.parley.client.link;
 
+import io.parley.protocol.Event;
+import io.parley.protocol.Fault;
+import io.parley.protocol.Text;
 import io.parley.protocol.link.Endpoint;
 import io.parley.protocol.link.Link;
 import java.io.IOException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A factory's endpoint. It stays open until the factory and all its connections have closed. */
 public final class SharedEndpoint {
+    private static final int MOST_GREETINGS = 4;
+
     private final BrokerUrl url;
     private @Nullable Endpoint endpoint;
     private int users = 1;
@@ -43,6 +49,30 @@ public final class SharedEndpoint {
 
     public Link connect(Link.Listener listener) throws IOException {
         return endpoint().connect(listener);
+    }
+
+    /**
+     * Repeats a greeting, which opens a link of its own, while a node that does not lead its cluster answers it. The second
+     * goes to the leader, unless that has just been deposed. The result is never {@link Event.Elsewhere}.
+     */
+    public Event greetLeader(Supplier<Event> greeting) {
+        for (int count = 1; ; count++) {
+            Event answer = greeting.get();
+            if (!(answer instanceof Event.Elsewhere elsewhere)) {
+                return answer;
+            }
+            if (count == MOST_GREETINGS) {
+                return new Event.Failed(
+                        Fault.UNAVAILABLE, "the cluster has no leader here: " + Text.quote(elsewhere.reason()));
+            }
+            expectCluster();
+        }
+    }
+
+    private synchronized void expectCluster() {
+        if (endpoint != null) {
+            endpoint.expectCluster();
+        }
     }
 
     private synchronized Endpoint endpoint() throws IOException {

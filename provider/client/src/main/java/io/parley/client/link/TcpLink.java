@@ -18,6 +18,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -34,7 +35,18 @@ final class TcpLink implements Link, Outbound.Owner {
 
     private static final int FIRST_READ_BYTES = 4 << 10;
     private static final int LARGEST_READ_BYTES = 128 << 10;
-    private static final String CLOSED_BY_BROKER = "the broker closed the connection";
+
+    /** After this much silence from a leader, the link asks around. */
+    private static final int SUSPICION_MILLIS = 4 * Frames.QUICK_BEAT_MILLIS;
+
+    static final String CLOSED_BY_BROKER = "the broker closed the connection";
+    static final String FOREIGN_PROTOCOL = "the other end does not speak Parley's protocol";
+
+    /** Searches on behalf of a link whose broker has fallen silent. */
+    interface Scout {
+        /** Blocks, and says whether a broker has answered that it leads. */
+        boolean findsLeader(BooleanSupplier keepLooking);
+    }
 
     /** Closing this one never waits, as closing an encrypted one can. */
     private final Socket socket;
@@ -42,12 +54,14 @@ final class TcpLink implements Link, Outbound.Owner {
     private final InputStream stream;
     private final Listener listener;
     private final int heartbeatTimeoutMillis;
+    private final @Nullable Scout scout;
     private final NetworkThreads threads;
     private final Outbound outbound;
     private final ReadingTurn turn;
     private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
     private final AtomicBoolean released = new AtomicBoolean();
     private volatile long lastReadNanos = System.nanoTime();
+    private volatile boolean scouting;
     private @Nullable Future<?> nextCheck;
 
     // These belong to the thread whose turn it is.
@@ -55,21 +69,24 @@ final class TcpLink implements Link, Outbound.Owner {
     private final ByteBuf arrived = Unpooled.buffer(FIRST_READ_BYTES);
     private int readBytes = FIRST_READ_BYTES;
 
-    private TcpLink(Socket socket, Socket layered, Listener listener, int heartbeatTimeoutMillis) throws IOException {
-        this.socket = socket;
+    private TcpLink(Dial dial, Listener listener, int heartbeatTimeoutMillis, @Nullable Scout scout)
+            throws IOException {
+        this.socket = dial.socket;
+        this.scout = scout;
         this.listener = listener;
         this.heartbeatTimeoutMillis = heartbeatTimeoutMillis;
-        stream = layered.getInputStream();
-        OutputStream output = layered.getOutputStream();
+        stream = dial.layered().getInputStream();
+        OutputStream output = dial.layered().getOutputStream();
         int room = socket.getSendBufferSize() / 2;
         threads = NetworkThreads.acquire();
         outbound = new Outbound(output, room, threads, this);
         turn = new ReadingTurn(threads.sweeper);
     }
 
-    /** The streams are those of {@code layered}, which is the socket itself unless it is encrypted. */
-    static Link start(Socket socket, Socket layered, Listener listener, int heartbeatTimeoutMillis) throws IOException {
-        TcpLink link = new TcpLink(socket, layered, listener, heartbeatTimeoutMillis);
+    /** There is a scout if the broker was asked whether it leads, and so sends quick heartbeats. */
+    static Link start(Dial dial, Listener listener, int heartbeatTimeoutMillis, @Nullable Scout scout)
+            throws IOException {
+        TcpLink link = new TcpLink(dial, listener, heartbeatTimeoutMillis, scout);
         link.checkHeartbeats();
         link.threads.start(link::readUntilClosed);
         return link;
@@ -174,7 +191,7 @@ final class TcpLink implements Link, Outbound.Owner {
         } catch (SocketTimeoutException slow) {
             return false;
         } catch (MalformedException e) {
-            fail("the other end does not speak Parley's protocol");
+            fail(FOREIGN_PROTOCOL);
         } catch (IOException | RuntimeException | Error e) {
             fail(String.valueOf(e.getMessage()));
         }
@@ -195,10 +212,49 @@ final class TcpLink implements Link, Outbound.Owner {
         }
         if (failure.get() == null) {
             long untilSilence = heartbeatTimeoutMillis - silentMillis;
-            nextCheck = threads.schedule(
-                    this::checkHeartbeats,
-                    Math.max(1, untilSilence > 0 ? Math.min(untilBeat, untilSilence) : untilBeat));
+            long untilCheck = untilSilence > 0 ? Math.min(untilBeat, untilSilence) : untilBeat;
+            if (scout != null) {
+                untilCheck = Math.min(untilCheck, checkLeader(scout, silentMillis));
+            }
+            nextCheck = threads.schedule(this::checkHeartbeats, Math.max(1, untilCheck));
         }
+    }
+
+    /**
+     * A silent leader may only be busy, and leaving it would roll back the open work for nothing. So the link ends only
+     * once a leader answers on another socket while this one stays silent.
+     *
+     * @return the milliseconds after which to check again
+     */
+    private long checkLeader(Scout finder, long silentMillis) {
+        if (silentMillis < SUSPICION_MILLIS) {
+            return SUSPICION_MILLIS - silentMillis;
+        }
+        if (!scouting && isSuspect()) {
+            scouting = true;
+            try {
+                threads.start(() -> leaveIfReplaced(finder));
+            } catch (OutOfMemoryError noThread) {
+                onBroken(noThread);
+            }
+        }
+        return Frames.QUICK_BEAT_MILLIS;
+    }
+
+    private void leaveIfReplaced(Scout finder) {
+        try {
+            if (finder.findsLeader(this::isSuspect) && isSuspect()) {
+                fail("the broker fell silent, and a leader answers on another socket");
+            }
+        } finally {
+            scouting = false;
+        }
+    }
+
+    private boolean isSuspect() {
+        return !released.get()
+                && !hasUnread()
+                && TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastReadNanos) >= SUSPICION_MILLIS;
     }
 
     /** After a pause of this JVM, the silence is of its own making. */

@@ -9,6 +9,9 @@ public interface Endpoint extends AutoCloseable {
 
     Link connect(Link.Listener listener) throws IOException;
 
+    /** Says that a node which does not lead its cluster has answered a greeting. Later links go to the leader. */
+    default void expectCluster() {}
+
     /** Lets go of what the links needed. Called once they are all closed. */
     @Override
     void close();

@@ -9,8 +9,13 @@ import java.util.concurrent.TimeUnit;
 
 /** Keeps a quiet connection alive, and fails one whose peer has been silent for the time-out. */
 public final class Heartbeat extends IdleStateHandler {
-    public Heartbeat(int timeoutMillis) {
-        super(timeoutMillis, timeoutMillis / Frames.BEATS_PER_TIMEOUT, 0, TimeUnit.MILLISECONDS);
+    /** Quick beats leave the peer its whole time-out. */
+    public Heartbeat(int timeoutMillis, boolean quick) {
+        super(
+                timeoutMillis,
+                Math.min(timeoutMillis / Frames.BEATS_PER_TIMEOUT, quick ? Frames.QUICK_BEAT_MILLIS : timeoutMillis),
+                0,
+                TimeUnit.MILLISECONDS);
     }
 
     @Override

@@ -44,5 +44,10 @@ public interface Link {
 
         /** Called once, last, however the link ended. */
         void onClosed(String reason);
+
+        /** Called now and then while there is no link yet because no leader has been found, with the reason. */
+        default boolean keepLooking(String report) {
+            return true;
+        }
     }
 }
