@@ -18,6 +18,8 @@ import jakarta.jms.Session;
 import jakarta.jms.TransactionInProgressException;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.security.PasswordCredential;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -60,6 +62,19 @@ class OutboundTest {
     void stop() throws Exception {
         pooled.destroy();
         broker.close();
+    }
+
+    @Test
+    void theUrlMayListSeveralAddresses() throws Exception {
+        pooled.destroy();
+        try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+            managed.setUrl("parley://127.0.0.1:" + silent.getLocalPort() + ",127.0.0.1:" + broker.listen(0));
+            pooled = managed.createManagedConnection(null, null);
+        }
+        try (JMSContext jms = factory.createContext()) {
+            jms.createProducer().send(jms.createQueue("work"), "x");
+        }
+        assertThat(broker.management().queue("work").orElseThrow().messages()).isEqualTo(1);
     }
 
     @Test

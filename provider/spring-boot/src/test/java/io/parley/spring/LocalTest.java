@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.parley.broker.Broker;
 import io.parley.jms.ParleyConnectionFactory;
 import jakarta.jms.ConnectionFactory;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -92,6 +94,16 @@ class LocalTest extends WithApplication {
         try (Broker reopened = Broker.open(data)) {
             plain.setUrl("parley://127.0.0.1:" + reopened.listen(0));
             assertThat(receive("kept", 1)).containsExactly("x");
+        }
+    }
+
+    @Test
+    void theUrlMayListSeveralAddresses() throws Exception {
+        try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+            String list = url.replace("//", "//127.0.0.1:" + silent.getLocalPort() + ",");
+            start("parley.url=" + list + "?user=clerk&password=secret");
+            template().convertAndSend("work", "x");
+            assertThat(receive("work", 1)).containsExactly("x");
         }
     }
 
