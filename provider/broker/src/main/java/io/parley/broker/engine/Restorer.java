@@ -12,8 +12,10 @@ import io.parley.protocol.DialogInfo;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Rebuilds the lasting state from a {@link Checkpoint}. */
@@ -23,6 +25,10 @@ final class Restorer {
     private final List<Endpoint> inChosenGroups = new ArrayList<>();
     private final List<Saved.Branch> branches = new ArrayList<>();
     private final Map<Service, Service> services = new HashMap<>();
+
+    /** An ended side still names its queue, which may have been deleted since. */
+    private final Set<Queue> ofEndedSides = new HashSet<>();
+
     private boolean unfinished;
 
     Restorer(Store store) {
@@ -66,6 +72,15 @@ final class Restorer {
         // A group may have been named for a message that then left.
         groups.stream().filter(group -> group.messages == 0).forEach(Group::reschedule);
         groups.clear();
+        ofEndedSides.stream().filter(Restorer::isBare).forEach(queue -> store.backlog.delete(queue.address));
+        ofEndedSides.clear();
+    }
+
+    private static boolean isBare(Queue queue) {
+        return queue.messages == 0
+                && queue.groups.size() == 0
+                && queue.endpoints == 0
+                && !(queue.policyStored || queue.paused || queue.stopped);
     }
 
     private void restore(SavedDialog saved) {
@@ -97,6 +112,8 @@ final class Restorer {
             if (side.chosenGroup != null) {
                 inChosenGroups.add(side);
             }
+        } else if (side.queue != null) {
+            ofEndedSides.add(side.queue);
         }
     }
 
@@ -152,6 +169,7 @@ final class Restorer {
         Endpoint side = saved.handle().initiator() ? dialog.initiator : dialog.target;
         side.queue = store.backlog.queue(source.queue());
         side.state = DialogInfo.State.ENDED;
+        ofEndedSides.add(side.queue);
         return side;
     }
 }
