@@ -226,8 +226,12 @@ final class LocalManagement implements Management {
     }
 
     @Override
-    public boolean skip(String queue, String group) {
-        return log(onGroup(queue, group, Operations::skip), "skipped the first message of " + nameOf(queue, group));
+    public boolean skip(String queue, String group, @Nullable Long message) {
+        boolean done = onGroup(queue, group, (operations, key) -> {
+            Optional<Long> first = operations.groups.status(key).flatMap(GroupStatus::firstMessage);
+            return (message == null || first.equals(Optional.of(message))) && operations.skip(key);
+        });
+        return log(done, "skipped the first message of " + nameOf(queue, group));
     }
 
     @Override

@@ -122,7 +122,16 @@ public interface Management {
      * Moves a group's first message to the dead-letter queue, so that the group carries on. Returns false, and does
      * nothing, if the group has no message or a session holds it.
      */
-    boolean skip(String queue, String group);
+    default boolean skip(String queue, String group) {
+        return skip(queue, group, null);
+    }
+
+    /**
+     * The same, but only while that message is the first, since the group may have moved on since it was looked at.
+     *
+     * @param message from {@link GroupStatus#firstMessage}, or null for whichever is first
+     */
+    boolean skip(String queue, String group, @Nullable Long message);
 
     /**
      * Rolls back the unit of work that has a group locked, which can then commit nothing. Returns false if none has,

@@ -32,11 +32,11 @@ public final class Text {
     /** A length of time, in its two largest units. */
     public static String duration(Duration time) {
         if (time.toDays() > 0) {
-            return time.toDays() + " d " + time.toHoursPart() + " h";
+            return time.toDays() + " d" + rest(time.toHoursPart(), "h");
         } else if (time.toHours() > 0) {
-            return time.toHours() + " h " + time.toMinutesPart() + " min";
+            return time.toHours() + " h" + rest(time.toMinutesPart(), "min");
         } else if (time.toMinutes() > 0) {
-            return time.toMinutes() + " min " + time.toSecondsPart() + " s";
+            return time.toMinutes() + " min" + rest(time.toSecondsPart(), "s");
         }
         return time.toSeconds() > 0 ? time.toSeconds() + " s" : time.toMillis() + " ms";
     }
@@ -47,6 +47,10 @@ public final class Text {
             return (bytes >> 20) + " MiB";
         }
         return bytes % (1 << 10) == 0 ? (bytes >> 10) + " KiB" : bytes + " bytes";
+    }
+
+    private static String rest(int amount, String unit) {
+        return amount == 0 ? "" : " " + amount + " " + unit;
     }
 
     private static boolean isPrintable(int point) {

@@ -8,7 +8,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** Copies a broker's data. */
-@Command(name = "backup", description = "Copies and checks all that a running or stopped broker has acknowledged.")
+@Command(
+        name = "backup",
+        description = "Copies and checks all that a running or stopped broker has acknowledged.",
+        footerHeading = "%nExample:%n",
+        footer = {"  parley backup --data parley-data --to backups/monday"})
 final class Backup implements Callable<Integer> {
     @Option(names = "--data", paramLabel = "DIR", required = true, description = "The data directory.")
     Path data = Path.of("");

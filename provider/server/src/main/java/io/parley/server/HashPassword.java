@@ -1,13 +1,9 @@
 package io.parley.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.parley.broker.security.PasswordHash;
-import java.io.BufferedReader;
+import io.parley.server.operator.Input;
 import java.io.Console;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 
@@ -15,20 +11,17 @@ import picocli.CommandLine.Command;
 @Command(
         name = "hash-password",
         description =
-                "Reads a password from the terminal or standard input, and prints a password-hash for parley.toml.")
+                "Reads a password from the terminal or standard input, and prints a password-hash for parley.toml.",
+        footerHeading = "%nExamples:%n",
+        footer = {"  parley hash-password", "  parley hash-password < password.txt"})
 final class HashPassword implements Callable<Integer> {
     @Override
     @SuppressWarnings("SystemConsoleNull") // Java 17 has no other test for a terminal.
     public Integer call() throws IOException {
         Console terminal = System.console();
-        System.out.println(PasswordHash.of(terminal == null ? firstLine() : askTwice(terminal))
+        System.out.println(PasswordHash.of(terminal == null ? Input.password(System.in) : askTwice(terminal))
                 .encoded());
         return 0;
-    }
-
-    private static String firstLine() throws IOException {
-        String line = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
-        return Objects.toString(line, "").replaceFirst("\\A\\uFEFF", "");
     }
 
     private static String askTwice(Console terminal) {

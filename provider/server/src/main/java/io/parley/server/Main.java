@@ -7,6 +7,7 @@ import io.parley.server.operator.OperatorCommands;
 import io.parley.server.operator.Terminal;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -32,6 +33,9 @@ public final class Main {
             description = "Shows this help.")
     boolean help;
 
+    @Option(names = "--version", versionHelp = true, description = "Shows the version.")
+    boolean version;
+
     private Main() {}
 
     /** Runs a command and exits: with 0 for success, 1 for a failure, 2 for wrong usage, or as its help says. */
@@ -47,6 +51,9 @@ public final class Main {
     /** Runs a command, and returns its exit code. */
     public static int run(Terminal terminal, String... arguments) {
         CommandLine parley = new CommandLine(new Main());
+        parley.getCommandSpec()
+                .version("Parley "
+                        + Objects.toString(Main.class.getPackage().getImplementationVersion(), "(unpackaged)"));
         OperatorCommands.addTo(parley, terminal, arguments.length == 0 ? "" : arguments[0]);
         return parley.setOut(new PrintWriter(new OutputStreamWriter(terminal.out(), UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(terminal.err(), UTF_8), true))
@@ -58,7 +65,9 @@ public final class Main {
                     return Exit.USAGE;
                 })
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    ("parley: " + failure.getMessage()).lines().forEach(terminal::note);
+                    ("parley: " + Objects.toString(failure.getMessage(), failure.toString()))
+                            .lines()
+                            .forEach(terminal::note);
                     return Exit.of(failure);
                 })
                 .execute(arguments);

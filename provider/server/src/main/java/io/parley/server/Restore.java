@@ -8,7 +8,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** Makes a data directory from a backup. */
-@Command(name = "restore", description = "Checks a backup, and makes a data directory from it.")
+@Command(
+        name = "restore",
+        description = "Checks a backup, and makes a data directory from it.",
+        footerHeading = "%nExample:%n",
+        footer = {"  parley restore --from backups/monday --data parley-data"})
 final class Restore implements Callable<Integer> {
     @Option(names = "--from", paramLabel = "BACKUP", required = true, description = "What backup made.")
     Path backup = Path.of("");

@@ -17,7 +17,9 @@ import picocli.CommandLine.Option;
             "1:No new directory was made",
             "2:Wrong usage",
             "4:The new directory was made, and something is lost"
-        })
+        },
+        footerHeading = "%nExample:%n",
+        footer = {"  parley salvage --data parley-data --to rescued"})
 final class Salvage implements Callable<Integer> {
     @Option(names = "--data", paramLabel = "DIR", required = true, description = "The damaged data directory.")
     Path data = Path.of("");

@@ -20,7 +20,12 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Runs a broker until it is told to stop. */
-@Command(name = "serve", description = "Runs a broker until SIGTERM or Ctrl-C.", showDefaultValues = true)
+@Command(
+        name = "serve",
+        description = "Runs a broker until SIGTERM or Ctrl-C.",
+        showDefaultValues = true,
+        footerHeading = "%nExamples:%n",
+        footer = {"  parley serve", "  parley serve --data /var/lib/parley --config parley.toml"})
 final class Serve implements Callable<Integer> {
     @Option(names = "--data", paramLabel = "DIR", description = "The data directory, which is created if need be.")
     Path data = Path.of("parley-data");

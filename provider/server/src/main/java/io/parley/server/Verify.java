@@ -18,7 +18,9 @@ import picocli.CommandLine.Option;
             "2:Wrong usage",
             "3:Damage only to data that is no longer needed",
             "4:Damage to live data"
-        })
+        },
+        footerHeading = "%nExample:%n",
+        footer = {"  parley verify --data parley-data"})
 final class Verify implements Callable<Integer> {
     @Option(names = "--data", paramLabel = "DIR", required = true, description = "The data directory.")
     Path data = Path.of("");

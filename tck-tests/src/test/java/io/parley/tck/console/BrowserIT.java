@@ -117,6 +117,7 @@ class BrowserIT {
             browser.see(STUCK, "No group is stuck");
             browser.click("nav", "Connections");
             browser.see("table", "application");
+            browser.photograph("connections");
             browser.click("aside", "Log out");
             browser.see("form", "Password");
             assertThat(browser.errors()).isEmpty();
@@ -137,6 +138,7 @@ class BrowserIT {
             browser.type("[name=token]", broker.awaitOutput(ServeConsoleIT.TOKEN), Keys.ENTER);
             browser.click("nav", "Queues");
             browser.see(".pages", "1 to 50 of 61");
+            browser.photograph("queues");
             browser.click(".pages", "Next");
             browser.see("table", "other-159", "work");
             browser.type("[type=search]", "WOR");
@@ -147,6 +149,7 @@ class BrowserIT {
             browser.see("h1", "first", "No consumer");
 
             browser.click(".heading", "Skip message");
+            browser.see("dialog", "Skip message #1 of first?");
             browser.click("dialog", "Skip message");
             browser.click("nav", "Dead letters");
             browser.see("main", "1 dead letter in DLQ", "From work", "to skip");

@@ -122,6 +122,38 @@ class ActionsTest extends Managed {
     }
 
     @Test
+    void aDeletedQueueIsNotBroughtBackByItsEndedDialogsAndTheirDeadLetters() {
+        broker.restartWithSegments(SmallSegments.BYTES);
+        connect();
+        management.declare(Service.named("shop"));
+        management.declare(Service.named("depot").onQueue(QUEUE));
+        try (JMSContext shop = transacted()) {
+            shop.createProducer()
+                    .send(Conversations.of(shop).dialog("shop", "depot").begin(), "unread");
+            shop.commit();
+        }
+        management.endDialogs(DialogFilter.ALL.inQueue(QUEUE), Ending.CLEAN_UP, null);
+        Progress.finish(after -> management.deleteQueue(QUEUE, after));
+        Churn.untilAllIsRewritten(broker.factory(), broker.directory());
+        restart();
+
+        assertThat(management.queue(QUEUE)).isEmpty();
+        assertThat(bodies("DLQ")).containsExactly("unread");
+        management.endDialogs(DialogFilter.ALL.inQueue("shop"), Ending.ERROR, null);
+        assertThat(management.inspect("DLQ").deadLetters()).isEqualTo(2);
+    }
+
+    @Test
+    void aSkipThatNamesItsMessageTakesNoOther() {
+        send("A1", "A2");
+        long first = management.why(QUEUE, "A").firstMessage().orElseThrow();
+
+        assertThat(management.skip(QUEUE, "A", first)).isTrue();
+        assertThat(management.skip(QUEUE, "A", first)).isFalse();
+        assertThat(bodies(QUEUE)).containsExactly("A2");
+    }
+
+    @Test
     void deadLettersGoBackInOrderAndNeverPastOneThatIsHeld() {
         send("A1", "B1", "A2", "B2", "A3");
         List.of("A", "B", "A", "B").forEach(group -> management.skip(QUEUE, group));

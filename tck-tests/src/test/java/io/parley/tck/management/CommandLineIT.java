@@ -1,5 +1,6 @@
 package io.parley.tck.management;
 
+import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -32,10 +33,23 @@ class CommandLineIT {
 
             assertThat(queues.at("/0/name").asText()).isEqualTo("orders");
             assertThat(queues.at("/0/parkedGroups").asInt()).isOne();
+            assertThat(Child.run(parley("--version"), 0)).containsPattern("^Parley \\d");
             assertThat(run(2, "purge", "orders")).contains("add --yes");
             assertThat(broker.output())
                     .containsPattern("An operator from 127.0.0.1:\\d+ parked group 'a\\\\u000ab' of queue 'orders'");
         }
+    }
+
+    @Test
+    void anArgumentThatTheLocaleHasGarbledIsRefused() throws Exception {
+        ProcessBuilder command =
+                Child.parley(List.of("-XX:TieredStopAtLevel=1"), "send", "--url=parley:embedded:" + directory);
+        // The shell makes the bytes, whatever this JVM's own locale is.
+        List<String> shell = List.of("sh", "-c", "exec \"$@\" orders \"$(printf 'Zo\\303\\253')\"", "sh");
+        command.command(Stream.concat(shell.stream(), command.command().stream()).toList());
+        command.environment().put("LC_ALL", "C");
+
+        assertThat(Child.run(command, 2)).contains("LC_ALL=C.UTF-8");
     }
 
     private String run(int exitCode, String... arguments) throws Exception {

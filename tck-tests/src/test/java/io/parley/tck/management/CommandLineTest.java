@@ -1,5 +1,6 @@
 package io.parley.tck.management;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,7 +16,10 @@ import io.parley.tck.support.TestBroker;
 import io.parley.tck.support.Texts;
 import jakarta.jms.JMSContext;
 import jakarta.jms.XAJMSContext;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
@@ -57,7 +61,9 @@ class CommandLineTest {
         assertThat(shell.run(0, "stuck")).containsPattern("orders +@7 .*Parked. Its first message has failed once");
         assertThat(shell.json("why", "orders", "@7").get("reason").asText()).isEqualTo("PARKED");
         assertThat(shell.run(0, "browse", "orders", "@7", "--headers")).containsPattern("colour +red");
-        shell.answering("y").run(0, "skip", "orders", "@7");
+        assertThat(shell.run(8, "skip", "orders", "@7", "--message", "2", "--yes"))
+                .contains("not the group's first");
+        assertThat(shell.answering("y").run(0, "skip", "orders", "@7")).contains("without message 1?");
         assertThat(shell.run(0, "retry-dead-letters")).contains("sent back: 1.");
         shell.run(0, "park", "orders", "@7");
         assertThat(shell.run(8, "resume", "orders")).contains("add --all");
@@ -70,6 +76,7 @@ class CommandLineTest {
         shell.run(8, "receive", "orders", "--wait", "0s");
         assertThat(shell.json("queue", "orders").at("/traffic/acknowledged").asInt())
                 .isEqualTo(2);
+        assertThat(shell.run(0, "queue", "orders")).contains("10 ms to 1 min\n");
         assertThat(shell.run(0, "status")).contains("2 acknowledged");
     }
 
@@ -146,18 +153,52 @@ class CommandLineTest {
     }
 
     @Test
-    void bytesPassThroughUnchangedAndAnObjectIsLeftInItsQueue() {
+    void bytesPassThroughUnchangedAndAnObjectStaysSerialized() throws Exception {
         byte[] bytes = {0, (byte) 0xff, 27, 10};
+        UUID object = UUID.randomUUID();
         assertThat(shell.reading(bytes).run(2, "send", "work")).contains("--binary");
         shell.reading(bytes).run(0, "send", "work", "--binary");
         try (JMSContext jms = broker.factory().createContext()) {
-            jms.createProducer().send(jms.createQueue("work"), UUID.randomUUID());
+            jms.createProducer().send(jms.createQueue("work"), object);
         }
 
         shell.run(0, "receive", "work", "--raw");
         assertThat(shell.output).isEqualTo(bytes);
-        assertThat(shell.run(1, "receive", "work")).contains("ObjectMessage");
         assertThat(shell.run(0, "browse", "work")).contains("hex aced");
+        shell.run(0, "receive", "work", "--raw");
+        assertThat(new ObjectInputStream(new ByteArrayInputStream(shell.output)).readObject())
+                .isEqualTo(object);
+    }
+
+    @Test
+    void aFileSavedOnWindowsGivesTheSameLines(@TempDir Path directory) throws IOException {
+        Path file = directory.resolve("lines.txt");
+        assertThat(shell.run(1, "send", "work", "--file", file.toString())).contains("There is no file");
+        Files.writeString(file, "\uFEFFone\r\ntwo\r\n");
+
+        shell.run(0, "send", "work", "--lines", "--file", file.toString());
+        assertThat(shell.run(0, "receive", "work", "--count", "2")).isEqualTo("one\ntwo\n");
+    }
+
+    @Test
+    void aPasswordInAnotherEncodingIsRefused(@TempDir Path directory) throws IOException {
+        Path file = Files.writeString(directory.resolve("password.txt"), "secret", UTF_16);
+
+        assertThat(shell.run(2, "queues", "--user", "ops", "--password-file", file.toString()))
+                .contains("not in UTF-8");
+    }
+
+    @Test
+    void anEndlessInputIsRefused() {
+        assertThat(shell.run(2, "send", "work", "--binary", "--file", "/dev/zero"))
+                .contains("limit of 256 MiB");
+    }
+
+    @Test
+    void aMisspeltDataDirectoryIsNotCreated(@TempDir Path directory) {
+        assertThat(shell.run(5, "queues", "--url", "parley:embedded:" + directory.resolve("dtaa")))
+                .contains("There is no directory");
+        assertThat(directory).isEmptyDirectory();
     }
 
     @Test
@@ -170,7 +211,7 @@ class CommandLineTest {
                 .toList();
 
         assertThat(commands).contains("why", "decide");
-        for (String command : commands.subList(commands.indexOf("status"), commands.size())) {
+        for (String command : commands) {
             assertThat(shell.run(0, command, "--help")).containsPattern("(?s)Examples?:.*parley " + command);
             assertThat(completion).contains("_picocli_parley_" + command.replace("-", ""));
         }

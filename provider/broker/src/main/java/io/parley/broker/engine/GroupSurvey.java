@@ -95,6 +95,7 @@ public final class GroupSurvey {
                 reason,
                 explain(group, reason),
                 group.messages,
+                Optional.ofNullable(holder.isEmpty() ? group.blocker() : null).map(entry -> entry.id),
                 group.stateLocation != Location.NONE,
                 holder.map(Work::toString),
                 holder.map(works::since),

@@ -10,6 +10,7 @@ import javax.transaction.xa.Xid;
  *
  * @param explanation the reason and its particulars, for people to read
  * @param messages those not yet acknowledged, whether waiting or with the holder
+ * @param firstMessage the id of the message that a skip would take. Empty while the group is held.
  * @param holder describes the session or XA transaction that has the group locked or reserved
  * @param since when the holder's unit of work took its first group, or when the branch in doubt was prepared
  * @param branch the XA branch in doubt that holds it
@@ -23,6 +24,7 @@ public record GroupStatus(
         Reason reason,
         String explanation,
         int messages,
+        Optional<Long> firstMessage,
         boolean hasState,
         Optional<String> holder,
         Optional<Instant> since,

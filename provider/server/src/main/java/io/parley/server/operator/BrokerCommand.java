@@ -6,6 +6,7 @@ import io.parley.broker.management.ManagementException.Kind;
 import io.parley.client.link.BrokerUrl;
 import io.parley.protocol.Credentials;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -74,6 +75,10 @@ abstract class BrokerCommand implements Callable<Integer> {
         } catch (IllegalArgumentException e) {
             throw new ManagementException(Kind.INVALID, String.valueOf(e.getMessage()), e);
         }
+        Path data = parsed.directory();
+        if (data != null && !Files.isDirectory(data)) {
+            throw new ManagementException(Kind.UNAVAILABLE, "There is no directory " + data);
+        }
         Credentials login =
                 parsed.login(user != null ? user : terminal.environment().get("PARLEY_USER"), givenPassword());
         if (login == null) {
@@ -95,8 +100,8 @@ abstract class BrokerCommand implements Callable<Integer> {
         if (passwordFile == null) {
             return terminal.environment().get("PARLEY_PASSWORD");
         }
-        try {
-            return Files.readString(passwordFile).lines().findFirst().orElse("").replaceFirst("\\A\\uFEFF", "");
+        try (InputStream file = Files.newInputStream(passwordFile)) {
+            return Input.password(file);
         } catch (IOException e) {
             throw new ManagementException(Kind.INVALID, "The password file " + passwordFile + " cannot be read", e);
         }

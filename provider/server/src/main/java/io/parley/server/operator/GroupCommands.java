@@ -20,7 +20,7 @@ final class GroupCommands {
     private static Table<GroupStatus> withReason(Table<GroupStatus> table) {
         return table.with("Group", GroupStatus::id)
                 .with("Messages", GroupStatus::messages)
-                .with("State", GroupStatus::hasState)
+                .with("Has state", GroupStatus::hasState)
                 .with("Why", GroupStatus::explanation);
     }
 
@@ -215,15 +215,30 @@ final class GroupCommands {
     @Command(
             name = "skip",
             description = {"Dead-letters a group's first message.", "The group then carries on without it."},
-            footer = {"  parley browse orders customer-7 --limit 1", "  parley skip orders customer-7"})
+            footer = {"  parley browse orders customer-7 --limit 1", "  parley skip orders customer-7 --message 1"})
     static final class Skip extends OnGroup {
+        @Option(
+                names = "--message",
+                paramLabel = "ID",
+                description = "Only if the first has this id, as browse lists it.")
+        @Nullable
+        Long message;
+
         @Mixin
         Confirmation confirmation = new Confirmation();
 
         @Override
         int run(Management management) {
-            confirmation.ask(terminal, () -> "Let " + name() + " carry on without its first message?");
-            return outcome(management, management.skip(queue, group), "Dead-lettered the first message of");
+            GroupStatus status = management.why(queue, group);
+            if (status.firstMessage().isEmpty()) {
+                return outcome(false, "", status::explanation);
+            }
+            long first = message != null ? message : status.firstMessage().get();
+            confirmation.ask(terminal, () -> "Let " + name() + " carry on without message " + first + "?");
+            return outcome(
+                    management.skip(queue, group, first),
+                    "Dead-lettered message " + first + " of " + name() + ".",
+                    () -> "Message " + first + " is not the group's first, or a session has taken the group.");
         }
     }
 

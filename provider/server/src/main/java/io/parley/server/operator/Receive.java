@@ -2,9 +2,12 @@ package io.parley.server.operator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.buffer.ByteBufUtil;
 import io.parley.broker.ManagementJson;
 import io.parley.jms.ParleyConnectionFactory;
+import io.parley.jms.message.Messages;
 import io.parley.protocol.Text;
+import io.parley.protocol.message.Content;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -35,7 +38,7 @@ import picocli.CommandLine.Parameters;
         name = "receive",
         description = {
             "Takes messages from a queue, and prints them.",
-            "Each is acknowledged once it has been written. It stops at an ObjectMessage, which it rolls back."
+            "Each is acknowledged once it has been written. An ObjectMessage gives its serialized bytes."
         },
         footer = {
             "  parley receive orders",
@@ -130,11 +133,11 @@ final class Receive extends BrokerCommand {
         report(received, (received.hex ? "hex " : "") + received.body);
     }
 
-    /** A map or a stream becomes JSON. */
+    /** A map or a stream becomes JSON, and an object is never deserialized. */
     private static byte[] bodyOf(Message message) throws JMSException {
         if (message instanceof ObjectMessage) {
-            throw new IllegalStateException(
-                    "The next message is an ObjectMessage, which is never deserialized here. It stays in the queue, where browse shows it");
+            return ByteBufUtil.getBytes(
+                    Content.decode(Messages.encode(message)).body().bytes());
         } else if (message instanceof BytesMessage) {
             return Objects.requireNonNullElse(message.getBody(byte[].class), new byte[0]);
         } else if (message instanceof MapMessage) {

@@ -1,13 +1,17 @@
 package io.parley.server.operator;
 
 import io.parley.jms.ParleyConnectionFactory;
+import io.parley.protocol.Limits;
+import io.parley.protocol.Text;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -105,12 +109,19 @@ final class Send extends BrokerCommand {
 
     private String text() {
         return Receive.decode(input())
+                .map(Input::withoutByteOrderMark)
                 .orElseThrow(() -> wrongUsage("The input is not UTF-8. To send it as it is, add --binary"));
     }
 
     private byte[] input() {
-        try {
-            return file == null ? terminal.in().readAllBytes() : Files.readAllBytes(file);
+        try (InputStream in = file == null ? terminal.in() : Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(Limits.TRANSACTION_BYTES + 1);
+            if (bytes.length > Limits.TRANSACTION_BYTES) {
+                throw wrongUsage("The input is over a transaction's limit of " + Text.size(Limits.TRANSACTION_BYTES));
+            }
+            return bytes;
+        } catch (NoSuchFileException e) {
+            throw new UncheckedIOException("There is no file " + file, e);
         } catch (IOException e) {
             throw new UncheckedIOException(
                     (file == null ? "Standard input" : "The file " + file) + " cannot be read", e);

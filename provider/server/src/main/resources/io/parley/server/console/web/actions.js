@@ -40,14 +40,16 @@ export function groupActions(status, more = false) {
   const group = {queue: status.queue, group: status.id};
   const id = () => name(status.id);
   const waits = status.reason === 'PARKED' || status.reason === 'BACKING_OFF';
-  const free = status.holder === null && status.branch === null && status.messages > 0;
+  const message = status.firstMessage;
+  const free = message !== null;
   return buttons(
     waits && action('Resume', {kind: 'primary'},
       single('resume', group, ['Resumed ', id(), '.'], 'The group was no longer held back.')),
     free && (waits || more) && action('Skip message', {
-      ask: [['Skip the first message of ', id(), '?'],
+      ask: [[`Skip message #${message} of `, id(), '?'],
         'It moves to the dead-letter queue, and the group carries on without it. A retry puts it at the end of the group.'],
-    }, single('skip', group, ['Skipped the first message of ', id(), '.'], 'Nothing was skipped: the group is held or empty.')),
+    }, single('skip', {...group, message}, [`Skipped message #${message} of `, id(), '.'],
+      'Nothing was skipped: the group is held, or has moved on.')),
     free && more && !status.parked && action('Park', {},
       single('park', group, ['Parked ', id(), '.'], 'The group was not parked: it is held or empty.')),
     status.reason === 'HELD' && action('Roll back holder', {
@@ -97,7 +99,7 @@ export const purge = details => action('Purge', {
 export function queueActions(details) {
   const queue = details.name;
   const remove = async news => {
-    if (await bulk('deleteQueue', {queue}, 'Deleted the queue with', 'item', 'they are in use')(news)) {
+    if (await bulk('deleteQueue', {queue}, 'Deleted the queue with', 'message', 'they are in use')(news)) {
       location.hash = to('queues');
     }
   };

@@ -22,6 +22,9 @@ const PAGES = new Map(Object.entries(
 /** Between refreshes. The benchmark of an open console keeps the same pace. */
 const pauseMillis = queueCount => 2000 + 3 * queueCount;
 
+/** A page that is costly, such as one with a huge message, takes about a tenth of the broker's time at most. */
+const restMillis = tookMillis => Math.min(10 * tookMillis, 20_000);
+
 const root = document.getElementById('app');
 let operator = null;
 let shared = {queues: [], broker: null, cluster: null};
@@ -51,7 +54,7 @@ function navigate() {
 async function refresh() {
   clearTimeout(timer);
   if (!operator || document.hidden) return;
-  const [mine, current] = [++refreshes, page];
+  const [mine, current, begun] = [++refreshes, page, performance.now()];
   const status = Promise.resolve(shared.cluster && call('cluster'));
   const ifServing = load => status.then(known => serves(known) ? load() : null);
   const everyQueue = ifServing(() => all('queues'));
@@ -67,7 +70,7 @@ async function refresh() {
   }
   // What a page last showed stays through an outage, but not once the broker has refused it.
   page.isLoaded = serves(shared.cluster) && (!problem || (page.isLoaded && isOutage(problem)));
-  timer = setTimeout(refresh, pauseMillis(shared.queues.length));
+  timer = setTimeout(refresh, Math.max(pauseMillis(shared.queues.length), restMillis(performance.now() - begun)));
   draw();
 }
 

@@ -39,7 +39,7 @@ export function group({queue, id}) {
           status.since !== null && ['Held since', time(status.since)],
         ])),
       section('Messages', status.messages > 1 && h('span.quiet', 'In order of delivery'),
-        messages.show(messageList, () => empty('The group has no messages'))),
+        messages.show(messageList, () => empty(status.messages > 0 ? 'No message is due yet' : 'The group has no messages'))),
       section('State', state && deleteState(queue, id),
         state ? h('div.padded', excerpt(state)) : empty('The group has no state')),
       section('Dialogs', null, dialogs.show(dialogTable, () => empty('No dialog is open in this group'))),
