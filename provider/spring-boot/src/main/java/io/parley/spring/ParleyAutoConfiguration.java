@@ -1,10 +1,15 @@
 package io.parley.spring;
 
+import io.parley.jms.ParleyConnectionFactory;
+import java.time.Duration;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.event.ContextClosedEvent;
 
 /**
  * Provides the connection factory, and with XA the transaction manager, on which Boot then builds its own listener
@@ -26,7 +31,21 @@ import org.springframework.context.annotation.Import;
 @EnableConfigurationProperties(ParleyProperties.class)
 @Import({XaConfiguration.class, LocalConfiguration.class})
 public final class ParleyAutoConfiguration {
+    private static final Duration PATIENCE_AT_SHUTDOWN = Duration.ofSeconds(2);
+
     ParleyAutoConfiguration() {}
+
+    /** Listeners, handlers and recovery that wait for a lost broker would hold the shutdown up. */
+    @Bean
+    ApplicationListener<ContextClosedEvent> parleyShutdownHurrier(ConfigurableApplicationContext context) {
+        return event -> {
+            if (context.equals(event.getApplicationContext())
+                    && context.getBeanFactory().getSingleton("parleyConnectionFactory")
+                            instanceof ParleyConnectionFactory factory) {
+                factory.limitReconnectTimeout(PATIENCE_AT_SHUTDOWN);
+            }
+        };
+    }
 
     @Bean
     ConversationProcessors parleyConversationProcessors(

@@ -4,18 +4,24 @@ import io.parley.conversation.processor.Codec;
 import io.parley.conversation.processor.Handler;
 import io.parley.conversation.processor.Processor;
 import io.parley.jms.simplified.ParleyContext;
+import io.parley.jta.Transactions;
 import io.parley.protocol.Text;
 import jakarta.jms.ConnectionFactory;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.jms.connection.JmsResourceHolder;
 import org.springframework.jms.support.converter.MessageConverter;
 import org.springframework.jms.support.converter.SimpleMessageConverter;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** The handler methods of one queue, which must agree on the type of its state and leave no doubt who gets a message. */
@@ -51,8 +57,31 @@ final class QueueHandlers {
         MessageConverter converter =
                 beans.getBeanProvider(MessageConverter.class).getIfUnique(SimpleMessageConverter::new);
         Processor.Builder<S> builder = Processor.of(factory, queue, codec);
-        byType.forEach((type, method) -> builder.on(type, handler(method, factory, converter)));
-        return otherwise == null ? builder : builder.otherwise(handler(otherwise, factory, converter));
+        Function<HandlerMethod, Handler<S>> handlerOf = method -> knownToSpring(handler(method, factory, converter));
+        byType.forEach((type, method) -> builder.on(type, handlerOf.apply(method)));
+        return otherwise == null ? builder : builder.otherwise(handlerOf.apply(otherwise));
+    }
+
+    /**
+     * The processor begins its XA transaction behind Spring's back. JPA would then detach each entity as soon as it is
+     * found, and lose the changes to it, which it does not in a listener.
+     */
+    private <S> Handler<S> knownToSpring(Handler<S> handler) {
+        if (beans.getBeanProvider(Transactions.class).getIfAvailable() == null) {
+            return handler;
+        }
+        PlatformTransactionManager manager = beans.getBean(PlatformTransactionManager.class);
+        TransactionDefinition join = new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_SUPPORTS);
+        return (turn, message) -> {
+            TransactionStatus status = manager.getTransaction(join);
+            try {
+                handler.handle(turn, message);
+            } catch (Exception | Error e) {
+                manager.rollback(status);
+                throw e;
+            }
+            manager.commit(status);
+        };
     }
 
     /** While it runs, a template on that factory uses the turn's session, as it would a listener's. */

@@ -8,6 +8,8 @@ import static org.awaitility.Awaitility.await;
 import io.parley.conversation.Conversations;
 import io.parley.jta.Transactions;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.transaction.Status;
 import java.time.Duration;
 import java.util.List;
@@ -34,6 +36,8 @@ import org.springframework.jms.listener.MessageListenerContainer;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.SendTo;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class XaTest extends WithApplication {
@@ -98,6 +102,30 @@ class XaTest extends WithApplication {
             mayEnd.join();
             sql.update("INSERT INTO seen VALUES (?)", text);
             return text;
+        }
+    }
+
+    /** It puts its work off until Spring commits, as JPA does. */
+    static class LateWriter {
+        @Autowired
+        JdbcTemplate sql;
+
+        @Autowired
+        JmsTemplate jms;
+
+        @ConversationHandler(queue = "work")
+        void handle(String text, Message message) throws JMSException {
+            String attempt = text + " at attempt " + message.getIntProperty("JMSXDeliveryCount");
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void beforeCommit(boolean readOnly) {
+                    sql.update("INSERT INTO seen VALUES (?)", attempt);
+                }
+            });
+            jms.convertAndSend("replies", attempt);
+            if (attempt.endsWith("1")) {
+                throw new JMSException("The first attempt fails");
+            }
         }
     }
 
@@ -217,6 +245,30 @@ class XaTest extends WithApplication {
         assertThat(receive("work", 0)).isEmpty();
         start();
         assertThat(seen()).containsExactly("A1");
+    }
+
+    @Test
+    void aHandlerRunsInATransactionThatSpringKnowsOf() {
+        startRecording(LateWriter.class);
+        send(null, "A1");
+
+        assertThat(receive("replies", 1)).containsExactly("A1 at attempt 2");
+        assertThat(seen()).containsExactly("A1 at attempt 2");
+    }
+
+    @Test
+    void aShutdownDoesNotWaitForABrokerThatIsAway() {
+        startRecording(
+                SlowListener.class,
+                "parley.url=" + url + "?reconnectTimeout=3600000",
+                "spring.lifecycle.timeout-per-shutdown-phase=1h");
+        SlowListener slow = application.getBean(SlowListener.class);
+        send(null, "A1");
+        slow.begun.join();
+        broker.close();
+        slow.mayEnd.complete(null);
+
+        assertThat(CompletableFuture.runAsync(application::close)).succeedsWithin(Duration.ofMinutes(2));
     }
 
     @Test

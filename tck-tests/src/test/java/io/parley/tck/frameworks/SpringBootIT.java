@@ -139,7 +139,11 @@ class SpringBootIT {
             try (JMSContext jms = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
                 call("POST", site + "/orders/ada/kettle");
                 assertThat(receive(jms, "confirmations")).as(shop.output()).isEqualTo("ada ordered kettle");
-                pay(jms);
+                assertThat(receiptsFor(jms, "payments", "250", "100"))
+                        .containsExactly("ada has paid 250", "ada has paid 350");
+                assertThat(receiptsFor(jms, "refunds", "30", "20"))
+                        .containsExactly("ada has paid 320", "ada has paid 300");
+                assertThat(receiptsFor(jms, "payments", "1")).containsExactly("ada has paid 301");
                 fillCart(jms);
                 jms.commit();
             }
@@ -153,13 +157,12 @@ class SpringBootIT {
         }
     }
 
-    private static void pay(JMSContext jms) {
-        for (String cents : List.of("250", "100")) {
-            jms.createProducer().setProperty("JMSXGroupID", "ada").send(jms.createQueue("payments"), cents);
+    private static List<String> receiptsFor(JMSContext jms, String queue, String... amounts) {
+        for (String cents : amounts) {
+            jms.createProducer().setProperty("JMSXGroupID", "ada").send(jms.createQueue(queue), cents);
         }
         jms.commit();
-        assertThat(List.of(receive(jms, "receipts"), receive(jms, "receipts")))
-                .containsExactly("ada has paid 250", "ada has paid 350");
+        return Stream.of(amounts).map(cents -> receive(jms, "receipts")).toList();
     }
 
     /** The receipt is declared as JSON, so the application checks it with the Jackson that Boot has chosen. */
