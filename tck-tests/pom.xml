@@ -196,6 +196,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
+              <argLine>${broker.flags} -XX:TieredStopAtLevel=1</argLine>
               <includes>
                 <include>io/parley/tck/conformance/*Test.java</include>
               </includes>

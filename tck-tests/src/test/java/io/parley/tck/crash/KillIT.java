@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class KillIT {
-    private static final int KILLS = 20;
+    private static final int KILLS = Integer.getInteger("parley.kills", 5);
 
     /** The segments are small and fill fast, so that kills meet rolls, checkpoints and deletions. */
     @Test

@@ -72,7 +72,7 @@ class ConnectionTest {
     void aLostConnectionFreesItsGroupsAndOnlyItsFirstMessageSpendsAnAttempt() throws IOException {
         Texts.send(direct.createProducer(), queue, "A1", "B1");
         direct.commit();
-        try (JMSContext jms = relay.factory("").createContext(SESSION_TRANSACTED)) {
+        try (JMSContext jms = relay.factory("?reconnectTimeout=200").createContext(SESSION_TRANSACTED)) {
             new Receiver(jms, queue).gets("A1", "B1");
             relay.cut();
             eventually(() -> assertThat(

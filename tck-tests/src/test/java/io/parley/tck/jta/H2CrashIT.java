@@ -2,7 +2,6 @@ package io.parley.tck.jta;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.parley.tck.crash.Child;
 import io.parley.tck.jta.Application.Moment;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -13,13 +12,11 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class H2CrashIT extends CrashMatrix {
 
@@ -28,18 +25,17 @@ class H2CrashIT extends CrashMatrix {
         return Databases.h2(directory);
     }
 
-    @ParameterizedTest
-    @CsvSource({"AFTER_DECISION, directory", "BETWEEN_COMMITS, database"})
-    void allAgreeAfterTheApplicationAndItsDatabaseAreKilled(Moment moment, String log) throws Exception {
-        crash("application", moment, log, ofApplication(log));
+    @Test
+    @Tag("slow")
+    void allAgreeAfterAKillWithTheLogInTheDatabase() throws Exception {
+        crash("application", Moment.BETWEEN_COMMITS, "database", ofApplication("database"));
     }
 
     @Test
     @EnabledOnOs(OS.LINUX)
-    void theApplicationListensOnNoSocketAndWritesNothingToItsWorkingDirectory() throws Exception {
-        send("A1");
-        application = new Child(command("directory", Moment.NEVER));
-        application.awaitOutput(Pattern.compile("(rows \\[A1])"));
+    void allAgreeAfterAKillAndRecoveryNeedsNoSocketOrWorkingDirectory() throws Exception {
+        crash("application", Moment.AFTER_DECISION, "directory", ofApplication("directory"));
+
         assertThat(listeningSockets(application.pid())).isEmpty();
         assertThat(directory.resolve("working")).isEmptyDirectory();
         try (ServerSocket unused = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {

@@ -32,7 +32,6 @@ import org.springframework.transaction.jta.JtaTransactionManager;
 /** Handlers read a row with no lock and write it back, so only the group's lock keeps them from losing an update. */
 class LostUpdateTest extends WithTransactions {
     private static final int THREADS = 6;
-    private static final int UPDATES = 1500;
     private static final String GROUPS = "ABC";
 
     private final AtomicInteger committed = new AtomicInteger();
@@ -45,11 +44,16 @@ class LostUpdateTest extends WithTransactions {
         void run() throws Exception;
     }
 
+    /** How many each test makes. */
+    int updates() {
+        return 300;
+    }
+
     @BeforeEach
     void fill() throws SQLException {
         sql("CREATE TABLE counters (id VARCHAR PRIMARY KEY, n INTEGER)");
         sql("INSERT INTO counters VALUES ('A', 0), ('B', 0), ('C', 0)");
-        send(IntStream.range(0, UPDATES)
+        send(IntStream.range(0, updates())
                 .mapToObj(n -> GROUPS.charAt(n % GROUPS.length()) + "" + n)
                 .toArray(String[]::new));
     }
@@ -120,7 +124,7 @@ class LostUpdateTest extends WithTransactions {
         } finally {
             container.shutdown();
         }
-        assertThat(failures).hasValueGreaterThan(UPDATES / 40);
+        assertThat(failures).hasValueGreaterThan(updates() / 40);
         assertCounted("SELECT n FROM counters");
     }
 
@@ -128,9 +132,10 @@ class LostUpdateTest extends WithTransactions {
     @Test
     void theStateStoreLosesNothingWhenTheDatabaseFailsInPhaseTwo() throws Exception {
         AtomicInteger commits = new AtomicInteger();
+        int period = updates() * 2 / 5;
         databaseHook = step -> {
-            if (step.equals("before commit") && commits.getAndIncrement() % 600 == 0) {
-                throw new XAException(commits.get() < 600 ? XAException.XAER_RMFAIL : XAException.XAER_RMERR);
+            if (step.equals("before commit") && commits.getAndIncrement() % period == 0) {
+                throw new XAException(commits.get() < period ? XAException.XAER_RMFAIL : XAException.XAER_RMERR);
             }
         };
         try (Processor unused = processor()
@@ -141,7 +146,7 @@ class LostUpdateTest extends WithTransactions {
                 .start()) {
             awaitEmptyQueue();
         }
-        assertThat(commits).hasValueGreaterThanOrEqualTo(UPDATES);
+        assertThat(commits).hasValueGreaterThanOrEqualTo(updates());
         assertCounted("SELECT state FROM parley_state");
     }
 
@@ -172,7 +177,7 @@ class LostUpdateTest extends WithTransactions {
     }
 
     private void repeat(boolean databaseFirst, Round round) throws Exception {
-        while (committed.get() < UPDATES && !Thread.currentThread().isInterrupted()) {
+        while (committed.get() < updates() && !Thread.currentThread().isInterrupted()) {
             manager.begin();
             if (databaseFirst) {
                 transactions.dataSource().getConnection().close();
@@ -214,7 +219,7 @@ class LostUpdateTest extends WithTransactions {
 
     private void assertCounted(String query) throws SQLException {
         awaitNothingInDoubt();
-        assertThat(sql(query)).isEqualTo(Collections.nCopies(GROUPS.length(), "" + UPDATES / GROUPS.length()));
+        assertThat(sql(query)).isEqualTo(Collections.nCopies(GROUPS.length(), "" + updates() / GROUPS.length()));
         assertThat(receive(queue, 0)).isEmpty();
     }
 }

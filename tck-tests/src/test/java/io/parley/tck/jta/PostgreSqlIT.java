@@ -120,6 +120,11 @@ class PostgreSqlIT {
     @Nested
     class LostUpdates extends LostUpdateTest {
         @Override
+        int updates() {
+            return 1500;
+        }
+
+        @Override
         String newDatabase() throws SQLException {
             return server.newDatabase();
         }
@@ -127,6 +132,11 @@ class PostgreSqlIT {
 
     @Nested
     class Store extends StateStoreTest {
+        @Override
+        long slowCommitMillis() {
+            return 10_000;
+        }
+
         @Test
         void anOutageOfTheDatabaseDoesNotUseUpAMessagesAttempts() throws Exception {
             try (Processor unused = processor()

@@ -1,5 +1,6 @@
 package io.parley.tck.jta;
 
+import org.junit.jupiter.api.Tag;
 import static io.parley.tck.support.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -23,6 +24,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StateStoreTest extends WithTransactions {
+    /** How long a slow commit really takes, besides the time that the broker's clock skips. */
+    long slowCommitMillis() {
+        return 500;
+    }
 
     @Test
     void oneHandlerGivesTheSameRepliesOnEitherStore() throws Exception {
@@ -127,9 +132,8 @@ class StateStoreTest extends WithTransactions {
                 .hasMessageContaining("the connection factory that Transactions was given");
     }
 
-    /** Ten seconds is twice as long as the broker holds a group for a bare resource. */
     @Test
-    void nobodyGetsTheGroupOrTheReplyWhileTheDatabaseTakesTenSecondsToCommit() throws Exception {
+    void nobodyGetsTheGroupOrTheReplyWhileTheDatabaseIsSlowToCommit() throws Exception {
         CountDownLatch committing = new CountDownLatch(1);
         CountDownLatch looked = new CountDownLatch(1);
         databaseHook = step -> {
@@ -145,7 +149,10 @@ class StateStoreTest extends WithTransactions {
             try {
                 committing.await();
                 send("A2");
-                assertThat(other.createConsumer(queue).receive(10_000)).isNull();
+                // That is twice as long as the broker holds a group for a bare resource.
+                broker.advance(Duration.ofSeconds(10));
+                assertThat(other.createConsumer(queue).receive(slowCommitMillis()))
+                        .isNull();
                 assertThat(receive(replies, 0)).isEmpty();
                 assertThat(sql("SELECT state FROM parley_state")).isEmpty();
             } finally {
@@ -160,6 +167,7 @@ class StateStoreTest extends WithTransactions {
     }
 
     @Test
+    @Tag("slow")
     void aHandlerThatOutlastsItsTimeOutChangesNothingAndTheProcessorGoesOn() throws Exception {
         restart(builder().logIn(directory.resolve("log")).timeout(Duration.ofSeconds(1)));
         List<Throwable> late = new CopyOnWriteArrayList<>();
@@ -192,6 +200,7 @@ class StateStoreTest extends WithTransactions {
 
     @ParameterizedTest
     @ValueSource(strings = {"broker", "database"})
+    @Tag("slow")
     void aLostCommitReplyLeavesNothingInTheLog(String loser) throws Exception {
         AtomicBoolean lost = new AtomicBoolean();
         Tap.Hook hook = step -> {

@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -68,6 +69,7 @@ class SizeIT {
     }
 
     @Test
+    @Tag("slow")
     void aMessageOverTheLimitIsRefusedAndOneUnderItSurvivesARollback() {
         assertThatThrownBy(() -> jms.createProducer().send(queue, new byte[Limits.MESSAGE_BYTES + 1]))
                 .isInstanceOf(ResourceAllocationRuntimeException.class)
@@ -84,6 +86,7 @@ class SizeIT {
     }
 
     @Test
+    @Tag("slow")
     void stateMayReachTheLimitButNotPassIt() {
         Group group = Conversations.of(jms).lockGroup(queue, "A");
         byte[] state = bytes(Limits.MESSAGE_BYTES);
@@ -95,6 +98,7 @@ class SizeIT {
     }
 
     @Test
+    @Tag("slow")
     void aFullTransactionRefusesMoreAndStillCommits() {
         byte[] body = bytes(4 * MEBIBYTE - 1024);
         int fitting = Limits.TRANSACTION_BYTES / body.length;

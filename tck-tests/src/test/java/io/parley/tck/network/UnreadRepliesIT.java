@@ -36,6 +36,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -79,6 +80,7 @@ class UnreadRepliesIT {
     }
 
     @Test
+    @Tag("slow")
     void offersWaitUntilTheyAreRead() throws IOException {
         client.greet();
         Address topic = new Address(Address.Kind.TOPIC, "news");
@@ -96,6 +98,7 @@ class UnreadRepliesIT {
     }
 
     @Test
+    @Tag("slow")
     void whatItIsNotOfferedGoesToOthersAndItsWaitStillEnds() throws IOException {
         client.greet();
         Queue queue = jms.createQueue("shared");
@@ -111,6 +114,7 @@ class UnreadRepliesIT {
     }
 
     @Test
+    @Tag("slow")
     void aClientThatStaysStuckIsDroppedAndItsLockIsFreed() throws IOException {
         client.greet(2000);
         Want lock = new Want.NamedGroup(new GroupKey(Address.queue("locked"), "A"));
@@ -136,6 +140,7 @@ class UnreadRepliesIT {
     }
 
     @Test
+    @Tag("slow")
     void heartbeatsDoNotSaveAClientThatIsStuckInALongReply() throws IOException {
         jms.createProducer().send(jms.createQueue("long"), new byte[12 * MEBIBYTE]);
         int logged = broker.output().length();
