@@ -288,7 +288,7 @@ final class LocalManagement implements Management {
         check(filter);
         given(ending, "ending");
         Progress step = run(operations -> operations.bulk.endDialogs(rights, filter, ending, after));
-        return log(step, "ended sides of dialogs by " + ending + ", matching " + Text.escape(filter.toString()));
+        return log(step, "ended sides of dialogs by " + ending + ", matching " + filter);
     }
 
     @Override

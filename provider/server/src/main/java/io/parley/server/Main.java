@@ -8,10 +8,12 @@ import io.parley.server.operator.Terminal;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.Objects;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The entry point of {@code parley.jar}. */
 @Command(
@@ -50,6 +52,10 @@ public final class Main {
 
     /** Runs a command, and returns its exit code. */
     public static int run(Terminal terminal, String... arguments) {
+        if (Stream.of(arguments).anyMatch(Main::isGarbled)) {
+            terminal.note("parley: An argument has letters that this locale lacks. Set LC_ALL=C.UTF-8.");
+            return Exit.USAGE;
+        }
         CommandLine parley = new CommandLine(new Main());
         parley.getCommandSpec()
                 .version("Parley "
@@ -62,6 +68,7 @@ public final class Main {
                 .setParameterExceptionHandler((failure, given) -> {
                     terminal.note("parley: " + failure.getMessage() + ". See "
                             + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
+                    UnmatchedArgumentException.printSuggestions(failure, parley.getErr());
                     return Exit.USAGE;
                 })
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
@@ -70,6 +77,11 @@ public final class Main {
                             .forEach(terminal::note);
                     return Exit.of(failure);
                 })
-                .execute(arguments);
+                .execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
+    }
+
+    /** The JVM puts a mark in the place of each byte that its locale has no letter for, as under cron. */
+    private static boolean isGarbled(String argument) {
+        return argument.contains("\uFFFD") && !"UTF-8".equals(System.getProperty("native.encoding"));
     }
 }

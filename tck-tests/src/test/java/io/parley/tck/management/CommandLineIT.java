@@ -1,6 +1,5 @@
 package io.parley.tck.management;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -46,7 +46,8 @@ class CommandLineIT {
                 Child.parley(List.of("-XX:TieredStopAtLevel=1"), "send", "--url=parley:embedded:" + directory);
         // The shell makes the bytes, whatever this JVM's own locale is.
         List<String> shell = List.of("sh", "-c", "exec \"$@\" orders \"$(printf 'Zo\\303\\253')\"", "sh");
-        command.command(Stream.concat(shell.stream(), command.command().stream()).toList());
+        command.command(
+                Stream.concat(shell.stream(), command.command().stream()).toList());
         command.environment().put("LC_ALL", "C");
 
         assertThat(Child.run(command, 2)).contains("LC_ALL=C.UTF-8");

@@ -174,10 +174,11 @@ class CommandLineTest {
     void aFileSavedOnWindowsGivesTheSameLines(@TempDir Path directory) throws IOException {
         Path file = directory.resolve("lines.txt");
         assertThat(shell.run(1, "send", "work", "--file", file.toString())).contains("There is no file");
-        Files.writeString(file, "\uFEFFone\r\ntwo\r\n");
+        Files.writeString(file, "\uFEFFone\r\n \r\ntwo\r\n\r\n");
 
         shell.run(0, "send", "work", "--lines", "--file", file.toString());
-        assertThat(shell.run(0, "receive", "work", "--count", "2")).isEqualTo("one\ntwo\n");
+        assertThat(shell.run(0, "receive", "work", "--count", "0", "--wait", "0s"))
+                .isEqualTo("one\ntwo\n");
     }
 
     @Test
@@ -186,6 +187,14 @@ class CommandLineTest {
 
         assertThat(shell.run(2, "queues", "--user", "ops", "--password-file", file.toString()))
                 .contains("not in UTF-8");
+    }
+
+    @Test
+    void aSlipOfTheHandIsExplained() {
+        assertThat(shell.run(0)).contains("Commands:");
+        assertThat(shell.run(2, "stuk")).contains("Did you mean: parley stuck");
+        assertThat(shell.run(2, "send", "work", "--group", "", "text")).contains("--group is empty");
+        assertThat(shell.run(2, "receive", "work", "--selector", "colour =")).contains("invalid at position");
     }
 
     @Test

@@ -1,6 +1,9 @@
 package io.parley.broker.management;
 
+import io.parley.protocol.Text;
 import java.time.Duration;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,5 +44,19 @@ public record DialogFilter(
     /** Only the dialogs that began at least this long ago. */
     public DialogFilter agedAtLeast(Duration age) {
         return new DialogFilter(queue, group, handle, state, age);
+    }
+
+    /** In words, for a log. */
+    @Override
+    public String toString() {
+        return Stream.of(
+                        queue == null ? null : "queue " + Text.quote(queue),
+                        group == null ? null : "group " + Text.quote(group),
+                        handle == null ? null : "handle " + Text.quote(handle),
+                        state == null ? null : "state " + state,
+                        olderThan == null ? null : "an age over " + Text.duration(olderThan))
+                .filter(Objects::nonNull)
+                .reduce((first, second) -> first + " and " + second)
+                .orElse("everything");
     }
 }

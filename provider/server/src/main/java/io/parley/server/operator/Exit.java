@@ -2,6 +2,8 @@ package io.parley.server.operator;
 
 import io.parley.broker.management.ManagementException;
 import io.parley.protocol.Fault;
+import jakarta.jms.InvalidDestinationRuntimeException;
+import jakarta.jms.InvalidSelectorRuntimeException;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.JMSSecurityRuntimeException;
 
@@ -29,6 +31,9 @@ public final class Exit {
             };
         } else if (failure instanceof JMSSecurityRuntimeException) {
             return DENIED;
+        } else if (failure instanceof InvalidSelectorRuntimeException
+                || failure instanceof InvalidDestinationRuntimeException) {
+            return USAGE;
         }
         return failure instanceof JMSRuntimeException jms
                         && Fault.UNAVAILABLE.name().equals(jms.getErrorCode())

@@ -66,7 +66,6 @@ public final class OperatorCommands {
         }
         parley.addSubcommand(new Completion())
                 .setCaseInsensitiveEnumValuesAllowed(true)
-                .registerConverter(String.class, OperatorCommands::text)
                 .registerConverter(Duration.class, OperatorCommands::duration)
                 .registerConverter(BranchId.class, OperatorCommands::xid)
                 .registerConverter(DialogStatus.State.class, OperatorCommands::state);
@@ -74,14 +73,6 @@ public final class OperatorCommands {
 
     private static String nameOf(BrokerCommand command) {
         return requireNonNull(command.getClass().getAnnotation(Command.class)).name();
-    }
-
-    /** The JVM has put a mark in the place of each byte that its locale has no letter for, as under cron. */
-    private static String text(String argument) {
-        if (argument.contains("\uFFFD") && !"UTF-8".equals(System.getProperty("native.encoding"))) {
-            throw new TypeConversionException("it has letters that this locale lacks. Set LC_ALL=C.UTF-8");
-        }
-        return argument;
     }
 
     private static Duration duration(String text) {

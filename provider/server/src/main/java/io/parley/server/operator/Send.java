@@ -53,7 +53,7 @@ final class Send extends BrokerCommand {
     @Nullable
     Path file;
 
-    @Option(names = "--lines", description = "Makes a message of each line of the input.")
+    @Option(names = "--lines", description = "Makes a message of each line of the input that is not blank.")
     boolean lines;
 
     @Option(names = "--binary", description = "Sends the input as a BytesMessage. Otherwise it must be UTF-8.")
@@ -79,6 +79,8 @@ final class Send extends BrokerCommand {
     int run(String brokerUrl, @Nullable String login, @Nullable String password) {
         if ((!texts.isEmpty() && (file != null || lines || binary)) || (lines && binary)) {
             throw wrongUsage("TEXT does not go with --file, --lines or --binary, nor --lines with --binary");
+        } else if ("".equals(group)) {
+            throw wrongUsage("--group is empty. For messages with no group, leave it out");
         }
         try (ParleyConnectionFactory factory = new ParleyConnectionFactory(brokerUrl, login, password);
                 JMSContext jms = factory.createContext(JMSContext.SESSION_TRANSACTED)) {
@@ -96,8 +98,9 @@ final class Send extends BrokerCommand {
             if (binary) {
                 producer.send(destination, input());
             } else {
-                List<String> bodies =
-                        !texts.isEmpty() ? texts : lines ? text().lines().toList() : List.of(text());
+                List<String> bodies = !texts.isEmpty()
+                        ? texts
+                        : lines ? text().lines().filter(line -> !line.isBlank()).toList() : List.of(text());
                 bodies.forEach(body -> producer.send(destination, body));
                 count = bodies.size();
             }
