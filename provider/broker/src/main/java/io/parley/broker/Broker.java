@@ -1,5 +1,18 @@
 package io.parley.broker;
 
+import io.parley.protocol.Text;
+import io.parley.broker.management.ManagementException;
+import io.parley.catalog.Declaration;
+import io.parley.broker.engine.Engine;
+import io.parley.broker.runtime.Standby;
+import io.parley.broker.runtime.Replication;
+import io.parley.broker.journal.JournalException;
+import io.parley.broker.journal.Journal;
+import java.util.function.Supplier;
+import java.nio.file.Files;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 import io.parley.broker.config.Configuration;
 import io.parley.broker.config.Listener;
 import io.parley.broker.engine.Rights;
@@ -26,24 +39,28 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * }</pre>
  */
 public final class Broker implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+
     private final BrokerThread thread;
     private final BrokerSettings settings;
     private final ClusterCalls clusterCalls = new ClusterCalls(this::cluster);
     private final BrokerLimits limits;
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
+    private final @Nullable Cluster cluster;
     private final Management management;
 
-    private Broker(BrokerThread thread, BrokerSettings settings, BrokerLimits limits) {
+    private Broker(BrokerThread thread, BrokerSettings settings, Configuration configuration, @Nullable Cluster cluster) {
         this.thread = thread;
         this.settings = settings;
-        this.limits = limits;
+        this.limits = configuration.limits().atMost(Limits.AFFORDABLE_BYTES);
+        this.cluster = cluster;
         this.management = management(Rights.ALL, "in the broker's process");
     }
 
     /**
      * Starts a broker on a data directory, which is created if need be.
      *
-     * @throws io.parley.broker.journal.JournalException if the directory is in use or damaged, or the JVM lacks the flags that the journal needs
+     * @throws JournalException if the directory is in use or damaged, or the JVM lacks the flags that the journal needs
      */
     public static Broker open(Path directory) {
         return open(BrokerSettings.in(directory));
@@ -56,27 +73,63 @@ public final class Broker implements AutoCloseable {
      * @throws java.io.UncheckedIOException if a listener's address cannot be bound
      */
     public static Broker open(BrokerSettings settings) {
-        Path file = settings.config();
-        Configuration configuration = file == null ? Configuration.DEFAULT : Configuration.read(file);
-        BrokerThread thread = new BrokerThread(
-                () -> ChronicleJournal.open(settings.directory(), settings.segmentBytes()),
+        if (Files.exists(settings.directory().resolve(Replication.NODE_FILE))) {
+            throw new JournalException("The directory " + settings.directory().toAbsolutePath()
+                    + " belongs to a node of a cluster. Start it with --node and --peers, or run a single broker on a"
+                    + " backup of it");
+        }
+        Configuration configuration = settings.readConfig();
+        BrokerThread thread = threadFor(
+                settings, configuration, () -> ChronicleJournal.open(settings.directory(), settings.segmentBytes()));
+        Broker broker = new Broker(thread, settings, configuration, null);
+        broker.start(configuration.declarations(), configuration.listeners());
+        EmbeddedBrokers.register(broker);
+        return broker;
+    }
+
+    /** Starts a broker that follows until its cluster lets it lead. Programs call {@code io.parley.cluster.Node.open}. */
+    public static Broker open(
+            BrokerSettings settings, Configuration configuration, Replication replication, Cluster cluster) {
+        BrokerThread thread = threadFor(settings, configuration, replication::openJournal);
+        thread.redirectBy(replication);
+        replication.attach(new Standby(thread, engine -> declare(engine, configuration.declarations())));
+        Broker broker = new Broker(thread, settings, configuration, cluster);
+        broker.start(List.of(), configuration.listeners());
+        return broker;
+    }
+
+    private static BrokerThread threadFor(
+            BrokerSettings settings, Configuration configuration, Supplier<Journal> opener) {
+        return new BrokerThread(
+                opener,
                 settings.clock(),
                 configuration::policy,
                 configuration.memoryBudget().orElse(settings.memoryBytes()),
                 new Logins(configuration.users()));
+    }
+
+    private void start(List<Declaration> declarations, List<Listener> wanted) {
         thread.serveOperators((rights, origin, call) ->
-                ManagementJson.call(new LocalManagement(thread, rights, origin), call.method(), call.arguments()));
+                ManagementJson.call(management(rights, origin), call.method(), call.arguments()));
         thread.start();
-        Broker broker = new Broker(thread, settings, configuration.limits().atMost(Limits.AFFORDABLE_BYTES));
         try {
-            configuration.declarations().forEach(broker.management::declare);
-            configuration.listeners().forEach(broker::bind);
+            declarations.forEach(management::declare);
+            wanted.forEach(this::bind);
         } catch (RuntimeException e) {
             thread.stop();
             throw e;
         }
-        EmbeddedBrokers.register(broker);
-        return broker;
+    }
+
+    /** A refusal would stop a single broker's start. Here it would stop each node in turn. */
+    private static void declare(Engine engine, List<Declaration> declarations) {
+        for (Declaration declaration : declarations) {
+            try {
+                engine.operate(operations -> operations.declare(Rights.ALL, declaration), changed -> {});
+            } catch (ManagementException refusal) {
+                LOG.error("Cannot declare {}: {}", Text.quote(declaration.name()), refusal.getMessage());
+            }
+        }
     }
 
     /**
@@ -101,7 +154,7 @@ public final class Broker implements AutoCloseable {
 
     /** The cluster that this broker is a node of, if it is one. */
     public Optional<Cluster> cluster() {
-        return Optional.empty();
+        return Optional.ofNullable(cluster);
     }
 
     /** Checks passwords, for whatever lets the broker's users in by another door. */

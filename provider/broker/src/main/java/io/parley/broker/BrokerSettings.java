@@ -1,5 +1,6 @@
 package io.parley.broker;
 
+import io.parley.broker.config.Configuration;
 import io.parley.broker.engine.Clock;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
 import java.nio.file.Path;
@@ -56,6 +57,15 @@ public record BrokerSettings(
     /** Sets the parley.toml that the broker reads when it starts, or null for none. */
     public BrokerSettings withConfig(@Nullable Path file) {
         return new BrokerSettings(directory, segmentBytes, memoryBytes, clock, file);
+    }
+
+    /**
+     * Reads the parley.toml, or gives what an empty one says.
+     *
+     * @throws io.parley.broker.config.ConfigurationException if it cannot be used
+     */
+    public Configuration readConfig() {
+        return config == null ? Configuration.DEFAULT : Configuration.read(config);
     }
 
     private static long budgetOfWholeHeap() {

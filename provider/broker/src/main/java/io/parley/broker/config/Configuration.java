@@ -13,7 +13,7 @@ import java.util.function.Function;
 public final class Configuration {
     /** What an empty file says. */
     public static final Configuration DEFAULT = new Configuration(
-            name -> QueuePolicy.DEFAULT, Users.NONE, List.of(), List.of(), BrokerLimits.DEFAULT, Optional.empty());
+            name -> QueuePolicy.DEFAULT, Users.NONE, List.of(), List.of(), BrokerLimits.DEFAULT, Optional.empty(), Optional.empty());
 
     private final Function<String, QueuePolicy> policies;
     private final Users users;
@@ -21,6 +21,7 @@ public final class Configuration {
     private final List<Declaration> declarations;
     private final BrokerLimits limits;
     private final Optional<Long> memoryBudget;
+    private final Optional<NodeTls> nodeTls;
 
     private Configuration(
             Function<String, QueuePolicy> policies,
@@ -28,13 +29,14 @@ public final class Configuration {
             List<Listener> listeners,
             List<Declaration> declarations,
             BrokerLimits limits,
-            Optional<Long> memoryBudget) {
+            Optional<Long> memoryBudget, Optional<NodeTls> nodeTls) {
         this.policies = policies;
         this.users = users;
         this.listeners = listeners;
         this.declarations = declarations;
         this.limits = limits;
         this.memoryBudget = memoryBudget;
+        this.nodeTls = nodeTls;
     }
 
     /**
@@ -53,7 +55,7 @@ public final class Configuration {
                 "services",
                 "contracts",
                 "message-types",
-                "priority-rules");
+                "priority-rules", "cluster");
         Users users = UserTables.read(root);
         return new Configuration(
                 new QueuePolicies(root.table("queues")),
@@ -63,7 +65,7 @@ public final class Configuration {
                         .toList(),
                 DeclarationTables.read(root),
                 LimitsTable.read(root.table("limits")),
-                LimitsTable.memoryBudget(root.table("limits")));
+                LimitsTable.memoryBudget(root.table("limits")), NodeTls.read(root.table("cluster")));
     }
 
     /** The policy for the queue or topic of that name. */
@@ -89,6 +91,11 @@ public final class Configuration {
     /** The heap, in bytes, that messages, groups and dialogs may take, if the file sets it. */
     public Optional<Long> memoryBudget() {
         return memoryBudget;
+    }
+
+    /** How the nodes of a cluster know each other, unless they are all on loopback. */
+    public Optional<NodeTls> nodeTls() {
+        return nodeTls;
     }
 
     /** Where to accept connections. */

@@ -1,5 +1,9 @@
 package io.parley.broker.config;
 
+import io.parley.protocol.Text;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.KeyManagerFactory;
+import java.util.Optional;
 import io.netty.handler.ssl.SslContext;
 import java.io.File;
 import java.io.IOException;
@@ -37,11 +41,46 @@ abstract class KeyPairs extends SslContext {
         }
     }
 
-    /** Whether the chain's first certificate verifies what the key signs. */
-    static boolean match(File chain, File keyFile, @Nullable String password)
-            throws GeneralSecurityException, IOException {
-        X509Certificate certificate = toX509Certificates(chain)[0];
-        PrivateKey key = toPrivateKey(keyFile, password);
+    /** The table's certificate with its private key, if it has any of their keys. */
+    static Optional<KeyManagerFactory> read(Table table) {
+        Optional<Path> certificate = table.path("certificate");
+        Optional<Path> keyFile = table.path("private-key");
+        Optional<String> password = table.secret("private-key-password", text -> text);
+        if (certificate.isEmpty() && keyFile.isEmpty() && password.isEmpty()) {
+            return Optional.empty();
+        }
+        if (certificate.isEmpty() || keyFile.isEmpty()) {
+            throw table.error(
+                    keyFile.isEmpty() ? "private-key" : "certificate",
+                    "It is missing; TLS needs both a certificate and a private-key");
+        }
+        table.checked("certificate", () -> Values.textOf(certificate.get()));
+        table.checked("private-key", () -> Values.textOf(keyFile.get()));
+        try {
+            X509Certificate[] chain = toX509Certificates(certificate.get().toFile());
+            PrivateKey key = toPrivateKey(keyFile.get().toFile(), password.orElse(null));
+            if (match(chain[0], key)) {
+                return Optional.of(buildKeyManagerFactory(chain, null, key, password.orElse(null), null, null));
+            }
+        } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+            throw table.error(
+                    "certificate",
+                    "TLS needs a PEM certificate and a PEM PKCS #8 key, with its password if it has one. "
+                            + e.getMessage());
+        }
+        throw table.error(
+                "private-key",
+                "This key does not belong to the first certificate in "
+                        + Text.quote(certificate.get().toString()));
+    }
+
+    /** Trusts what the file's certificates have signed, and nothing else. */
+    static TrustManager trustIn(Path certificates) throws GeneralSecurityException, IOException {
+        return buildTrustManagerFactory(certificates.toFile(), null, null).getTrustManagers()[0];
+    }
+
+    /** Whether the certificate verifies what the key signs. */
+    private static boolean match(X509Certificate certificate, PrivateKey key) throws GeneralSecurityException {
         Signature signature = Signature.getInstance(
                 switch (key.getAlgorithm()) {
                     case "EC" -> "SHA256withECDSA";

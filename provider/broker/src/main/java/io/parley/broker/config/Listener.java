@@ -1,5 +1,7 @@
 package io.parley.broker.config;
 
+import javax.net.ssl.SSLException;
+import javax.net.ssl.KeyManagerFactory;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
@@ -75,36 +77,15 @@ public record Listener(InetSocketAddress address, @Nullable SslContext tls, Cons
     }
 
     private static @Nullable SslContext tls(Table table) {
-        Optional<Path> certificate = table.path("certificate");
-        Optional<Path> key = table.path("private-key");
-        Optional<String> password = table.secret("private-key-password", text -> text);
-        if (certificate.isEmpty() && key.isEmpty() && password.isEmpty()) {
-            return null;
-        }
-        if (certificate.isEmpty() || key.isEmpty()) {
-            throw table.error(
-                    key.isEmpty() ? "private-key" : "certificate",
-                    "It is missing; TLS needs both a certificate and a private-key");
-        }
-        table.checked("certificate", () -> Values.textOf(certificate.get()));
-        table.checked("private-key", () -> Values.textOf(key.get()));
+        Optional<KeyManagerFactory> keys = KeyPairs.read(table);
         try {
-            SslContext context = SslContextBuilder.forServer(
-                            certificate.get().toFile(), key.get().toFile(), password.orElse(null))
-                    .sslProvider(SslProvider.JDK)
-                    .build();
-            if (KeyPairs.match(certificate.get().toFile(), key.get().toFile(), password.orElse(null))) {
-                return context;
-            }
-        } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-            throw table.error(
-                    "certificate",
-                    "TLS needs a PEM certificate and a PEM PKCS #8 key, with its password if it has one. "
-                            + e.getMessage());
+            return keys.isEmpty()
+                    ? null
+                    : SslContextBuilder.forServer(keys.get())
+                            .sslProvider(SslProvider.JDK)
+                            .build();
+        } catch (SSLException e) {
+            throw table.error("certificate", "It cannot be used for TLS. " + e.getMessage());
         }
-        throw table.error(
-                "private-key",
-                "This key does not belong to the first certificate in "
-                        + Text.quote(certificate.get().toString()));
     }
 }

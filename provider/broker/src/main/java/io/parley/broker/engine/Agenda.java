@@ -22,6 +22,12 @@ final class Agenda {
     /** Sides of self-ending services that may have nothing left to receive. */
     final ArrayDeque<Endpoint> ending = new ArrayDeque<>();
 
+    /** Forgets what a leader's records have dealt with. The rest is for this node to do if it takes over. */
+    void prune() {
+        orphans.removeIf(entry -> entry.place() != Entry.Place.WAITING);
+        ending.removeIf(endpoint -> !endpoint.endsItself());
+    }
+
     /** One that is out with a session is noted again if it comes back. */
     void orphan(Entry entry) {
         Work holder = entry.group.holder;

@@ -42,9 +42,22 @@ public final class Client {
         this.sinceMillis = sinceMillis;
     }
 
+    /** For a connection that arrives when there is no engine any more. */
+    public static Client abandoned(Peer peer) {
+        Client client = new Client(0, peer, 0);
+        client.abandon();
+        return client;
+    }
+
     /** Whether its login has been accepted, and it has not left. */
     public boolean isAdmitted() {
         return !sessions.isEmpty();
+    }
+
+    /** Makes every engine ignore it. For a client that was never admitted, or whose engine is being thrown away. */
+    public void abandon() {
+        gone = true;
+        sessions.clear();
     }
 
     public Rights rights() {

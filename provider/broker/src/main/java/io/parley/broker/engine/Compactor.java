@@ -23,6 +23,9 @@ final class Compactor {
     private final Waste waste;
     private final Outbox outbox;
     private final Timers timers;
+    /** Its own, since a follower compacts too, and runs none of the engine's. */
+    private final Timers turns;
+
     private final Timers.Timer turn = new Timers.Timer(this::takeTurn);
 
     private @Nullable Round round;
@@ -34,19 +37,30 @@ final class Compactor {
 
     private record Round(Checkpoint checkpoint, Relocation relocation, Map<Integer, Long> sealed, long startNanos) {}
 
-    Compactor(Store store, Journal journal, Waste waste, Outbox outbox, Timers timers) {
+    Compactor(Store store, Journal journal, Waste waste, Outbox outbox, Timers timers, Clock clock) {
         this.store = store;
         this.journal = journal;
         this.waste = waste;
         this.outbox = outbox;
         this.timers = timers;
+        this.turns = new Timers(clock);
+    }
+
+    /** Takes the next turn, if its time has come. */
+    void tick() {
+        turns.runNext();
+        consider();
+    }
+
+    long nanosUntilTurn() {
+        return turns.nanosUntilNext();
     }
 
     /** Arranges a round, if one is due. */
     void consider() {
         if (!busy && waste.isDue(journal.usage())) {
             busy = true;
-            timers.set(turn, 0);
+            turns.set(turn, 0);
         }
     }
 
@@ -57,14 +71,14 @@ final class Compactor {
         } else if (round == null && waste.isShort(usage) && !waste.wouldPay(usage)) {
             waste.noteFutile();
             // Soon, before replies have taken the room to copy into. Asking takes longer with more segments.
-            timers.set(turn, SEGMENT_POLL_MILLIS + usage.sealedSegments() / 16);
+            turns.set(turn, SEGMENT_POLL_MILLIS + usage.sealedSegments() / 16);
         } else if (wouldWaitForSegment(usage) && polls++ < SEGMENT_POLLS) {
-            timers.set(turn, SEGMENT_POLL_MILLIS);
+            turns.set(turn, SEGMENT_POLL_MILLIS);
         } else {
             polls = 0;
             long restMillis = step(round == null ? begin(usage) : round, usage);
             outbox.require(journal.end());
-            outbox.whenDurable(() -> timers.set(turn, restMillis));
+            outbox.whenDurable(() -> turns.set(turn, restMillis));
         }
     }
 
@@ -74,11 +88,12 @@ final class Compactor {
     }
 
     private Round begin(Usage usage) {
+        store.shareLastId();
         Map<Integer, Long> sealed = journal.sealedSegments();
         Relocation relocation = new Relocation(store.contents, waste.chooseSegments(sealed, usage));
         Checkpoint checkpoint = new Checkpoint(store, journal, timers, relocation);
         store.checkpoint = checkpoint;
-        round = new Round(checkpoint, relocation, sealed, timers.nowNanos());
+        round = new Round(checkpoint, relocation, sealed, turns.nowNanos());
         return round;
     }
 
@@ -102,7 +117,7 @@ final class Compactor {
             return 0;
         }
         waste.noteFutile();
-        long tookMillis = TimeUnit.NANOSECONDS.toMillis(timers.nowNanos() - current.startNanos);
+        long tookMillis = TimeUnit.NANOSECONDS.toMillis(turns.nowNanos() - current.startNanos);
         return Math.min(SHORTEST_REST_MILLIS + 4 * tookMillis, LONGEST_REST_MILLIS);
     }
 }

@@ -1,5 +1,6 @@
 package io.parley.broker.engine;
 
+import io.parley.broker.engine.record.Change;
 import io.parley.broker.journal.Journal;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.protocol.Command;
@@ -15,12 +16,17 @@ import java.util.random.RandomGenerator;
  * The broker as a state machine: requests and time go in, and records and replies come out. Each request is decided,
  * recorded and applied at once, and its replies wait in the outbox until {@link #release} says that the records are on
  * disk. If any call throws, the engine must be thrown away.
+ *
+ * <p>On a replicated journal it starts as a follower, which applies another engine's records as a restart would, and
+ * decides nothing but when to compact.
  */
 public final class Engine {
     /** Lets requests in between, however many timers fall due together. */
     private static final int TIMERS_PER_TICK = 4096;
 
-    private final Outbox outbox = new Outbox();
+    private final Agenda agenda = new Agenda();
+    private final Outbox outbox;
+    private final Store store;
     private final Timers timers;
     private final Dispatcher dispatcher;
     private final Connections connections;
@@ -29,6 +35,7 @@ public final class Engine {
     private final Operations operations;
     private final Compactor compactor;
     private long lastClient;
+    private boolean leading;
 
     /**
      * Rebuilds the state from the journal.
@@ -42,9 +49,9 @@ public final class Engine {
             RandomGenerator random,
             Function<String, QueuePolicy> policies,
             long memoryBudget) {
-        Agenda agenda = new Agenda();
+        outbox = new Outbox(journal::fence);
         timers = new Timers(clock);
-        Store store = new Store(journal, outbox, timers, agenda, policies);
+        store = new Store(journal, outbox, timers, agenda, policies);
         Destinations destinations = new Destinations(store);
         Consumers consumers = new Consumers(store, destinations);
         Retries retries = new Retries(store, timers, random);
@@ -59,7 +66,7 @@ public final class Engine {
         connections =
                 new Connections(store, outbox, dispatcher, reservations, settlements, consumers, destinations, random);
         Waste waste = new Waste(store, journal);
-        compactor = new Compactor(store, journal, waste, outbox, timers);
+        compactor = new Compactor(store, journal, waste, outbox, timers, clock);
         Room room = new Room(journal, store, waste, timers, memoryBudget);
         Declarer declarer = new Declarer(store, room, connections);
         DialogCommands dialogs = new DialogCommands(store, destinations, steps, previews, declarer);
@@ -69,8 +76,35 @@ public final class Engine {
                 store, outbox, timers, room, dispatcher, reservations, settlements, connections, this::execute);
         operations = new Operations(store, timers, room, retries, dispatcher, reservations, connections, declarer);
         store.recover();
+        if (!journal.isReplicated()) {
+            lead();
+        }
+    }
+
+    /** Stores and applies a record of the leader's, whose payloads have been put in this engine's journal. */
+    public void follow(Change change) {
+        store.record(change, Store.Keep.WRITTEN);
+    }
+
+    /** Begins to decide, and to take requests. There is no way back: to follow again, a broker builds a new engine. */
+    public void lead() {
+        leading = true;
+        store.takeOver();
         dispatcher.serveWaiters();
         compactor.consider();
+    }
+
+    public boolean isLeading() {
+        return leading;
+    }
+
+    /** A follower's only answer to a client. */
+    public void redirect(Client client, Event.Elsewhere answer) {
+        if (!client.gone) {
+            client.abandon();
+            outbox.send(client.peer, new Reply(Request.CONNECTION, 0, answer));
+            outbox.whenDurable(client.peer::close);
+        }
     }
 
     public Client connect(Peer peer) {
@@ -92,19 +126,25 @@ public final class Engine {
 
     /** Tells the client why, and closes its connection. */
     public void dismiss(Client client, Fault fault, String reason) {
-        connections.dismiss(client, fault, reason);
-        dispatcher.serveWaiters();
+        if (!client.gone) {
+            connections.dismiss(client, fault, reason);
+            dispatcher.serveWaiters();
+        }
     }
 
     public void disconnect(Client client) {
-        connections.disconnect(client);
-        dispatcher.serveWaiters();
+        if (leading && !client.gone) {
+            connections.disconnect(client);
+            dispatcher.serveWaiters();
+        }
     }
 
     /** Serves a client whose peer was {@linkplain Peer#isBehind behind}. */
     public void resume(Client client) {
-        dispatcher.resume(client);
-        dispatcher.serveWaiters();
+        if (leading && !client.gone) {
+            dispatcher.resume(client);
+            dispatcher.serveWaiters();
+        }
     }
 
     public void handle(Client client, Request request) {
@@ -148,10 +188,14 @@ public final class Engine {
 
     /** Runs the timers that are due. */
     public void tick() {
-        for (int count = 0; count < TIMERS_PER_TICK && timers.runNext(); count++) {
-            dispatcher.serveWaiters();
+        if (leading) {
+            for (int count = 0; count < TIMERS_PER_TICK && timers.runNext(); count++) {
+                dispatcher.serveWaiters();
+            }
+        } else {
+            agenda.prune();
         }
-        compactor.consider();
+        compactor.tick();
     }
 
     /** Whether a timer that fell due by that reading of the clock has yet to run. */
@@ -160,7 +204,7 @@ public final class Engine {
     }
 
     public long nanosUntilNextTimer() {
-        return timers.nanosUntilNext();
+        return Math.min(leading ? timers.nanosUntilNext() : Long.MAX_VALUE, compactor.nanosUntilTurn());
     }
 
     /** The journal position that the latest outputs are waiting for. */

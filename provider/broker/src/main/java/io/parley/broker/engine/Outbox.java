@@ -1,5 +1,6 @@
 package io.parley.broker.engine;
 
+import java.util.function.LongSupplier;
 import io.parley.protocol.Event;
 import io.parley.protocol.Reply;
 import java.util.ArrayDeque;
@@ -13,7 +14,13 @@ final class Outbox {
 
     private final ArrayDeque<Output> waiting = new ArrayDeque<>();
     private final Set<Peer> unflushed = new LinkedHashSet<>();
+    private final LongSupplier fence;
     private long required;
+
+    /** See {@link io.parley.broker.journal.Journal#fence}. */
+    Outbox(LongSupplier fence) {
+        this.fence = fence;
+    }
 
     /** The position that must be durable before everything can go. */
     long required() {
@@ -22,7 +29,7 @@ final class Outbox {
 
     /** Makes all later outputs wait for this position. */
     void require(long position) {
-        required = position;
+        required = Math.max(required, position);
     }
 
     void send(Peer peer, Reply reply) {
@@ -38,6 +45,7 @@ final class Outbox {
     }
 
     void whenDurable(Runnable action) {
+        require(fence.getAsLong());
         waiting.add(new Output(required, action));
     }
 

@@ -68,6 +68,7 @@ final class Store {
     private final Timers timers;
     private final ByteBuf scratch = Unpooled.buffer(SCRATCH_BYTES);
     private long catalogBytes;
+    private boolean sharesIds;
     private @Nullable UUID identity;
 
     Store(Journal journal, Outbox outbox, Timers timers, Agenda agenda, Function<String, QueuePolicy> policies) {
@@ -90,6 +91,11 @@ final class Store {
             apply(Change.CODEC.read(Unpooled.wrappedBuffer(record)));
         });
         restorer.finish();
+    }
+
+    /** The records so far were another run's, or another node's. From here on they are decided here. */
+    void takeOver() {
+        sharesIds = journal.isReplicated();
         outcomes.missAll();
         branches.afterRecovery();
         backlog.forgetTraffic();
@@ -105,8 +111,17 @@ final class Store {
         }
         if (keep == Keep.SYNCED) {
             outbox.require(journal.end());
+        } else if (keep == Keep.WRITTEN) {
+            outbox.require(journal.fence());
         }
         apply(change);
+    }
+
+    /** A checkpoint keeps the last id, and this node may later follow one that would otherwise give out lower ones. */
+    void shareLastId() {
+        if (sharesIds) {
+            record(new Change.Retired(backlog.lastId()), Keep.WRITTEN);
+        }
     }
 
     void forget(UUID connection, int session) {
@@ -223,6 +238,8 @@ final class Store {
             }
         } else if (change instanceof Change.Forgotten forgotten) {
             outcomes.forget(forgotten.connection(), forgotten.session());
+        } else if (change instanceof Change.Retired retired) {
+            backlog.retireIds(new long[] {retired.lastId()});
         }
     }
 

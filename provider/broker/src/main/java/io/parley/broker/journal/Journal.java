@@ -63,6 +63,19 @@ public interface Journal extends AutoCloseable {
     /** The size in bytes of each segment that takes no more appends, by its number. */
     Map<Integer, Long> sealedSegments();
 
+    /** Whether a sync waits for other machines. The engine then only follows, until it is told to lead. */
+    default boolean isReplicated() {
+        return false;
+    }
+
+    /**
+     * A position that an output must wait for even if it depends on no record. A replicated journal gives one that
+     * only a later sync reaches, so that nothing leaves a broker that has ceased to lead.
+     */
+    default long fence() {
+        return 0;
+    }
+
     /** Flushes, syncs and lets go of the files. */
     @Override
     void close();

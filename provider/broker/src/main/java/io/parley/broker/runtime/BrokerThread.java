@@ -1,5 +1,7 @@
 package io.parley.broker.runtime;
 
+import io.parley.protocol.Event;
+import static java.util.Objects.requireNonNull;
 import io.netty.channel.EventLoop;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.nio.NioIoHandler;
@@ -49,16 +51,15 @@ public final class BrokerThread {
     private final ManualIoEventLoop loop = new ManualIoEventLoop(thread, NioIoHandler.newFactory());
     private final Polling polling = new Polling(loop);
     private final Supplier<Journal> opener;
+    private final Function<Journal, Engine> builder;
     private final Clock clock;
-    private final Function<String, QueuePolicy> policies;
-    private final long memoryBudget;
     private final Logins logins;
     private final Map<Client, CompletableFuture<Verdict>> greeted = new HashMap<>();
-    private final Set<Peer> peers = new HashSet<>();
-    private final CompletableFuture<Engine> started = new CompletableFuture<>();
+    private final Map<Peer, Client> peers = new HashMap<>();
+    private final CompletableFuture<Boolean> started = new CompletableFuture<>();
     private final CompletableFuture<Optional<Throwable>> stopped = new CompletableFuture<>();
-    private final Gathering gathering = new Gathering();
-    private long nanosUntilSync = Long.MAX_VALUE;
+    private @Nullable Tenure tenure;
+    private @Nullable Replication replication;
     private @Nullable RemoteOperators operators;
     private volatile boolean stopping;
     private volatile @Nullable Throwable failure;
@@ -76,14 +77,18 @@ public final class BrokerThread {
             Logins logins) {
         this.opener = opener;
         this.clock = clock;
-        this.policies = policies;
-        this.memoryBudget = memoryBudget;
+        this.builder = journal -> new Engine(journal, clock, new SplittableRandom(), policies, memoryBudget);
         this.logins = logins;
     }
 
     /** Says what answers management calls from connections. Called before {@link #start}. */
     public void serveOperators(RemoteOperators.Handler handler) {
         operators = new RemoteOperators(handler);
+    }
+
+    /** Says who knows where callers should go while the engine follows. Called before {@link #start}. */
+    public void redirectBy(Replication cluster) {
+        replication = cluster;
     }
 
     /** Returns once the journal has been replayed. */
@@ -107,12 +112,16 @@ public final class BrokerThread {
 
     /** Called on this thread. */
     public Client connect(Peer peer) {
-        peers.add(peer);
-        return started.join().connect(peer);
+        Client client = tenure == null ? Client.abandoned(peer) : tenure.engine.connect(peer);
+        peers.put(peer, client);
+        return client;
     }
 
     /** Called on this thread. */
     public void handle(Client client, Request request) {
+        if (redirects(client)) {
+            return;
+        }
         if (request.command() instanceof Command.Hello hello) {
             greet(client, hello, () -> {});
         } else if (request.command() instanceof Command.Manage call && operators != null && client.isAdmitted()) {
@@ -125,7 +134,7 @@ public final class BrokerThread {
                 long before = engine.requiredPosition();
                 engine.handle(client, request);
                 if (engine.requiredPosition() > before) {
-                    gathering.count();
+                    tenure().gathering.count();
                 }
             });
         }
@@ -134,6 +143,9 @@ public final class BrokerThread {
     /** Called on this thread, where {@code onAccepted} also runs, before the client hears that it is welcome. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback deals with both outcomes.
     public void greet(Client client, Command.Hello hello, Runnable onAccepted) {
+        if (redirects(client)) {
+            return;
+        }
         if (greeted.containsKey(client)) {
             drive(engine -> engine.dismiss(client, Fault.PROTOCOL, "A connection has only one greeting"));
             return;
@@ -175,18 +187,25 @@ public final class BrokerThread {
     /** Runs an operator's call from any other thread, and returns once its effect is on disk. */
     public <T> T operate(Function<Operations, T> operation) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        execute(() -> drive(engine -> engine.operate(operation, result::complete)));
-        CompletableFuture.anyOf(result, stopped).join();
+        execute(() -> drive(engine -> {
+            if (engine.isLeading()) {
+                tenure().operate(operation, result);
+            } else {
+                result.completeExceptionally(new ManagementException(
+                        ManagementException.Kind.UNAVAILABLE, elsewhere().reason()));
+            }
+        }));
+        join(CompletableFuture.anyOf(result, stopped));
         if (!result.isDone()) {
             throw new ManagementException(ManagementException.Kind.UNAVAILABLE, "The broker is closed", failure);
         }
-        return result.join();
+        return join(result);
     }
 
     /** Returns once the timers that were due at the call have run. Those that they set may not have. */
     public void awaitTimers() {
         long nanos = clock.nanos();
-        while (operate(operations -> started.join().hasTimerBefore(nanos))) {
+        while (operate(operations -> tenure().engine.hasTimerBefore(nanos))) {
             Thread.onSpinWait();
         }
     }
@@ -217,17 +236,17 @@ public final class BrokerThread {
     }
 
     /** An engine that has thrown may be in any state, so nothing more is asked of it and nothing more leaves it. */
-    private void drive(Consumer<Engine> step) {
+    void drive(Consumer<Engine> step) {
         if (!stopping) {
             try {
-                step.accept(started.join());
+                step.accept(tenure().engine);
             } catch (RuntimeException | Error e) {
                 fail(e);
             }
         }
     }
 
-    private void fail(Throwable cause) {
+    void fail(Throwable cause) {
         lastMemory = null;
         if (failure == null) {
             failure = cause;
@@ -236,34 +255,69 @@ public final class BrokerThread {
         loop.wakeup();
     }
 
+    /** See {@link Standby#rebuild}. */
+    void rebuild() {
+        peers.values().forEach(Client::abandon);
+        List.copyOf(peers.keySet()).forEach(Peer::close);
+        tenure().disappoint("This node has ceased to lead its cluster, and the call may or may not have taken effect");
+        closeTenure();
+        openTenure();
+    }
+
+    private boolean redirects(Client client) {
+        if (replication == null || stopping || tenure().engine.isLeading()) {
+            return false;
+        }
+        drive(engine -> engine.redirect(client, elsewhere()));
+        return true;
+    }
+
+    private Event.Elsewhere elsewhere() {
+        return requireNonNull(replication).elsewhere();
+    }
+
+    private Tenure tenure() {
+        return requireNonNull(tenure);
+    }
+
+    private void openTenure() {
+        tenure = new Tenure(opener.get(), builder, this::execute, this::fail);
+    }
+
+    /** Lets go of the engine, since the heap may have no room for two. */
+    private void closeTenure() {
+        Tenure last = tenure;
+        tenure = null;
+        if (last != null) {
+            last.close();
+        }
+    }
+
     private void run() {
-        try (Journal journal = opener.get()) {
-            Engine engine = new Engine(journal, clock, new SplittableRandom(), policies, memoryBudget);
-            started.complete(engine);
-            try (GroupCommit commits = new GroupCommit(journal, gathering, this::execute, this::fail)) {
-                while (!stopping) {
-                    pass(engine, commits);
+        try {
+            openTenure();
+            started.complete(true);
+            while (!stopping) {
+                polling.run(Math.min(tenure().nanosUntilDue(), LONGEST_SLEEP_NANOS));
+                if (failure == null) {
+                    tenure().advance();
                 }
             }
-            if (failure == null) {
-                journal.flush();
-                engine.release(journal.sync());
+            if (tenure != null) {
+                tenure.stopSyncing();
             }
+            if (failure == null) {
+                tenure().finish();
+            }
+        } catch (RuntimeException | Error e) {
+            fail(e);
+        }
+        try {
+            closeTenure();
         } catch (RuntimeException | Error e) {
             fail(e);
         } finally {
             finish();
-        }
-    }
-
-    private void pass(Engine engine, GroupCommit commits) {
-        long sleepNanos = Math.min(Math.min(engine.nanosUntilNextTimer(), nanosUntilSync), LONGEST_SLEEP_NANOS);
-        polling.run(sleepNanos);
-        if (failure == null) {
-            engine.tick();
-            // The next sync starts first, so that a slow disk is busy while the replies are written.
-            nanosUntilSync = commits.advance(engine.requiredPosition());
-            engine.release(commits.durablePosition());
         }
     }
 
@@ -274,7 +328,7 @@ public final class BrokerThread {
                 LOG.error("The broker has stopped, and will recover from its journal when started again", cause);
             }
             loop.runNow();
-            List.copyOf(peers).forEach(Peer::close);
+            List.copyOf(peers.keySet()).forEach(Peer::close);
             io.netty.util.concurrent.Future<?> terminated = loop.shutdownGracefully(0, 0, TimeUnit.SECONDS);
             while (!terminated.isDone()) {
                 loop.runNow();

@@ -61,7 +61,7 @@ final class GroupCommit implements AutoCloseable {
             return waitNanos;
         }
         gathering.onSyncStart(now);
-        if (usualNanos < QUICK_NANOS && required - durable < QUICK_BYTES) {
+        if (usualNanos < QUICK_NANOS && required - durable < QUICK_BYTES && !journal.isReplicated()) {
             durable = timedSync();
         } else {
             syncing = true;
@@ -94,6 +94,8 @@ final class GroupCommit implements AutoCloseable {
     /** Waits for a sync that is under way, which must not find the journal closed. */
     @Override
     public void close() {
-        CompletableFuture.runAsync(syncThread::shutdown, syncThread).join();
+        if (!syncThread.isShutdown()) {
+            CompletableFuture.runAsync(syncThread::shutdown, syncThread).join();
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.parley.broker.engine.record;
 
+import java.util.function.LongUnaryOperator;
 import io.netty.buffer.ByteBuf;
 import io.parley.protocol.BranchId;
 import io.parley.protocol.GroupKey;
@@ -27,6 +28,11 @@ public sealed interface BranchChange extends Change {
             implements BranchChange {
         public Prepared with(List<GroupKey> newLocks, Batch newBatch) {
             return new Prepared(id, origin, user, atMillis, awaitsCompletion, newLocks, newBatch);
+        }
+
+        @Override
+        public Change relocated(LongUnaryOperator move) {
+            return with(locks, batch.relocated(move));
         }
 
         static Prepared read(ByteBuf in) {

@@ -1,5 +1,6 @@
 package io.parley.broker.engine.record;
 
+import java.util.function.LongUnaryOperator;
 import io.netty.buffer.ByteBuf;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.catalog.Declaration;
@@ -43,12 +44,24 @@ public interface Change extends Encodable {
             .with(21, BranchChange.Dismissed.class, in -> new BranchChange.Dismissed(BranchId.read(in)))
             .with(22, Paused.class, in -> new Paused(Address.read(in), in.readBoolean()))
             .with(23, StateDeleted.class, in -> new StateDeleted(GroupKey.read(in)))
-            .with(24, Retried.class, in -> new Retried(Wire.readNumber(in), Wire.readNumber(in), Address.read(in)));
+            .with(24, Retried.class, in -> new Retried(Wire.readNumber(in), Wire.readNumber(in), Address.read(in)))
+            .with(25, Retired.class, in -> new Retired(Wire.readNumber(in)))
+            .with(26, Numbered.class, in -> new Numbered(Wire.readNumber(in)));
+
+    /** The same, with the location of each of its payloads passed through the function, always in the same order. */
+    default Change relocated(LongUnaryOperator move) {
+        return this;
+    }
 
     /** A unit of work takes effect, with its messages' ids after the base. */
     record Committed(Origin origin, long baseId, Batch batch) implements Change {
         static Committed read(ByteBuf in) {
             return new Committed(Origin.read(in), Wire.readNumber(in), Batch.read(in));
+        }
+
+        @Override
+        public Change relocated(LongUnaryOperator move) {
+            return new Committed(origin, baseId, batch.relocated(move));
         }
 
         @Override
@@ -235,6 +248,11 @@ public interface Change extends Encodable {
     /** The broker itself, or an operator, has taken a step in a dialog. */
     record Happened(Effect effect) implements Change {
         @Override
+        public Change relocated(LongUnaryOperator move) {
+            return new Happened(effect.relocated(move));
+        }
+
+        @Override
         public void write(ByteBuf out) {
             Effect.CODEC.write(out, effect);
         }
@@ -272,6 +290,22 @@ public interface Change extends Encodable {
             Wire.writeNumber(out, message);
             Wire.writeNumber(out, newId);
             queue.write(out);
+        }
+    }
+
+    /** No node of a cluster may give out the ids up to this one, though some were of messages that it never saw. */
+    record Retired(long lastId) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, lastId);
+        }
+    }
+
+    /** Changes nothing, and is not replicated: it says how many of a cluster's records come before it. */
+    record Numbered(long records) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, records);
         }
     }
 }

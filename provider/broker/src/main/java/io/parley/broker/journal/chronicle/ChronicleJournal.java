@@ -78,11 +78,11 @@ public final class ChronicleJournal implements Journal {
      * @throws JournalException if the JVM lacks a flag, or the directory is in use, damaged or of a newer format. No
      *     file has then been changed.
      */
-    public static Journal open(Path directory, long segmentBytes) {
+    public static ChronicleJournal open(Path directory, long segmentBytes) {
         return open(directory, segmentBytes, OpenSegment.RangeForce.BEST);
     }
 
-    static Journal open(Path directory, long segmentBytes, OpenSegment.RangeForce rangeForce) {
+    static ChronicleJournal open(Path directory, long segmentBytes, OpenSegment.RangeForce rangeForce) {
         ChronicleRuntime.check();
         if (segmentBytes < SegmentFactory.MINIMUM_BYTES || segmentBytes > MAXIMUM_SEGMENT_BYTES) {
             throw new JournalException("The segment size must be from 64 KiB to 512 MiB, not " + segmentBytes + " B");
@@ -253,6 +253,12 @@ public final class ChronicleJournal implements Journal {
             throw new IllegalStateException("No checkpoint has been begun");
         }
         return begun;
+    }
+
+    /** Holds all that has been appended so far, for copying. */
+    public Snapshot snapshot() throws IOException {
+        flush();
+        return new Snapshot(layout, control::read);
     }
 
     @Override

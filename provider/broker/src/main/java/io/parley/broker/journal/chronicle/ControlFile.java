@@ -87,7 +87,7 @@ final class ControlFile implements Closeable {
         Layout.syncParent(layout.directory());
     }
 
-    private ByteBuffer read() throws IOException {
+    ByteBuffer read() throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate(Control.BYTES);
         int read = 0;
         while (read >= 0 && bytes.hasRemaining()) {

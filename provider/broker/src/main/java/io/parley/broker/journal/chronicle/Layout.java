@@ -1,5 +1,6 @@
 package io.parley.broker.journal.chronicle;
 
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.parley.broker.journal.Damage;
@@ -62,6 +63,25 @@ record Layout(Path directory) {
         Files.deleteIfExists(metadata(segment));
         // A directory that holds someone else's file stays, and counts as an empty segment.
         queue(segment).toFile().delete();
+    }
+
+    /** Deletes the journal's own files. */
+    void erase() throws IOException {
+        for (int number : segments()) {
+            delete(number);
+        }
+        Files.deleteIfExists(control());
+    }
+
+    /** Moves the journal's own files, the control file last. If it is interrupted, another call moves the rest. */
+    void moveTo(Layout target) throws IOException {
+        for (int number : segments()) {
+            Files.move(queue(number), target.queue(number), ATOMIC_MOVE);
+        }
+        syncDirectory(target.directory());
+        if (Files.exists(control())) {
+            Files.move(control(), target.control(), ATOMIC_MOVE);
+        }
     }
 
     /** Gives the unused end of a segment back to the volume. */

@@ -1,5 +1,6 @@
 package io.parley.broker.journal.chronicle;
 
+import java.io.InputStream;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -15,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A journal as it was at one moment, though a broker in another process goes on with it. Each segment is held open,
+ * A journal as it was at one moment, though a broker goes on with it. Each segment is held open,
  * which keeps its bytes when a checkpoint deletes it. Batches never change, so a copy of each up to a consistent end is
  * what a crash would have left. Nothing is mapped, since the broker may shorten a file.
  */
@@ -24,17 +25,32 @@ public final class Snapshot implements Closeable {
     private static final int CHUNK_BYTES = 64 << 10;
 
     /** An open segment, of which all past the used part was zeros. */
-    private record Held(int number, FileChannel channel, long size, long used) {}
+    record Held(int number, FileChannel channel, long size, long used) {}
+
+    /** Gives the control file as it is now. */
+    interface ControlReader {
+        ByteBuffer read() throws IOException;
+    }
 
     private final Layout layout;
     private final List<Held> held = new ArrayList<>();
     private final Control control;
 
-    /** Takes in all that has been synced by now. */
+    /** Takes in all that has been synced by now. Its broker, if it is running, must be in another process. */
     public Snapshot(Path directory) throws IOException {
         layout = new Layout(directory.toAbsolutePath());
         try (ReadLock lock = new ReadLock(layout)) {
-            control = hold(lock);
+            control = hold(lock::read);
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    Snapshot(Layout layout, ControlReader reader) throws IOException {
+        this.layout = layout;
+        try {
+            control = hold(reader);
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
@@ -42,11 +58,11 @@ public final class Snapshot implements Closeable {
     }
 
     /** A checkpoint's segments are deleted only after the next is published, so they were all there if none was. */
-    private Control hold(ReadLock lock) throws IOException {
+    private Control hold(ControlReader reader) throws IOException {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            Control before = read(lock);
+            Control before = read(reader);
             holdSegments();
-            if (read(lock).checkpoint().equals(before.checkpoint())) {
+            if (read(reader).checkpoint().equals(before.checkpoint())) {
                 return before;
             }
             close();
@@ -54,11 +70,11 @@ public final class Snapshot implements Closeable {
         throw new JournalException("The broker in " + layout.directory() + " makes checkpoints too fast to be copied");
     }
 
-    private Control read(ReadLock lock) throws IOException {
+    private Control read(ControlReader reader) throws IOException {
         try {
-            return Control.decode(lock.read(), layout.control());
+            return Control.decode(reader.read(), layout.control());
         } catch (JournalException perhapsWhileBeingWritten) {
-            return Control.decode(lock.read(), layout.control());
+            return Control.decode(reader.read(), layout.control());
         }
     }
 
@@ -114,21 +130,8 @@ public final class Snapshot implements Closeable {
 
     /** Writes the journal to an empty directory, as a clean stop would leave it. Damage is copied as it is. */
     public void copyTo(Path directory) throws IOException {
-        Layout copy = new Layout(directory);
-        for (Held segment : held) {
-            copy(segment, copy);
-            // Lets a deleted segment's space go.
-            segment.channel().close();
-        }
-        try (FileChannel file = FileChannel.open(copy.control(), CREATE_NEW, WRITE)) {
-            Layout.write(file, control.encode(), 0);
-            file.force(false);
-        }
-        Layout.syncDirectory(directory);
-        try (ControlFile file = ControlFile.lock(copy);
-                Recovery recovery = new Recovery(copy, control)) {
-            recovery.settle(file);
-            file.seal();
+        try {
+            SnapshotStream.unpack(stream(), directory);
         } catch (JournalException e) {
             if (e.damage().isEmpty()) {
                 throw e;
@@ -136,20 +139,9 @@ public final class Snapshot implements Closeable {
         }
     }
 
-    private static void copy(Held segment, Layout copy) throws IOException {
-        Files.createDirectory(copy.queue(segment.number()));
-        try (FileChannel file = FileChannel.open(copy.file(segment.number()), CREATE_NEW, WRITE)) {
-            long step = 1;
-            while (step > 0 && file.position() < segment.used()) {
-                step = segment.channel().transferTo(file.position(), segment.used() - file.position(), file);
-            }
-            // The last batch may end in zeros. They are a hole here, and the rest of it is trimmed afterwards.
-            if (segment.size() > segment.used()) {
-                Layout.write(file, ByteBuffer.allocate(1), segment.size() - 1);
-            }
-            file.force(false);
-        }
-        Layout.syncDirectory(copy.queue(segment.number()));
+    /** The journal as {@link SnapshotStream#unpack} takes it. It can be read once. */
+    public InputStream stream() {
+        return SnapshotStream.pack(control, held);
     }
 
     @Override

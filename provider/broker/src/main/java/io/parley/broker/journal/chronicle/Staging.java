@@ -93,11 +93,7 @@ public final class Staging implements Closeable {
 
     /** Puts the journal in place. Its files must be closed and on disk. */
     public void finish() throws IOException {
-        for (int number : stage.segments()) {
-            Files.move(stage.queue(number), target.queue(number), ATOMIC_MOVE);
-        }
-        Layout.syncDirectory(target.directory());
-        Files.move(stage.control(), target.control(), ATOMIC_MOVE);
+        stage.moveTo(target);
         Files.delete(stage.directory());
         Layout.syncDirectory(target.directory());
         finished = true;
@@ -111,10 +107,7 @@ public final class Staging implements Closeable {
         }
         for (Layout layout : List.of(stage, target)) {
             if (Files.isDirectory(layout.directory())) {
-                for (int number : layout.segments()) {
-                    layout.delete(number);
-                }
-                Files.deleteIfExists(layout.control());
+                layout.erase();
                 if (layout.equals(stage) || !existed) {
                     Files.delete(layout.directory());
                 }

@@ -1,0 +1,19 @@
+package io.parley.broker.runtime;
+
+import io.parley.broker.journal.Journal;
+import io.parley.protocol.Event;
+
+/** What a broker needs in order to be a node of a cluster. Only the cluster's module implements it. */
+public interface Replication {
+    /** Marks a data directory as a node's, which a single broker would take away from its cluster's history. */
+    String NODE_FILE = "cluster/node";
+
+    /** Called once, before the broker's thread starts. */
+    void attach(Standby standby);
+
+    /** Opens a {@linkplain Journal#isReplicated replicated} journal, on the broker's thread, for each engine in turn. */
+    Journal openJournal();
+
+    /** What to tell those who call while the broker does not lead. */
+    Event.Elsewhere elsewhere();
+}
