@@ -24,6 +24,7 @@
     <module>provider/protocol</module>
     <module>provider/client</module>
     <module>provider/broker</module>
+    <module>provider/cluster</module>
     <module>provider/jta</module>
     <module>provider/server</module>
     <module>provider/junit</module>
@@ -86,6 +87,11 @@
       <dependency>
         <groupId>io.parley</groupId>
         <artifactId>parley-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.parley</groupId>
+        <artifactId>parley-cluster</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

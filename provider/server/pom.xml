@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>io.parley</groupId>
+      <artifactId>parley-cluster</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.parley</groupId>
       <artifactId>parley-client</artifactId>
     </dependency>
     <dependency>

@@ -1,5 +1,7 @@
 package io.parley.server;
 
+import io.parley.cluster.Node;
+import picocli.CommandLine.ArgGroup;
 import io.parley.broker.Broker;
 import io.parley.broker.BrokerSettings;
 import io.parley.broker.config.Listener;
@@ -62,6 +64,10 @@ final class Serve implements Callable<Integer> {
             description = "Serves no HTTP: no console, /metrics or /health.")
     boolean noConsole;
 
+    @ArgGroup(exclusive = false, heading = "As a node of a cluster:%n")
+    @Nullable
+    NodeOptions nodeOptions;
+
     @Spec
     @Nullable
     CommandSpec command;
@@ -71,13 +77,32 @@ final class Serve implements Callable<Integer> {
         require(port == null || isPort(port), "--port must be from 0 to 65535");
         require(consolePort == null || isPort(consolePort), "--console-port must be from 0 to 65535");
         require(consolePort == null || !noConsole, "--console-port and --no-console contradict each other");
-        try (Broker broker = Broker.open(BrokerSettings.in(data).withWholeHeap().withConfig(config));
-                Console console = new Console(broker)) {
+        BrokerSettings settings = BrokerSettings.in(data).withWholeHeap().withConfig(config);
+        if (nodeOptions == null) {
+            try (Broker broker = Broker.open(settings)) {
+                return serve(broker, broker::close);
+            }
+        }
+        try (Node node = openNode(settings, nodeOptions)) {
+            return serve(node.broker(), node::close);
+        }
+    }
+
+    private Node openNode(BrokerSettings settings, NodeOptions options) {
+        try {
+            return Node.open(settings, options.settings());
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(Objects.requireNonNull(command).commandLine(), e.getMessage(), e);
+        }
+    }
+
+    private int serve(Broker broker, Runnable close) {
+        try (Console console = new Console(broker)) {
             if (port != null || broker.urls().isEmpty()) {
                 broker.listen(port == null ? BrokerUrl.DEFAULT_PORT : port);
             }
             String consoleLine = noConsole ? "" : open(console, broker.listeners());
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(broker), "parley-shutdown"));
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(broker, close), "parley-shutdown"));
             // In one piece and last, so that whoever waits for the first line finds every port open.
             System.out.print("Parley is listening on " + String.join(" and ", broker.urls()) + " with its data in "
                     + data.toAbsolutePath() + "\n" + consoleLine);
@@ -112,8 +137,8 @@ final class Serve implements Callable<Integer> {
         return number >= 0 && number <= 65_535;
     }
 
-    private static void stop(Broker broker) {
-        broker.close();
+    private static void stop(Broker broker, Runnable close) {
+        close.run();
         // A JVM that was signalled would otherwise report the signal, though the stop was clean.
         Runtime.getRuntime().halt(exitCode(broker));
     }

@@ -62,8 +62,12 @@ public record Listener(InetSocketAddress address, @Nullable SslContext tls, Cons
 
     /** The URL by which a client reaches this listener. */
     public String url() {
-        return (tls == null ? "parley://" : "parley+tls://")
-                + NetUtil.toSocketAddressString(NetUtil.toAddressString(address.getAddress()), address.getPort());
+        return urlAt(NetUtil.toAddressString(address.getAddress()));
+    }
+
+    /** The same, for a client that knows the machine by this name. */
+    public String urlAt(String host) {
+        return (tls == null ? "parley://" : "parley+tls://") + NetUtil.toSocketAddressString(host, address.getPort());
     }
 
     private static InetAddress address(String text) {

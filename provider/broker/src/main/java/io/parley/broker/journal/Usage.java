@@ -21,4 +21,9 @@ public record Usage(
         long checkpointBytes,
         long readyBytes,
         long roomBytes,
-        long reserveBytes) {}
+        long reserveBytes) {
+    public Usage withReserve(long bytes) {
+        return new Usage(
+                segmentBytes, sealedSegments, sealedBytes, replayBytes, checkpointBytes, readyBytes, roomBytes, bytes);
+    }
+}

@@ -89,7 +89,7 @@ public final class ChronicleJournal implements Journal {
         }
         Layout layout = new Layout(directory.toAbsolutePath());
         try {
-            create(layout.directory());
+            JournalFiles.create(layout.directory());
             ControlFile control = ControlFile.lock(layout);
             Recovery recovery = null;
             try {
@@ -107,22 +107,6 @@ public final class ChronicleJournal implements Journal {
         } catch (IOException | InternalError e) {
             throw new JournalException("Cannot open the journal in " + layout.directory() + ": " + e, e);
         }
-    }
-
-    /** The directory's own name is synced along with the control file, whoever made it. */
-    private static void create(Path directory) throws IOException {
-        Path parent = directory.getParent();
-        if (parent == null || Files.isDirectory(directory)) {
-            return;
-        }
-        if (Files.exists(directory)) {
-            throw new JournalException("The journal needs a directory, but " + directory + " is a file");
-        }
-        if (!Files.isDirectory(parent)) {
-            create(parent);
-            Layout.syncParent(parent);
-        }
-        Files.createDirectories(directory);
     }
 
     @Override

@@ -1,11 +1,29 @@
 package io.parley.broker.journal.chronicle;
 
+import io.parley.broker.journal.JournalException;
+import java.nio.file.Files;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** Replaces the files of a journal that is closed. Each step is on disk when it returns, and may be done again. */
+/** Work on the files of a journal that is closed. Each step is on disk when it returns, and may be done again. */
 public final class JournalFiles {
     private JournalFiles() {}
+
+    /** Makes a directory and those above it. Its own name is left to be synced with its first file, whoever made it. */
+    public static void create(Path directory) throws IOException {
+        Path parent = directory.getParent();
+        if (parent == null || Files.isDirectory(directory)) {
+            return;
+        }
+        if (Files.exists(directory)) {
+            throw new JournalException("The journal needs a directory, but " + directory + " is a file");
+        }
+        if (!Files.isDirectory(parent)) {
+            create(parent);
+            Layout.syncParent(parent);
+        }
+        Files.createDirectories(directory);
+    }
 
     /** Deletes a journal, and leaves alone whatever else is in its directory. */
     public static void erase(Path directory) throws IOException {

@@ -1,0 +1,139 @@
+package io.parley.cluster;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.parley.broker.journal.chronicle.Snapshot;
+import io.parley.protocol.Wire;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+import org.apache.ratis.util.IOUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lets other nodes read copies of this one's journal while it serves, a piece to a request. A copy is the length of a
+ * {@link NodeState}, that state, and the journal.
+ */
+final class Copies implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
+    /** Time enough to ask for the next piece, or to install the copy and ask for the entries after it. */
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(20);
+
+    /** Asks for the next piece of a copy. An offset of 0 begins one, and an empty answer ends it. */
+    record Request(Member reader, UUID copy, long offset) {
+        ByteString encode() {
+            ByteBuf out = Unpooled.buffer();
+            Wire.writeString(out, reader.toString());
+            Wire.writeId(out, copy);
+            Wire.writeNumber(out, offset);
+            return ByteString.copyFrom(out.nioBuffer());
+        }
+
+        static Request decode(ByteString bytes) {
+            ByteBuf in = Unpooled.wrappedBuffer(bytes.toByteArray());
+            return new Request(Member.parse(Wire.readString(in)), Wire.readId(in), Wire.readNumber(in));
+        }
+    }
+
+    private static final class Transfer {
+        final Snapshot snapshot;
+        final InputStream stream;
+        long offset;
+        long readNanos = System.nanoTime();
+
+        Transfer(Snapshot snapshot, NodeState state) {
+            byte[] encoded = state.encode();
+            ByteBuffer head = ByteBuffer.allocate(Integer.BYTES + encoded.length)
+                    .putInt(encoded.length)
+                    .put(encoded);
+            this.snapshot = snapshot;
+            this.stream = new SequenceInputStream(new ByteArrayInputStream(head.array()), snapshot.stream());
+        }
+    }
+
+    private final NodeFiles files;
+    private final List<Member> invited;
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("parley-copies", true));
+    private final Map<UUID, Transfer> transfers = new HashMap<>();
+    private volatile boolean busy;
+
+    /** A new node that is among the invited makes itself a member. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It runs until the thread is shut down.
+    Copies(NodeFiles files, List<Member> invited) {
+        this.files = files;
+        this.invited = invited;
+        thread.scheduleWithFixedDelay(() -> dropIdle(PATIENCE_NANOS), 1, 1, TimeUnit.SECONDS);
+    }
+
+    /** Whether a copy is being read, or has just been. */
+    boolean isBusy() {
+        return busy;
+    }
+
+    CompletableFuture<ByteString> answer(ByteString request, Replica replica) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        return read(Request.decode(request), replica);
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                },
+                thread);
+    }
+
+    private ByteString read(Request request, Replica replica) throws IOException {
+        busy = true;
+        if (request.offset == 0 && !transfers.containsKey(request.copy)) {
+            LOG.info("Sending a copy of the data to node {}", request.reader);
+            NodeState.Stage stage = invited.contains(request.reader) ? NodeState.Stage.INVITED : NodeState.Stage.WAITING;
+            UUID cluster = files.state().cluster();
+            transfers.put(
+                    request.copy,
+                    replica.call(() -> new Transfer(
+                            replica.journal().snapshot(),
+                            new NodeState(request.reader, cluster, stage, replica.mark()))));
+        }
+        Transfer transfer = transfers.get(request.copy);
+        if (transfer == null || transfer.offset != request.offset) {
+            throw new IOException("The copy was given up");
+        }
+        byte[] piece = transfer.stream.readNBytes(RatisSettings.PIECE_BYTES);
+        transfer.offset += piece.length;
+        transfer.readNanos = System.nanoTime();
+        return UnsafeByteOperations.unsafeWrap(piece);
+    }
+
+    private void dropIdle(long nanos) {
+        for (UUID copy : List.copyOf(transfers.keySet())) {
+            Transfer transfer = transfers.get(copy);
+            if (transfer != null && System.nanoTime() - transfer.readNanos >= nanos) {
+                IOUtils.cleanup(LOG, transfer.snapshot);
+                transfers.remove(copy);
+            }
+        }
+        busy = !transfers.isEmpty();
+    }
+
+    @Override
+    public void close() {
+        CompletableFuture.runAsync(() -> dropIdle(0), thread).join();
+        thread.shutdown();
+    }
+}

@@ -1,0 +1,65 @@
+package io.parley.cluster;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.parley.protocol.Codec;
+import io.parley.protocol.Encodable;
+import io.parley.protocol.Wire;
+import java.util.List;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+
+/** What a leader puts in the Raft log. */
+sealed interface Entry extends Encodable {
+    Codec<Entry> CODEC = new Codec<Entry>("entry").with(1, Opening.class, Opening::read).with(2, Piece.class, Piece::read);
+
+    /** The term in which it was decided. If it lands in another, its leader had been deposed, and it is void. */
+    long term();
+
+    default ByteString encode() {
+        ByteBuf out = Unpooled.buffer();
+        CODEC.write(out, this);
+        return UnsafeByteOperations.unsafeWrap(out.array(), out.arrayOffset(), out.readableBytes());
+    }
+
+    static Entry decode(ByteString bytes) {
+        return CODEC.read(Unpooled.wrappedBuffer(bytes.asReadOnlyByteBuffer()));
+    }
+
+    /** A node begins to serve clients, at these URLs. A shipment that is still incomplete will remain so. */
+    record Opening(long term, List<String> urls) implements Entry {
+        static Opening read(ByteBuf in) {
+            return new Opening(Wire.readNumber(in), Wire.readList(in, Wire::readString));
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, term);
+            Wire.writeList(out, urls, Wire::writeString);
+        }
+    }
+
+    /** Carries a shipment, with a stretch of its bytes in place of the whole. */
+    record Piece(long term, Shipment part, boolean last) implements Entry {
+        static Piece read(ByteBuf in) {
+            long term = Wire.readNumber(in);
+            boolean last = in.readBoolean();
+            long before = Wire.readNumber(in);
+            long after = Wire.readNumber(in);
+            long position = Wire.readNumber(in);
+            return new Piece(
+                    term, new Shipment(before, after, position, UnsafeByteOperations.unsafeWrap(in.nioBuffer())), last);
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, term);
+            out.writeBoolean(last);
+            Wire.writeNumber(out, part.before());
+            Wire.writeNumber(out, part.after());
+            Wire.writeNumber(out, part.position());
+            out.ensureWritable(part.bytes().size());
+            part.bytes().asReadOnlyByteBufferList().forEach(out::writeBytes);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.parley.cluster;
+
+import static io.parley.broker.management.ManagementException.Kind.CONFLICT;
+import static io.parley.broker.management.ManagementException.Kind.INVALID;
+import static io.parley.broker.management.ManagementException.Kind.NOT_FOUND;
+import static io.parley.broker.management.ManagementException.Kind.UNAVAILABLE;
+
+import io.parley.broker.management.ManagementException;
+import io.parley.protocol.Text;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.apache.ratis.protocol.RaftGroupId;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.jspecify.annotations.Nullable;
+
+/** A leader's changes to its cluster, each of which is refused if it would plainly leave the cluster unable to serve. */
+final class Members {
+    private static final long SILENT_MILLIS = 2000;
+    private static final long HAND_OVER_MILLIS = 3000;
+
+    private final Consensus consensus;
+    private final RatisSettings settings;
+    private final List<Member> members;
+    private final Map<RaftPeerId, Long> silentMillis;
+
+    /** Takes the cluster as it is now. */
+    Members(Consensus consensus, RatisSettings settings) {
+        if (!consensus.info().isLeader()) {
+            throw notLeader(settings.self());
+        }
+        this.consensus = consensus;
+        this.settings = settings;
+        this.members = consensus.members();
+        this.silentMillis = consensus.silentMillis();
+    }
+
+    static ManagementException notLeader(Member self) {
+        return new ManagementException(UNAVAILABLE, "Node " + Text.quote(self.name()) + " does not lead its cluster");
+    }
+
+    /** See {@link io.parley.broker.Cluster#handOver}. */
+    void handOver(@Nullable String name) {
+        Member successor = name == null ? leastBehind() : named(name);
+        if (!answers(successor)) {
+            throw new ManagementException(CONFLICT, "Node " + Text.quote(successor.name()) + " does not answer");
+        }
+        try {
+            consensus.handOver(successor, HAND_OVER_MILLIS);
+        } catch (IOException e) {
+            throw new ManagementException(
+                    CONFLICT, "Node " + Text.quote(successor.name()) + " did not take over: " + Peers.reasonFor(e), e);
+        }
+    }
+
+    private Member leastBehind() {
+        return consensus.commitIndexes().entrySet().stream()
+                .filter(member -> !member.getKey().equals(settings.self()) && answers(member.getKey()))
+                .max(Comparator.comparing(Map.Entry::getValue))
+                .orElseThrow(() -> new ManagementException(CONFLICT, "No other node answers"))
+                .getKey();
+    }
+
+    /** See {@link io.parley.broker.Cluster#changeMembers}. */
+    void change(@Nullable String removed, @Nullable String added, Peers peers, RaftGroupId group) {
+        List<Member> next = new ArrayList<>(members);
+        if (removed != null) {
+            next.remove(named(removed));
+        }
+        if (!next.contains(settings.self())) {
+            throw new ManagementException(CONFLICT, "The leader cannot be removed. Hand over first");
+        }
+        long answering = next.stream().filter(this::answers).count();
+        Member newcomer = added == null ? null : parse(added);
+        if (newcomer != null && !next.contains(newcomer)) {
+            requireFit(newcomer, next, peers, group);
+            next.add(newcomer);
+            answering++;
+        }
+        if (next.size() < 2) {
+            throw new ManagementException(CONFLICT, "A cluster keeps at least two members");
+        }
+        if (answering <= next.size() / 2) {
+            throw new ManagementException(
+                    CONFLICT, "Only " + answering + " of the members " + next + " would answer, which is no majority");
+        }
+        try {
+            consensus.changeMembers(members, next);
+        } catch (IOException e) {
+            throw new ManagementException(CONFLICT, "The members may not have been changed: " + Peers.reasonFor(e), e);
+        }
+    }
+
+    private Member parse(String text) {
+        try {
+            Member member = Member.parse(text);
+            settings.requireSafe(member);
+            return member;
+        } catch (IllegalArgumentException e) {
+            throw new ManagementException(INVALID, String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    private static void requireFit(Member newcomer, List<Member> others, Peers peers, RaftGroupId group) {
+        for (Member other : others) {
+            if (other.name().equals(newcomer.name()) || other.address().equals(newcomer.address())) {
+                throw new ManagementException(CONFLICT, "The cluster has " + other + " already. Replace that node");
+            }
+        }
+        Peers.Account account;
+        try {
+            account = peers.ask(newcomer)
+                    .orElseThrow(() -> new ManagementException(
+                            CONFLICT, "Node " + newcomer + " has no copy of the data yet. Its log says when it has"));
+        } catch (IOException e) {
+            throw new ManagementException(CONFLICT, "Cannot reach node " + newcomer + ": " + Peers.reasonFor(e), e);
+        }
+        if (!account.group().equals(group)) {
+            throw new ManagementException(CONFLICT, "Node " + newcomer + " belongs to another cluster");
+        }
+    }
+
+    private boolean answers(Member member) {
+        return member.equals(settings.self()) || silentMillis.getOrDefault(member.id(), SILENT_MILLIS) < SILENT_MILLIS;
+    }
+
+    private Member named(String name) {
+        return members.stream()
+                .filter(member -> member.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new ManagementException(
+                        NOT_FOUND, "There is no node " + Text.quote(name) + " among the members " + members));
+    }
+}

@@ -1,0 +1,146 @@
+package io.parley.cluster;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import io.parley.broker.journal.JournalException;
+import io.parley.broker.journal.chronicle.JournalFiles;
+import io.parley.broker.journal.chronicle.SnapshotStream;
+import io.parley.broker.runtime.Replication;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.ratis.util.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code cluster} folder in a node's data directory. A crash at any point leaves it fit to go on with. */
+final class NodeFiles implements AutoCloseable {
+    static final String WIPE_IT = "If the other nodes are well, empty this one's data directory and start it again";
+
+    final Path data;
+    final RaftFiles log;
+
+    private final Path nodeFile;
+    private final Path folder;
+    /** A copy has each of these names in turn: while it arrives, once it is whole, and once the old data is gone. */
+    private final Path incoming;
+
+    private final Path received;
+    private final Path installing;
+    /** The journal's own lock is let go between engines. */
+    private final FileChannel lock;
+
+    private volatile @Nullable NodeState state;
+
+    NodeFiles(Path directory) throws IOException {
+        data = directory.toAbsolutePath();
+        nodeFile = data.resolve(Replication.NODE_FILE);
+        folder = requireNonNull(nodeFile.getParent());
+        log = new RaftFiles(folder.resolve("log"));
+        incoming = folder.resolve("incoming");
+        received = folder.resolve("received");
+        installing = folder.resolve("installing");
+        JournalFiles.create(folder);
+        JournalFiles.sync(data);
+        lock = FileChannel.open(folder.resolve("lock"), CREATE, WRITE);
+        try {
+            if (!tryLock()) {
+                throw new JournalException("The directory " + data + " is in use by another node");
+            }
+            FileUtils.deleteFully(incoming);
+            install();
+        } catch (IOException | RuntimeException e) {
+            lock.close();
+            throw e;
+        }
+    }
+
+    private boolean tryLock() throws IOException {
+        try {
+            return lock.tryLock() != null;
+        } catch (OverlappingFileLockException byThisProcess) {
+            return false;
+        }
+    }
+
+    /** Empty until the node has founded a cluster or copied one's data. */
+    Optional<NodeState> findState() {
+        return Optional.ofNullable(state);
+    }
+
+    NodeState state() {
+        return requireNonNull(state);
+    }
+
+    synchronized void update(UnaryOperator<NodeState> change) {
+        save(change.apply(state()));
+    }
+
+    synchronized void save(NodeState next) {
+        try {
+            Files.move(write(folder.resolve("node.new"), next), nodeFile, ATOMIC_MOVE);
+            JournalFiles.sync(folder);
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot write " + nodeFile + ": " + e, e);
+        }
+        state = next;
+    }
+
+    private static Path write(Path file, NodeState state) throws IOException {
+        return Files.write(file, state.encode(), CREATE, TRUNCATE_EXISTING, WRITE, SYNC);
+    }
+
+    /** Puts a copy of another node's journal on disk, beside this one's, with the state that goes with it. */
+    void receive(InputStream journal, NodeState next) throws IOException {
+        try {
+            Files.createDirectory(incoming);
+            SnapshotStream.unpack(journal, incoming);
+            write(incoming.resolve(nodeFile.getFileName()), next);
+            JournalFiles.sync(incoming);
+            rename(incoming, received);
+        } finally {
+            FileUtils.deleteFully(incoming);
+        }
+    }
+
+    /** Replaces the journal and the Raft log with a copy, if one has been received. Both must then be closed. */
+    synchronized void install() throws IOException {
+        if (Files.exists(received)) {
+            JournalFiles.erase(data);
+            log.deleteEntries();
+            rename(received, installing);
+        }
+        if (Files.exists(installing)) {
+            JournalFiles.move(installing, data);
+            Path next = installing.resolve(nodeFile.getFileName());
+            if (Files.exists(next)) {
+                rename(next, nodeFile);
+            }
+            Files.delete(installing);
+            JournalFiles.sync(folder);
+        }
+        if (Files.exists(nodeFile)) {
+            state = NodeState.decode(Files.readAllBytes(nodeFile), nodeFile);
+        }
+    }
+
+    private void rename(Path from, Path to) throws IOException {
+        Files.move(from, to, ATOMIC_MOVE);
+        JournalFiles.sync(folder);
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

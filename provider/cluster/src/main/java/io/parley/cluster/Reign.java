@@ -1,0 +1,68 @@
+package io.parley.cluster;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * The time for which one engine decides for the cluster. It lies within one term, and is over at the first entry that
+ * is not known to be committed. One entry is on its way at a time, so none can follow a gap.
+ */
+final class Reign {
+    final long term;
+
+    private final Function<Entry, CompletableFuture<Boolean>> log;
+    private final CompletableFuture<Boolean> over = new CompletableFuture<>();
+    private volatile CompletableFuture<Boolean> awaited = over;
+
+    /** See {@link Consensus#propose} for the log. */
+    Reign(long term, Function<Entry, CompletableFuture<Boolean>> log) {
+        this.term = term;
+        this.log = log;
+    }
+
+    /** Waits for the first entry. By then this node has been passed all that came before. */
+    boolean open(List<String> urls) {
+        return commit(new Entry.Opening(term, urls));
+    }
+
+    /** Waits until a majority has the shipment, and says whether that is sure. */
+    boolean commit(Shipment shipment) {
+        int size = shipment.bytes().size();
+        int from = 0;
+        boolean committed;
+        do {
+            int to = from + Math.min(RatisSettings.PIECE_BYTES, size - from);
+            committed =
+                    commit(new Entry.Piece(term, shipment.with(shipment.bytes().substring(from, to)), to == size));
+            from = to;
+        } while (committed && from < size);
+        return committed;
+    }
+
+    private boolean commit(Entry entry) {
+        if (!isOver()) {
+            CompletableFuture<Boolean> answer = log.apply(entry);
+            awaited = answer;
+            if (!isOver() && answer.join()) {
+                return true;
+            }
+        }
+        end();
+        return false;
+    }
+
+    void end() {
+        over.complete(false);
+        awaited.complete(false);
+    }
+
+    boolean isOver() {
+        return over.isDone();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void whenOver(Runnable action) {
+        over.thenRun(action);
+    }
+}

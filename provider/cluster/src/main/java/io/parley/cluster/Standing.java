@@ -1,0 +1,62 @@
+package io.parley.cluster;
+
+import io.parley.broker.management.ClusterStatus;
+import io.parley.broker.management.ClusterStatus.Role;
+import io.parley.protocol.Event;
+import io.parley.protocol.Text;
+import java.util.List;
+import java.util.Map;
+import org.apache.ratis.protocol.RaftPeerId;
+
+/** Says how a node stands in its cluster, to operators and to clients. It never waits. */
+record Standing(Member self, NodeFiles files, Supervisor supervisor) {
+    /** A follower under load is always a few entries behind. */
+    private static final long READY_LAG = 256;
+
+    ClusterStatus status() {
+        Consensus consensus = supervisor.consensus().orElse(null);
+        if (consensus == null || supervisor.isCopying() || files.state().stage() != NodeState.Stage.MEMBER) {
+            long term = consensus == null ? 0 : consensus.term();
+            return new ClusterStatus(self.name(), Role.JOINING, term, null, List.of(), false, List.of());
+        }
+        long term = consensus.term();
+        Entry.Opening opening = supervisor.replica.mark().opening();
+        // A leader counts once it serves, which its opening shows.
+        Member leader = consensus
+                .leader()
+                .filter(elected -> elected.equals(self) ? supervisor.replica.leads() : opening.term() == term)
+                .orElse(null);
+        Role role = leader == null ? Role.CANDIDATE : leader.equals(self) ? Role.LEADER : Role.FOLLOWER;
+        Map<Member, Long> indexes = consensus.commitIndexes();
+        long committed = indexes.values().stream().reduce(-1L, Math::max);
+        Map<RaftPeerId, Long> silentMillis = role == Role.LEADER ? consensus.silentMillis() : Map.of();
+        List<ClusterStatus.Member> members = consensus.members().stream()
+                .map(member -> new ClusterStatus.Member(
+                        member.name(),
+                        member.address(),
+                        role == Role.LEADER ? Long.valueOf(committed - indexes.getOrDefault(member, -1L)) : null,
+                        role == Role.LEADER && member.equals(self) ? Long.valueOf(0) : silentMillis.get(member.id())))
+                .toList();
+        return new ClusterStatus(
+                self.name(),
+                role,
+                term,
+                leader == null ? null : leader.name(),
+                leader == null ? List.of() : opening.urls(),
+                leader != null && committed - supervisor.replica.mark().index() <= READY_LAG,
+                members);
+    }
+
+    Event.Elsewhere elsewhere() {
+        ClusterStatus status = status();
+        String doing =
+                switch (status.role()) {
+                    case JOINING -> supervisor.joining.doing();
+                    case FOLLOWER -> "follows node " + Text.quote(String.valueOf(status.leader()));
+                    case CANDIDATE, LEADER -> "knows of no leader, which needs a majority of the nodes";
+                };
+        return new Event.Elsewhere(
+                status.role() == Role.FOLLOWER ? status.leaderUrls() : List.of(),
+                "Node " + Text.quote(self.name()) + " " + doing);
+    }
+}

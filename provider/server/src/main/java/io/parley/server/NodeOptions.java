@@ -1,0 +1,39 @@
+package io.parley.server;
+
+import io.parley.cluster.NodeSettings;
+import java.util.List;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Option;
+
+/** The options that make a broker a node of a cluster. */
+@SuppressWarnings("NullAway.Init") // Picocli sets what is required.
+final class NodeOptions {
+    /** Held, since a logger that is collected forgets its level. */
+    private static final Logger GRPC = Logger.getLogger("org.apache.ratis.thirdparty");
+
+    @Option(names = "--node", required = true, paramLabel = "NAME", description = "Which of the peers this one is.")
+    String name;
+
+    @Option(
+            names = "--peers",
+            required = true,
+            paramLabel = "a=HOST:PORT,b=...",
+            description = "Where the nodes reach each other. Clients use other ports.")
+    String peers;
+
+    @Option(
+            names = "--advertise",
+            paramLabel = "URL",
+            showDefaultValue = Visibility.NEVER,
+            description = "Where clients reach this node, if that is not where it listens. It may be repeated.")
+    List<String> advertised = List.of();
+
+    /** Also quiets Ratis, which would log each attempt to reach a node that is down. */
+    NodeSettings settings() {
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.ratis", "error");
+        GRPC.setLevel(Level.SEVERE);
+        return NodeSettings.of(name, peers).withAdvertised(advertised);
+    }
+}
