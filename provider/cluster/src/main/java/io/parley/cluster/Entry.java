@@ -2,7 +2,7 @@ package io.parley.cluster;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.parley.protocol.Codec;
+import io.parley.protocol.Union;
 import io.parley.protocol.Encodable;
 import io.parley.protocol.Wire;
 import java.util.List;
@@ -11,7 +11,7 @@ import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 
 /** What a leader puts in the Raft log. */
 sealed interface Entry extends Encodable {
-    Codec<Entry> CODEC = new Codec<Entry>("entry").with(1, Opening.class, Opening::read).with(2, Piece.class, Piece::read);
+    Union<Entry> CODEC = new Union<Entry>().with(1, Opening.class, Opening::read).with(2, Piece.class, Piece::read);
 
     /** The term in which it was decided. If it lands in another, its leader had been deposed, and it is void. */
     long term();

@@ -42,6 +42,12 @@ class ArchitectureTest {
     }
 
     @Test
+    void aSingleBrokerAndAClientNeedNothingOfTheCluster() {
+        Stream.concat(Stream.of(BROKER, "io.parley.protocol.."), Stream.of(CLIENT))
+                .forEach(part -> forbid(part, "io.parley.cluster..", "org.apache.ratis.."));
+    }
+
+    @Test
     void theEngineDoesNoInputOrOutput() {
         forbid(
                 ENGINE,

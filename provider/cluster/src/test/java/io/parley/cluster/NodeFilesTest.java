@@ -1,0 +1,108 @@
+package io.parley.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.parley.broker.journal.chronicle.ChronicleJournal;
+import io.parley.broker.journal.chronicle.JournalFiles;
+import io.parley.broker.journal.chronicle.Snapshot;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class NodeFilesTest {
+    private static final NodeState OLD =
+            new NodeState(Member.parse("a=h:1"), new UUID(1, 2), NodeState.Stage.MEMBER, Mark.origin(1));
+    private static final NodeState NEW = OLD.at(new Mark(3, 40, 2, new Entry.Opening(3, List.of("parley://h:2"))));
+
+    @TempDir
+    Path directory;
+
+    private Path data;
+    private byte[] copy;
+
+    @BeforeEach
+    void makeANodeAndACopyOfAnother() throws IOException {
+        data = directory.resolve("node");
+        try (NodeFiles files = new NodeFiles(data);
+                ChronicleJournal own = open(data, new ArrayList<>());
+                ChronicleJournal other = open(directory.resolve("other"), new ArrayList<>())) {
+            files.save(OLD);
+            own.appendRecord(ByteBuffer.wrap(new byte[] {1}));
+            other.appendRecord(ByteBuffer.wrap(new byte[] {2}));
+            try (Snapshot snapshot = other.snapshot()) {
+                copy = snapshot.stream().readAllBytes();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 4})
+    void anInstallationThatStopsAfterAnyStepIsFinishedAtTheNextStart(int steps) throws IOException {
+        try (NodeFiles files = new NodeFiles(data)) {
+            files.receive(new ByteArrayInputStream(copy), NEW);
+        }
+        Path installing = data.resolve("cluster/installing");
+        if (steps >= 1) {
+            JournalFiles.erase(data);
+        }
+        if (steps >= 2) {
+            Files.move(data.resolve("cluster/received"), installing);
+        }
+        if (steps >= 3) {
+            JournalFiles.move(installing, data);
+        }
+        if (steps >= 4) {
+            Files.delete(data.resolve("cluster/node"));
+            Files.move(installing.resolve("node"), data.resolve("cluster/node"));
+        }
+
+        assertHas(NEW, 2);
+    }
+
+    @Test
+    void aCopyThatBreaksOffChangesNothing() throws IOException {
+        try (NodeFiles files = new NodeFiles(data)) {
+            assertThatThrownBy(() -> files.receive(new ByteArrayInputStream(copy, 0, copy.length - 1), NEW))
+                    .isInstanceOf(IOException.class);
+        }
+
+        assertHas(OLD, 1);
+    }
+
+    @Test
+    void everyDamagedByteOfTheNodeFileIsNoticed() {
+        byte[] bytes = NEW.encode();
+        for (int index = 0; index < bytes.length; index++) {
+            byte[] damaged = bytes.clone();
+            damaged[index] ^= 1;
+            assertThatThrownBy(() -> NodeState.decode(damaged, "The file")).hasMessageContaining("The file is damaged");
+        }
+    }
+
+    private void assertHas(NodeState state, int record) throws IOException {
+        List<Integer> records = new ArrayList<>();
+        try (NodeFiles files = new NodeFiles(data)) {
+            open(data, records).close();
+            assertThat(files.state()).isEqualTo(state);
+        }
+        assertThat(records).containsExactly(record);
+        assertThat(data.resolve("cluster").toFile().list()).containsExactlyInAnyOrder("node", "lock");
+    }
+
+    private static ChronicleJournal open(Path data, List<Integer> records) {
+        ChronicleJournal journal = ChronicleJournal.open(data, 64 << 10);
+        journal.replay(part -> {}, record -> records.add((int) record.get(record.position())));
+        return journal;
+    }
+}

@@ -1,0 +1,127 @@
+package io.parley.tck.support;
+
+import static java.util.stream.Collectors.joining;
+import static org.awaitility.Awaitility.await;
+
+import io.parley.broker.Broker;
+import io.parley.broker.BrokerSettings;
+import io.parley.broker.Cluster;
+import io.parley.broker.management.ClusterStatus;
+import io.parley.cluster.Node;
+import io.parley.cluster.NodeSettings;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.UnaryOperator;
+
+/** The nodes a, b and c in this JVM, on ports that they keep across restarts. */
+public final class LocalCluster implements AutoCloseable {
+    public static final List<String> NAMES = List.of("a", "b", "c");
+
+    /** Below the ports that the system hands out, one of which a client could take while a node is down. */
+    private static int lastPort = ThreadLocalRandom.current().nextInt(10_000, 19_000);
+
+    private final Path directory;
+    private final UnaryOperator<BrokerSettings> tuning;
+    private final Map<String, Integer> clientPorts = new TreeMap<>();
+    private final Map<String, Node> running = new TreeMap<>();
+    private final String peers;
+
+    /** Starts no node. */
+    public LocalCluster(Path directory, UnaryOperator<BrokerSettings> tuning) {
+        this.directory = directory;
+        this.tuning = tuning;
+        NAMES.forEach(name -> clientPorts.put(name, freePort()));
+        peers = NAMES.stream().map(name -> name + "=127.0.0.1:" + freePort()).collect(joining(","));
+    }
+
+    public static synchronized int freePort() {
+        IOException taken = null;
+        for (int attempt = 0; attempt < 100; attempt++) {
+            try (ServerSocket probe = new ServerSocket(++lastPort, 1, InetAddress.getLoopbackAddress())) {
+                return probe.getLocalPort();
+            } catch (IOException e) {
+                taken = e;
+            }
+        }
+        throw new AssertionError("No port is free", taken);
+    }
+
+    /** As --peers takes them. */
+    public String peers() {
+        return peers;
+    }
+
+    public String url() {
+        return clientPorts.values().stream().map(port -> "127.0.0.1:" + port).collect(joining(",", "parley://", ""));
+    }
+
+    public Path data(String name) {
+        return directory.resolve(name);
+    }
+
+    /** Starts those that are not running, and waits until all are ready. */
+    public LocalCluster startAll() {
+        NAMES.stream().filter(name -> !running.containsKey(name)).forEach(this::start);
+        awaitLeader();
+        return this;
+    }
+
+    /** Does not wait for it. */
+    public void start(String name) {
+        NodeSettings node = NodeSettings.of(name, peers).withPort(clientPorts.get(name));
+        running.put(name, Node.open(tuning.apply(BrokerSettings.in(data(name))), node));
+    }
+
+    public void stop(String name) {
+        running.remove(name).close();
+    }
+
+    public Broker broker(String name) {
+        return running.get(name).broker();
+    }
+
+    public Cluster cluster(String name) {
+        return broker(name).cluster().orElseThrow();
+    }
+
+    /** Waits until the running nodes are ready and name the same one of them, and returns that. */
+    public String awaitLeader() {
+        return await().atMost(Duration.ofSeconds(60))
+                .pollInterval(Duration.ofMillis(20))
+                .until(this::statuses, this::agree)
+                .get(0)
+                .leader();
+    }
+
+    private boolean agree(List<ClusterStatus> all) {
+        String leader = all.get(0).leader();
+        return all.stream().allMatch(status -> status.ready() && status.leader().equals(leader))
+                && running.containsKey(leader);
+    }
+
+    private List<ClusterStatus> statuses() {
+        return running.keySet().stream().map(name -> cluster(name).status()).toList();
+    }
+
+    /** Any running node that does not lead. */
+    public String follower() {
+        String leader = awaitLeader();
+        return running.keySet().stream()
+                .filter(name -> !name.equals(leader))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @Override
+    public void close() {
+        running.values().parallelStream().forEach(Node::close);
+        running.clear();
+    }
+}
