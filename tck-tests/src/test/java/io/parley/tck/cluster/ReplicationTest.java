@@ -178,7 +178,7 @@ class ReplicationTest {
             Path data = Files.createTempDirectory(directory, "d");
             try (Node node = Node.open(BrokerSettings.in(data).withConfig(config), NodeSettings.of("d", withD()))) {
                 await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> assertThatThrownBy(
-                                () -> node.broker().management().purge("q"))
+                                () -> node.broker().management().overview())
                         .hasMessageContainingAll("waiting for all of its peers", "a=", "b=", "c="));
             }
             assertThat(data.resolve("cluster/node")).doesNotExist();
