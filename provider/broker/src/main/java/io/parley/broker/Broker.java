@@ -1,32 +1,32 @@
 package io.parley.broker;
 
-import io.parley.protocol.Text;
-import io.parley.broker.management.ManagementException;
-import io.parley.catalog.Declaration;
-import io.parley.broker.engine.Engine;
-import io.parley.broker.runtime.Standby;
-import io.parley.broker.runtime.Replication;
-import io.parley.broker.journal.JournalException;
-import io.parley.broker.journal.Journal;
-import java.util.function.Supplier;
-import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import io.parley.broker.config.Configuration;
 import io.parley.broker.config.Listener;
+import io.parley.broker.engine.Engine;
 import io.parley.broker.engine.Rights;
+import io.parley.broker.journal.Journal;
+import io.parley.broker.journal.JournalException;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
 import io.parley.broker.link.TcpListener;
+import io.parley.broker.management.ManagementException;
 import io.parley.broker.runtime.BrokerThread;
+import io.parley.broker.runtime.Replication;
+import io.parley.broker.runtime.Standby;
 import io.parley.broker.security.Logins;
+import io.parley.catalog.Declaration;
 import io.parley.protocol.BrokerLimits;
 import io.parley.protocol.Limits;
+import io.parley.protocol.Text;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A broker in this JVM. While it is open, {@code parley:embedded:<directory>} connects to it.
@@ -49,7 +49,8 @@ public final class Broker implements AutoCloseable {
     private final @Nullable Cluster cluster;
     private final Management management;
 
-    private Broker(BrokerThread thread, BrokerSettings settings, Configuration configuration, @Nullable Cluster cluster) {
+    private Broker(
+            BrokerThread thread, BrokerSettings settings, Configuration configuration, @Nullable Cluster cluster) {
         this.thread = thread;
         this.settings = settings;
         this.limits = configuration.limits().atMost(Limits.AFFORDABLE_BYTES);

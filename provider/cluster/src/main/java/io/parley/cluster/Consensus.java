@@ -144,7 +144,7 @@ final class Consensus implements AutoCloseable {
                 .setGroupId(group)
                 .setCallId(calls.incrementAndGet())
                 .setType(RaftClientRequest.writeRequestType())
-                .setMessage(Message.valueOf(entry.encode()))
+                .setMessage(Message.valueOf(Entry.encode(entry)))
                 .build();
         try {
             return server.submitClientRequestAsync(request)

@@ -16,9 +16,9 @@ sealed interface Entry extends Encodable {
     /** The term in which it was decided. If it lands in another, its leader had been deposed, and it is void. */
     long term();
 
-    default ByteString encode() {
+    static ByteString encode(Entry entry) {
         ByteBuf out = Unpooled.buffer();
-        CODEC.write(out, this);
+        CODEC.write(out, entry);
         return UnsafeByteOperations.unsafeWrap(out.array(), out.arrayOffset(), out.readableBytes());
     }
 

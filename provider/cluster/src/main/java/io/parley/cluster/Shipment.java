@@ -57,7 +57,10 @@ record Shipment(long before, long after, long position, ByteString bytes) {
 
     /** The copies of a message in a topic's subscriptions follow each other, and share one payload. */
     private static Change moveEachOnce(Change change, LongUnaryOperator move) {
-        return change.relocated(new LongUnaryOperator() {
+        if (!(change instanceof Change.WithPayloads naming)) {
+            return change;
+        }
+        return naming.relocated(new LongUnaryOperator() {
             private long from = Location.NONE;
             private long to = Location.NONE;
 

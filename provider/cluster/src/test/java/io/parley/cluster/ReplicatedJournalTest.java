@@ -42,7 +42,7 @@ class ReplicatedJournalTest {
     private final Reign reign = new Reign(1, this::log);
 
     private CompletableFuture<Boolean> log(Entry proposed) {
-        ByteString bytes = proposed.encode();
+        ByteString bytes = Entry.encode(proposed);
         assertThat(bytes.size()).isLessThan(RatisSettings.LARGEST_ENTRY.getSizeInt());
         if (majority && Entry.decode(bytes) instanceof Entry.Piece piece) {
             incomplete = incomplete.concat(piece.part().bytes());

@@ -13,7 +13,13 @@ import java.util.function.Function;
 public final class Configuration {
     /** What an empty file says. */
     public static final Configuration DEFAULT = new Configuration(
-            name -> QueuePolicy.DEFAULT, Users.NONE, List.of(), List.of(), BrokerLimits.DEFAULT, Optional.empty(), Optional.empty());
+            name -> QueuePolicy.DEFAULT,
+            Users.NONE,
+            List.of(),
+            List.of(),
+            BrokerLimits.DEFAULT,
+            Optional.empty(),
+            Optional.empty());
 
     private final Function<String, QueuePolicy> policies;
     private final Users users;
@@ -29,7 +35,8 @@ public final class Configuration {
             List<Listener> listeners,
             List<Declaration> declarations,
             BrokerLimits limits,
-            Optional<Long> memoryBudget, Optional<NodeTls> nodeTls) {
+            Optional<Long> memoryBudget,
+            Optional<NodeTls> nodeTls) {
         this.policies = policies;
         this.users = users;
         this.listeners = listeners;
@@ -55,7 +62,8 @@ public final class Configuration {
                 "services",
                 "contracts",
                 "message-types",
-                "priority-rules", "cluster");
+                "priority-rules",
+                "cluster");
         Users users = UserTables.read(root);
         return new Configuration(
                 new QueuePolicies(root.table("queues")),
@@ -65,7 +73,8 @@ public final class Configuration {
                         .toList(),
                 DeclarationTables.read(root),
                 LimitsTable.read(root.table("limits")),
-                LimitsTable.memoryBudget(root.table("limits")), NodeTls.read(root.table("cluster")));
+                LimitsTable.memoryBudget(root.table("limits")),
+                NodeTls.read(root.table("cluster")));
     }
 
     /** The policy for the queue or topic of that name. */

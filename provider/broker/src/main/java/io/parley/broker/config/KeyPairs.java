@@ -1,11 +1,7 @@
 package io.parley.broker.config;
 
-import io.parley.protocol.Text;
-import javax.net.ssl.TrustManager;
-import javax.net.ssl.KeyManagerFactory;
-import java.util.Optional;
 import io.netty.handler.ssl.SslContext;
-import java.io.File;
+import io.parley.protocol.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -17,8 +13,10 @@ import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManager;
 
 /** Reads a certificate, and checks a key against it. It is a subclass only to reach Netty's PEM readers. */
 abstract class KeyPairs extends SslContext {

@@ -16,7 +16,8 @@ public record NodeTls(KeyManager keys, TrustManager trust) {
             return Optional.empty();
         }
         KeyManagerFactory keys = KeyPairs.read(table)
-                .orElseThrow(() -> table.error("certificate", "It is missing; each node needs one, and its private-key"));
+                .orElseThrow(
+                        () -> table.error("certificate", "It is missing; each node needs one, and its private-key"));
         Path trusted = table.path("trusted")
                 .orElseThrow(() -> table.error(
                         "trusted", "It is missing; it names the certificates by which nodes know each other"));

@@ -1,12 +1,12 @@
 package io.parley.broker.engine;
 
-import java.util.function.LongSupplier;
 import io.parley.protocol.Event;
 import io.parley.protocol.Reply;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.LongSupplier;
 
 /** Keeps every output, in order, until the records written before it are on disk. */
 final class Outbox {

@@ -1,7 +1,7 @@
 package io.parley.broker.runtime;
 
-import io.parley.protocol.Event;
 import static java.util.Objects.requireNonNull;
+
 import io.netty.channel.EventLoop;
 import io.netty.channel.ManualIoEventLoop;
 import io.netty.channel.nio.NioIoHandler;
@@ -21,11 +21,9 @@ import io.parley.protocol.Event;
 import io.parley.protocol.Fault;
 import io.parley.protocol.Request;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;

@@ -1,5 +1,6 @@
 package io.parley.broker.runtime;
 
+import java.util.ArrayDeque;
 import io.parley.broker.engine.Engine;
 import io.parley.broker.engine.Operations;
 import io.parley.broker.journal.Journal;
@@ -18,7 +19,7 @@ final class Tenure implements AutoCloseable {
 
     private final Journal journal;
     private final GroupCommit commits;
-    private final Set<CompletableFuture<?>> unanswered = new HashSet<>();
+    private final ArrayDeque<CompletableFuture<?>> unanswered = new ArrayDeque<>();
     private long nanosUntilSync = Long.MAX_VALUE;
 
     /** Takes charge of the journal, even if the engine cannot be built. */
@@ -53,7 +54,7 @@ final class Tenure implements AutoCloseable {
     <T> void operate(Function<Operations, T> operation, CompletableFuture<T> result) {
         unanswered.add(result);
         engine.operate(operation, value -> {
-            unanswered.remove(result);
+            unanswered.removeIf(call -> call == result);
             result.complete(value);
         });
     }

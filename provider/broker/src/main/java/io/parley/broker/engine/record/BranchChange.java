@@ -1,11 +1,11 @@
 package io.parley.broker.engine.record;
 
-import java.util.function.LongUnaryOperator;
 import io.netty.buffer.ByteBuf;
 import io.parley.protocol.BranchId;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Wire;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The records of an XA branch's life after its prepare. One that never gets that far leaves none. */
@@ -25,7 +25,7 @@ public sealed interface BranchChange extends Change {
             boolean awaitsCompletion,
             List<GroupKey> locks,
             Batch batch)
-            implements BranchChange {
+            implements BranchChange, WithPayloads {
         public Prepared with(List<GroupKey> newLocks, Batch newBatch) {
             return new Prepared(id, origin, user, atMillis, awaitsCompletion, newLocks, newBatch);
         }

@@ -1,6 +1,5 @@
 package io.parley.broker.engine.record;
 
-import java.util.function.LongUnaryOperator;
 import io.netty.buffer.ByteBuf;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.catalog.Declaration;
@@ -13,6 +12,7 @@ import io.parley.protocol.Union;
 import io.parley.protocol.Wire;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One atomic change of durable state. Messages are named by id, and bodies and state by their location in the journal. */
@@ -48,13 +48,14 @@ public interface Change extends Encodable {
             .with(25, Retired.class, in -> new Retired(Wire.readNumber(in)))
             .with(26, Numbered.class, in -> new Numbered(Wire.readNumber(in)));
 
-    /** The same, with the location of each of its payloads passed through the function, always in the same order. */
-    default Change relocated(LongUnaryOperator move) {
-        return this;
+    /** A change that names payloads. */
+    interface WithPayloads extends Change {
+        /** The same, with the location of each passed through the function, always in the same order. */
+        Change relocated(LongUnaryOperator move);
     }
 
     /** A unit of work takes effect, with its messages' ids after the base. */
-    record Committed(Origin origin, long baseId, Batch batch) implements Change {
+    record Committed(Origin origin, long baseId, Batch batch) implements WithPayloads {
         static Committed read(ByteBuf in) {
             return new Committed(Origin.read(in), Wire.readNumber(in), Batch.read(in));
         }
@@ -246,7 +247,7 @@ public interface Change extends Encodable {
         }
     }
     /** The broker itself, or an operator, has taken a step in a dialog. */
-    record Happened(Effect effect) implements Change {
+    record Happened(Effect effect) implements WithPayloads {
         @Override
         public Change relocated(LongUnaryOperator move) {
             return new Happened(effect.relocated(move));

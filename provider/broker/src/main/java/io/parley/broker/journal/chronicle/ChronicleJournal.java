@@ -6,7 +6,6 @@ import io.parley.broker.journal.Location;
 import io.parley.broker.journal.Usage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;

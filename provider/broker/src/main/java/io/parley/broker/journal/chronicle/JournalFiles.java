@@ -1,8 +1,8 @@
 package io.parley.broker.journal.chronicle;
 
 import io.parley.broker.journal.JournalException;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Work on the files of a journal that is closed. Each step is on disk when it returns, and may be done again. */

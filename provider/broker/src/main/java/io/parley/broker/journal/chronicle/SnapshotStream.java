@@ -84,7 +84,7 @@ public final class SnapshotStream {
     }
 
     private static InputStream streamOf(ByteBuffer filled) {
-        return new ByteArrayInputStream(filled.array());
+        return new ByteArrayInputStream(filled.array(), filled.arrayOffset(), filled.position());
     }
 
     private static final class UsedPart extends InputStream {
