@@ -42,6 +42,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- A module that nobody depends on from outside gets no jars of its sources and Javadoc. -->
     <internal>false</internal>
+    <!-- -Dstrict=false shows all the warnings of a build, and not only the first. -->
+    <strict>true</strict>
     <jms.version>3.1.0</jms.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spring.version>7.1.0</spring.version>
@@ -304,7 +306,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${strict}</failOnWarning>
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

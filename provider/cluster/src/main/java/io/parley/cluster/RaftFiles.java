@@ -36,7 +36,7 @@ record RaftFiles(Path directory) {
             try {
                 read(segment, entry -> covered.accumulateAndGet(recordsUpTo(entry), Math::max));
             } catch (IOException | IllegalStateException | IndexOutOfBoundsException e) {
-                if (!segment.getStartEnd().isOpen()) {
+                if (!String.valueOf(segment.getPath().getFileName()).startsWith("log_inprogress_")) {
                     throw damaged(segment.getPath(), e.toString());
                 }
                 torn = true;
