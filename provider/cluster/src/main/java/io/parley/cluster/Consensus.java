@@ -116,11 +116,16 @@ final class Consensus implements AutoCloseable {
     /** How far each member was last heard to have committed, or -1. */
     Map<Member, Long> commitIndexes() {
         Collection<CommitInfoProto> heard = division.getCommitInfos();
-        return members().stream().collect(Collectors.toMap(member -> member, member -> heard.stream()
-                .filter(info -> info.getServer().getId().equals(member.id().toByteString()))
-                .mapToLong(CommitInfoProto::getCommitIndex)
-                .max()
-                .orElse(-1)));
+        return members().stream()
+                .collect(Collectors.toMap(
+                        member -> member,
+                        member -> heard.stream()
+                                .filter(info -> info.getServer()
+                                        .getId()
+                                        .equals(member.id().toByteString()))
+                                .mapToLong(CommitInfoProto::getCommitIndex)
+                                .max()
+                                .orElse(-1)));
     }
 
     /** How long ago each follower answered. Only a leader knows. */
@@ -160,8 +165,8 @@ final class Consensus implements AutoCloseable {
     }
 
     void changeMembers(List<Member> from, List<Member> to) throws IOException {
-        require(server.setConfiguration(new SetConfigurationRequest(
-                client, server.getId(), group, calls.incrementAndGet(), change(from, to))));
+        require(server.setConfiguration(
+                new SetConfigurationRequest(client, server.getId(), group, calls.incrementAndGet(), change(from, to))));
     }
 
     /** A change that is refused if another has come between. */

@@ -1,5 +1,7 @@
 package io.parley.cluster;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -51,6 +53,7 @@ final class Copies implements AutoCloseable {
     }
 
     private static final class Transfer {
+        final Member reader;
         final Snapshot snapshot;
         final InputStream stream;
         long offset;
@@ -61,6 +64,7 @@ final class Copies implements AutoCloseable {
             ByteBuffer head = ByteBuffer.allocate(Integer.BYTES + encoded.length)
                     .putInt(encoded.length)
                     .put(encoded);
+            this.reader = state.self();
             this.snapshot = snapshot;
             this.stream = new SequenceInputStream(new ByteArrayInputStream(head.array()), snapshot.stream());
         }
@@ -71,7 +75,7 @@ final class Copies implements AutoCloseable {
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("parley-copies", true));
     private final Map<UUID, Transfer> transfers = new HashMap<>();
-    private volatile boolean busy;
+    private final Set<Member> readers = ConcurrentHashMap.newKeySet();
 
     /** A new node that is among the invited makes itself a member. */
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until the thread is shut down.
@@ -81,9 +85,9 @@ final class Copies implements AutoCloseable {
         thread.scheduleWithFixedDelay(() -> dropIdle(PATIENCE_NANOS), 1, 1, TimeUnit.SECONDS);
     }
 
-    /** Whether a copy is being read, or has just been. */
-    boolean isBusy() {
-        return busy;
+    /** Who is reading a copy, or just has. */
+    Set<Member> readers() {
+        return readers;
     }
 
     CompletableFuture<ByteString> answer(ByteString request, Replica replica) {
@@ -99,10 +103,11 @@ final class Copies implements AutoCloseable {
     }
 
     private ByteString read(Request request, Replica replica) throws IOException {
-        busy = true;
+        readers.add(request.reader);
         if (request.offset == 0 && !transfers.containsKey(request.copy)) {
             LOG.info("Sending a copy of the data to node {}", request.reader);
-            NodeState.Stage stage = invited.contains(request.reader) ? NodeState.Stage.INVITED : NodeState.Stage.WAITING;
+            NodeState.Stage stage =
+                    invited.contains(request.reader) ? NodeState.Stage.INVITED : NodeState.Stage.WAITING;
             UUID cluster = files.state().cluster();
             transfers.put(
                     request.copy,
@@ -128,7 +133,7 @@ final class Copies implements AutoCloseable {
                 transfers.remove(copy);
             }
         }
-        busy = !transfers.isEmpty();
+        readers.retainAll(transfers.values().stream().map(transfer -> transfer.reader).toList());
     }
 
     @Override

@@ -2,8 +2,8 @@ package io.parley.cluster;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.parley.protocol.Union;
 import io.parley.protocol.Encodable;
+import io.parley.protocol.Union;
 import io.parley.protocol.Wire;
 import java.util.List;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
@@ -11,7 +11,8 @@ import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 
 /** What a leader puts in the Raft log. */
 sealed interface Entry extends Encodable {
-    Union<Entry> CODEC = new Union<Entry>().with(1, Opening.class, Opening::read).with(2, Piece.class, Piece::read);
+    Union<Entry> CODEC =
+            new Union<Entry>().with(1, Opening.class, Opening::read).with(2, Piece.class, Piece::read);
 
     /** The term in which it was decided. If it lands in another, its leader had been deposed, and it is void. */
     long term();

@@ -82,9 +82,11 @@ final class Joining {
                                 .toList());
             }
             say("is copying the data from node " + leader.node().name());
-            peers.copy(leader.node(), leader.group(), files, state -> wasMember
-                    ? state.at(NodeState.Stage.INVITED)
-                    : state);
+            peers.copy(
+                    leader.node(),
+                    leader.group(),
+                    files,
+                    state -> wasMember ? state.at(NodeState.Stage.INVITED) : state);
             return true;
         } catch (IOException e) {
             say("could not join, and will try again: " + Peers.reasonFor(e));

@@ -1,7 +1,6 @@
 package io.parley.cluster;
 
 import io.netty.buffer.ByteBuf;
-import io.parley.protocol.Wire;
 import java.util.List;
 import org.apache.ratis.server.protocol.TermIndex;
 

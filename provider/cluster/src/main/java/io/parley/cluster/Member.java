@@ -22,8 +22,9 @@ record Member(String name, String host, int port) {
         Matcher parts = FORM.matcher(text);
         int port = parts.matches() ? Integer.parseInt(parts.group(4)) : 0;
         if (port < 1 || port > 65_535) {
-            throw new IllegalArgumentException(Text.quote(text) + " is not a node as in a=host:7690. A name has up to 64"
-                    + " letters, digits, dots, dashes and underscores, and a port is from 1 to 65535");
+            throw new IllegalArgumentException(
+                    Text.quote(text) + " is not a node as in a=host:7690. A name has up to 64"
+                            + " letters, digits, dots, dashes and underscores, and a port is from 1 to 65535");
         }
         String host = parts.group(2) == null ? parts.group(3) : parts.group(2);
         return new Member(parts.group(1), host.toLowerCase(Locale.ROOT), port);

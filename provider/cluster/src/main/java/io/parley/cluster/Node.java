@@ -55,7 +55,8 @@ public final class Node implements AutoCloseable {
     public static Node open(BrokerSettings settings, NodeSettings node) {
         Configuration configuration = settings.readConfig();
         long logBytes = Long.getLong("parley.cluster.logBytes", settings.segmentBytes());
-        RatisSettings ratis = new RatisSettings(node.self, configuration.nodeTls().orElse(null), logBytes);
+        RatisSettings ratis =
+                new RatisSettings(node.self, configuration.nodeTls().orElse(null), logBytes);
         node.peers.forEach(ratis::requireSafe);
         long memoryBytes = Math.max(settings.memoryBytes() / 2, settings.memoryBytes() - REPLICATION_BYTES);
         try {
@@ -149,8 +150,9 @@ public final class Node implements AutoCloseable {
         void requireOwnDirectory() {
             Member owner = files.findState().map(NodeState::self).orElse(settings.self);
             if (!owner.equals(settings.self)) {
-                throw new JournalException("The directory " + files.data + " belongs to node " + owner + ", not "
-                        + settings.self + ". To rename or move a node, replace it with one that has an empty directory");
+                throw new JournalException(
+                        "The directory " + files.data + " belongs to node " + owner + ", not " + settings.self
+                                + ". To rename or move a node, replace it with one that has an empty directory");
             }
         }
 

@@ -24,6 +24,8 @@ import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.retry.RetryPolicies;
 import org.apache.ratis.thirdparty.com.google.common.base.Throwables;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
+import org.apache.ratis.util.function.CheckedFunction;
 import org.jspecify.annotations.Nullable;
 
 /** This node's calls on the others, outside of Raft itself. Each makes a new connection, and is tried once. */
@@ -74,13 +76,16 @@ final class Peers {
 
     static String reasonFor(Exception failure) {
         Throwable cause = Throwables.getRootCause(failure);
+        // gRPC's own words have the time in them, so that no two would be alike in the log.
+        if (cause instanceof StatusRuntimeException refusal) {
+            return refusal.getStatus().getCode().toString();
+        }
         return cause.getMessage() == null ? cause.toString() : cause.getMessage();
     }
 
     /** Empty if the node is in no cluster. */
     Optional<Account> ask(Member node) throws IOException {
-        requireRunning();
-        try (RaftClient client = connect(node, RaftGroupId.emptyGroupId())) {
+        return call(node, RaftGroupId.randomId(), client -> {
             List<RaftGroupId> groups =
                     client.getGroupManagementApi(node.id()).list().getGroupIds();
             if (groups.isEmpty()) {
@@ -93,33 +98,39 @@ final class Peers {
                     info.getRoleInfoProto().getRole() == RaftPeerRole.LEADER,
                     info.getGroup().getPeers().stream().map(Member::of).toList(),
                     info.getConf().filter(conf -> conf.getOldPeersCount() > 0).isEmpty()));
-        }
+        });
     }
 
     /** If this fails for lack of time, the leader may still go through with it. */
     void changeMembers(Account leader, List<Member> to) throws IOException {
-        try (RaftClient client = connect(leader.node, leader.group)) {
-            Consensus.require(client.admin().setConfiguration(Consensus.change(leader.members, to)));
-        }
+        Consensus.require(call(
+                leader.node, leader.group, client -> client.admin().setConfiguration(Consensus.change(leader.members, to))));
     }
 
     /** Receives a copy of a node's journal, with the state that the node proposes as the function amends it. */
     void copy(Member source, RaftGroupId group, NodeFiles files, UnaryOperator<NodeState> amend) throws IOException {
-        try (RaftClient client = connect(source, group);
-                DataInputStream in = new DataInputStream(new Download(client, source))) {
-            NodeState proposed = NodeState.decode(in.readNBytes(in.readInt()), "The copy from " + source);
-            files.receive(in, amend.apply(proposed));
-        }
+        call(source, group, client -> {
+            DataInputStream in = new DataInputStream(new Download(client, source));
+            NodeState state = amend.apply(NodeState.decode(in.readNBytes(in.readInt()), "The copy from " + source));
+            files.receive(in, state);
+            return state;
+        });
     }
 
-    private RaftClient connect(Member node, RaftGroupId group) {
-        return RaftClient.newBuilder()
+    private <T> T call(Member node, RaftGroupId group, CheckedFunction<RaftClient, T, IOException> call)
+            throws IOException {
+        requireRunning();
+        try (RaftClient client = RaftClient.newBuilder()
                 .setRaftGroup(RaftGroup.valueOf(group, node.peer()))
                 .setLeaderId(node.id())
                 .setRetryPolicy(RetryPolicies.noRetry())
                 .setProperties(new RaftProperties())
                 .setParameters(settings.parameters())
-                .build();
+                .build()) {
+            return call.apply(client);
+        } catch (StatusRuntimeException e) {
+            throw new IOException(e);
+        }
     }
 
     private void requireRunning() throws IOException {

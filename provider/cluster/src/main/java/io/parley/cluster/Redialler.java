@@ -22,9 +22,8 @@ final class Redialler implements AutoCloseable {
 
     void consider(Consensus consensus) {
         boolean hasLeader = consensus.info().getLeaderId() != null;
-        boolean due = hasLeader
-                ? !hadLeader || consensus.term() != term
-                : System.nanoTime() - calmNanos > INTERVAL_NANOS;
+        boolean due =
+                hasLeader ? !hadLeader || consensus.term() != term : System.nanoTime() - calmNanos > INTERVAL_NANOS;
         if (due && !last.isDone()) {
             return;
         }

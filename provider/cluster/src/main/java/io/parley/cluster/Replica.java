@@ -8,8 +8,8 @@ import io.parley.broker.journal.chronicle.ChronicleJournal;
 import io.parley.broker.runtime.Standby;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -173,7 +173,8 @@ final class Replica {
     }
 
     private JournalException outOfStep(long expected) {
-        return new JournalException("The journal in " + files.data + " has " + journal().records()
-                + " of the cluster's records where the Raft log expects " + expected + ". " + NodeFiles.WIPE_IT);
+        return new JournalException("The journal in " + files.data + " has "
+                + journal().records() + " of the cluster's records where the Raft log expects " + expected + ". "
+                + NodeFiles.WIPE_IT);
     }
 }

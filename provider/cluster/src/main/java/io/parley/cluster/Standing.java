@@ -49,12 +49,11 @@ record Standing(Member self, NodeFiles files, Supervisor supervisor) {
 
     Event.Elsewhere elsewhere() {
         ClusterStatus status = status();
-        String doing =
-                switch (status.role()) {
-                    case JOINING -> supervisor.joining.doing();
-                    case FOLLOWER -> "follows node " + Text.quote(String.valueOf(status.leader()));
-                    case CANDIDATE, LEADER -> "knows of no leader, which needs a majority of the nodes";
-                };
+        String doing = switch (status.role()) {
+            case JOINING -> supervisor.joining.doing();
+            case FOLLOWER -> "follows node " + Text.quote(String.valueOf(status.leader()));
+            case CANDIDATE, LEADER -> "knows of no leader, which needs a majority of the nodes";
+        };
         return new Event.Elsewhere(
                 status.role() == Role.FOLLOWER ? status.leaderUrls() : List.of(),
                 "Node " + Text.quote(self.name()) + " " + doing);

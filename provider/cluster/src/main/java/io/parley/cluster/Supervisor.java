@@ -50,7 +50,7 @@ final class Supervisor implements Applier.Events {
         copies = new Copies(files, settings.peers);
         peers = new Peers(ratis, standby::isStopping);
         joining = new Joining(settings, files, peers);
-        Trimmer trimmer = new Trimmer(files, ratis.logBytes(), this::consensus, copies::isBusy);
+        Trimmer trimmer = new Trimmer(files, ratis.logBytes(), this::consensus, copies::readers);
         replica = new Replica(files, segmentBytes, trimmer, standby);
     }
 
@@ -96,8 +96,9 @@ final class Supervisor implements Applier.Events {
     }
 
     private void seek() throws IOException {
-        Mark brought = replica.call(() ->
-                replica.journal().isEmpty() ? null : Mark.origin(replica.journal().records()));
+        Mark brought = replica.call(() -> replica.journal().isEmpty()
+                ? null
+                : Mark.origin(replica.journal().records()));
         switch (joining.seek(brought)) {
             case NOTHING_YET -> {}
             case FOUNDED -> {
@@ -136,7 +137,9 @@ final class Supervisor implements Applier.Events {
 
     private void reignIfElected(Consensus running, Broker broker) {
         Reign last = reign;
-        if ((last == null || last.isOver()) && running.info().isLeaderReady() && !broker.listeners().isEmpty()) {
+        if ((last == null || last.isOver())
+                && running.info().isLeaderReady()
+                && !broker.listeners().isEmpty()) {
             Reign next = new Reign(running.term(), running::propose);
             reign = next;
             if (next.open(settings.urlsOf(broker.listeners()))) {
@@ -152,7 +155,7 @@ final class Supervisor implements Applier.Events {
         Peers.Account leader = peers.survey(settings.peers).best();
         if (leader == null || leader.members().contains(settings.self)) {
             if (consensus().filter(running -> running.info().isAlive()).isEmpty() && !standby.isStopping()) {
-                throw new JournalException("Ratis has stopped on node " + settings.self.name());
+                throw new JournalException("Ratis has stopped on node " + settings.self.name() + ". The logger org.apache.ratis can say why");
             }
         } else {
             LOG.warn(

@@ -1,5 +1,7 @@
 package io.parley.cluster;
 
+import java.util.Map;
+import java.util.Set;
 import io.parley.broker.journal.Usage;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -20,18 +22,18 @@ final class Trimmer {
     private final NodeFiles files;
     private final long stretchBytes;
     private final Supplier<Optional<Consensus>> consensus;
-    private final BooleanSupplier copying;
+    private final Supplier<Set<Member>> readers;
     /** Where each stretch that the log still has ends. */
     private final ArrayDeque<Mark> ends = new ArrayDeque<>();
 
     private long bytes;
 
-    /** While another node is copying this one's journal, it will need all the entries since. */
-    Trimmer(NodeFiles files, long stretchBytes, Supplier<Optional<Consensus>> consensus, BooleanSupplier copying) {
+    /** The readers are copying this node's journal, or just have, and need all the entries since. */
+    Trimmer(NodeFiles files, long stretchBytes, Supplier<Optional<Consensus>> consensus, Supplier<Set<Member>> readers) {
         this.files = files;
         this.stretchBytes = stretchBytes;
         this.consensus = consensus;
-        this.copying = copying;
+        this.readers = readers;
     }
 
     void forget() {
@@ -52,18 +54,16 @@ final class Trimmer {
         ends.add(mark);
         Usage usage = journal.usage();
         boolean roomy = usage.roomBytes() > usage.reserveBytes() + 2 * stretchBytes;
-        if (roomy && copying.getAsBoolean()) {
-            return;
-        }
         long most = roomy ? 1 + Math.min(MOST_STRETCHES, usage.sealedBytes() / stretchBytes) : 1;
-        long everyoneHas = consensus
-                .get()
-                .map(Consensus::commitIndexes)
-                .filter(indexes -> !indexes.isEmpty())
-                .map(indexes -> Collections.min(indexes.values()))
-                .orElse(-1L);
+        Map<Member, Long> indexes = consensus.get().map(Consensus::commitIndexes).orElse(Map.of());
+        long everyoneHas = indexes.values().stream().reduce(Math::min).orElse(-1L);
+        long readersHave = readers.get().stream()
+                .map(reader -> indexes.getOrDefault(reader, -1L))
+                .reduce(Long.MAX_VALUE, Math::min);
         Mark cut = null;
-        while (ends.size() > most || (ends.size() > 1 && ends.element().index() < everyoneHas)) {
+        while (ends.size() > 1
+                && (ends.size() > most || ends.element().index() < everyoneHas)
+                && (!roomy || ends.element().index() < readersHave)) {
             cut = ends.remove();
         }
         if (cut != null) {

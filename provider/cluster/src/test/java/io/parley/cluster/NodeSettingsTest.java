@@ -41,7 +41,8 @@ class NodeSettingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"host:1", "parley://host", "http://host:1", "parley://h:1?user=u", "parley://h:1,i:2", "a b"})
+    @ValueSource(
+            strings = {"host:1", "parley://host", "http://host:1", "parley://h:1?user=u", "parley://h:1,i:2", "a b"})
     void onlyOneAddressCanBeAdvertisedByEachUrl(String url) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> NodeSettings.of("a", PEERS).withAdvertised(List.of(url)))

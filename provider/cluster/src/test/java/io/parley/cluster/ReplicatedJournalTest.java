@@ -142,7 +142,10 @@ class ReplicatedJournalTest {
 
         try (ReplicatedJournal reopened = open("leader")) {
             assertThat(reopened.records()).isEqualTo(16);
-            assertThat(replayed).hasSize(9).map(change -> bodyOf(change, reopened)).containsOnly(ByteBuffer.wrap(body));
+            assertThat(replayed)
+                    .hasSize(9)
+                    .map(change -> bodyOf(change, reopened))
+                    .containsOnly(ByteBuffer.wrap(body));
         }
     }
 
@@ -174,7 +177,8 @@ class ReplicatedJournalTest {
         for (int id = 1; id <= copies; id++) {
             messages.add(new StoredMessage(id, Address.queue("q" + id), null, 4, 0, 0, location, true, null));
         }
-        return new Change.Committed(new Origin(new UUID(0, 0), 1, 1), 0, new Batch(new long[0], messages, List.of(), copies));
+        return new Change.Committed(
+                new Origin(new UUID(0, 0), 1, 1), 0, new Batch(new long[0], messages, List.of(), copies));
     }
 
     private static ByteBuffer bodyOf(Change send, ReplicatedJournal journal) {

@@ -30,9 +30,9 @@ final class NodeOptions {
             description = "Where clients reach this node, if that is not where it listens. It may be repeated.")
     List<String> advertised = List.of();
 
-    /** Also quiets Ratis, which would log each attempt to reach a node that is down. */
+    /** Also quiets Ratis, which logs errors whenever a node is down or stops. The node reports what matters. */
     NodeSettings settings() {
-        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.ratis", "error");
+        System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.ratis", "off");
         GRPC.setLevel(Level.SEVERE);
         return NodeSettings.of(name, peers).withAdvertised(advertised);
     }

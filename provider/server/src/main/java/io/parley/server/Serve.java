@@ -1,11 +1,10 @@
 package io.parley.server;
 
-import io.parley.cluster.Node;
-import picocli.CommandLine.ArgGroup;
 import io.parley.broker.Broker;
 import io.parley.broker.BrokerSettings;
 import io.parley.broker.config.Listener;
 import io.parley.client.link.BrokerUrl;
+import io.parley.cluster.Node;
 import io.parley.server.console.Console;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Model.CommandSpec;

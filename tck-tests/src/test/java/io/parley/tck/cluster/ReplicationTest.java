@@ -46,8 +46,8 @@ class ReplicationTest {
     @BeforeAll
     static void subscribe() throws Exception {
         Path config = configIn(directory);
-        nodes = new LocalCluster(directory, settings -> settings.withSegmentBytes(SEGMENT_BYTES)
-                .withConfig(config));
+        nodes = new LocalCluster(
+                directory, settings -> settings.withSegmentBytes(SEGMENT_BYTES).withConfig(config));
         // The cluster begins with the data of a single broker, which is not the first by name.
         try (Broker single = Broker.open(nodes.data("b"));
                 JMSContext jms = connect("parley://127.0.0.1:" + single.listen(0))) {
@@ -76,7 +76,8 @@ class ReplicationTest {
 
         for (String name : LocalCluster.NAMES) {
             await().untilAsserted(() -> assertThat(logSegments(name)).hasSizeLessThan(40));
-            assertThat(logSegments(name)).noneMatch(file -> file.getFileName().toString().startsWith("log_0-"));
+            assertThat(logSegments(name))
+                    .noneMatch(file -> file.getFileName().toString().startsWith("log_0-"));
         }
     }
 
@@ -101,23 +102,19 @@ class ReplicationTest {
     @Test
     void anEntryThatACrashToreIsDroppedButDamageBeforeItIsRefused() throws IOException {
         String name = nodes.follower();
-        Path open;
-        byte[] whole;
-        // Until the last segment of the log has a record in its second half.
-        do {
-            nodes.startAll();
-            try (JMSContext jms = connect()) {
-                publish(jms, 5000);
-                publish(jms, 10);
-            }
-            handOverTo(name);
-            nodes.stop(name);
-            open = logSegments(name).stream()
-                    .filter(file -> file.getFileName().toString().contains("inprogress"))
-                    .findFirst()
-                    .orElseThrow();
-            whole = Files.readAllBytes(open);
-        } while (whole.length < 5000);
+        // A new term begins a new segment of the log, and the node has applied a record in it.
+        handOverTo(name);
+        try (JMSContext jms = connect()) {
+            publish(jms, 5000);
+        }
+        // Alone, it can hand over to nobody.
+        LocalCluster.NAMES.stream().filter(other -> !other.equals(name)).forEach(nodes::stop);
+        nodes.stop(name);
+        Path open = logSegments(name).stream()
+                .filter(file -> file.getFileName().toString().contains("inprogress"))
+                .findFirst()
+                .orElseThrow();
+        byte[] whole = Files.readAllBytes(open);
         byte[] damaged = whole.clone();
         damaged[30] ^= 1;
         Files.write(open, damaged);
@@ -137,8 +134,8 @@ class ReplicationTest {
         BrokerSettings settings = BrokerSettings.in(nodes.data(name));
         assertThatThrownBy(() -> Node.open(settings, NodeSettings.of(name, nodes.peers())))
                 .hasMessageContaining("in use by another node");
-        assertThatThrownBy(() -> Node.open(
-                        BrokerSettings.in(directory.resolve("twin")), NodeSettings.of(name, nodes.peers())))
+        assertThatThrownBy(() ->
+                        Node.open(BrokerSettings.in(directory.resolve("twin")), NodeSettings.of(name, nodes.peers())))
                 .hasMessageContaining("Cannot listen for the other nodes");
         nodes.stop(name);
 
@@ -177,9 +174,10 @@ class ReplicationTest {
         for (Path config : Arrays.asList(stranger, null)) {
             Path data = Files.createTempDirectory(directory, "d");
             try (Node node = Node.open(BrokerSettings.in(data).withConfig(config), NodeSettings.of("d", withD()))) {
-                await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> assertThatThrownBy(
-                                () -> node.broker().management().overview())
-                        .hasMessageContainingAll("waiting for all of its peers", "a=", "b=", "c="));
+                await().atMost(Duration.ofSeconds(30))
+                        .untilAsserted(() -> assertThatThrownBy(
+                                        () -> node.broker().management().overview())
+                                .hasMessageContainingAll("waiting for all of its peers", "a=", "b=", "c="));
             }
             assertThat(data.resolve("cluster/node")).doesNotExist();
         }

@@ -1,12 +1,10 @@
 package io.parley.broker.runtime;
 
-import java.util.ArrayDeque;
 import io.parley.broker.engine.Engine;
 import io.parley.broker.engine.Operations;
 import io.parley.broker.journal.Journal;
 import io.parley.broker.management.ManagementException;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
