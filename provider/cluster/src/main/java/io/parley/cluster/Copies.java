@@ -1,7 +1,5 @@
 package io.parley.cluster;
 
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -16,8 +14,10 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -133,7 +133,8 @@ final class Copies implements AutoCloseable {
                 transfers.remove(copy);
             }
         }
-        readers.retainAll(transfers.values().stream().map(transfer -> transfer.reader).toList());
+        readers.retainAll(
+                transfers.values().stream().map(transfer -> transfer.reader).toList());
     }
 
     @Override

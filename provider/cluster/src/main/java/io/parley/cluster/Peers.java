@@ -104,7 +104,9 @@ final class Peers {
     /** If this fails for lack of time, the leader may still go through with it. */
     void changeMembers(Account leader, List<Member> to) throws IOException {
         Consensus.require(call(
-                leader.node, leader.group, client -> client.admin().setConfiguration(Consensus.change(leader.members, to))));
+                leader.node,
+                leader.group,
+                client -> client.admin().setConfiguration(Consensus.change(leader.members, to))));
     }
 
     /** Receives a copy of a node's journal, with the state that the node proposes as the function amends it. */

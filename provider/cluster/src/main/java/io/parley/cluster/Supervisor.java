@@ -155,7 +155,8 @@ final class Supervisor implements Applier.Events {
         Peers.Account leader = peers.survey(settings.peers).best();
         if (leader == null || leader.members().contains(settings.self)) {
             if (consensus().filter(running -> running.info().isAlive()).isEmpty() && !standby.isStopping()) {
-                throw new JournalException("Ratis has stopped on node " + settings.self.name() + ". The logger org.apache.ratis can say why");
+                throw new JournalException("Ratis has stopped on node " + settings.self.name()
+                        + ". The logger org.apache.ratis can say why");
             }
         } else {
             LOG.warn(

@@ -1,12 +1,10 @@
 package io.parley.cluster;
 
-import java.util.Map;
-import java.util.Set;
 import io.parley.broker.journal.Usage;
 import java.util.ArrayDeque;
-import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -29,7 +27,11 @@ final class Trimmer {
     private long bytes;
 
     /** The readers are copying this node's journal, or just have, and need all the entries since. */
-    Trimmer(NodeFiles files, long stretchBytes, Supplier<Optional<Consensus>> consensus, Supplier<Set<Member>> readers) {
+    Trimmer(
+            NodeFiles files,
+            long stretchBytes,
+            Supplier<Optional<Consensus>> consensus,
+            Supplier<Set<Member>> readers) {
         this.files = files;
         this.stretchBytes = stretchBytes;
         this.consensus = consensus;
@@ -55,7 +57,8 @@ final class Trimmer {
         Usage usage = journal.usage();
         boolean roomy = usage.roomBytes() > usage.reserveBytes() + 2 * stretchBytes;
         long most = roomy ? 1 + Math.min(MOST_STRETCHES, usage.sealedBytes() / stretchBytes) : 1;
-        Map<Member, Long> indexes = consensus.get().map(Consensus::commitIndexes).orElse(Map.of());
+        Map<Member, Long> indexes =
+                consensus.get().map(Consensus::commitIndexes).orElse(Map.of());
         long everyoneHas = indexes.values().stream().reduce(Math::min).orElse(-1L);
         long readersHave = readers.get().stream()
                 .map(reader -> indexes.getOrDefault(reader, -1L))
