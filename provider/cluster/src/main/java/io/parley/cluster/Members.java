@@ -12,6 +12,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Members {
     private static final long SILENT_MILLIS = 2000;
     private static final long HAND_OVER_MILLIS = 3000;
+    private static final long NEWCOMER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final Consensus consensus;
     private final RatisSettings settings;
@@ -109,17 +113,28 @@ final class Members {
                 throw new ManagementException(CONFLICT, "The cluster has " + other + " already. Replace that node");
             }
         }
-        Peers.Account account;
-        try {
-            account = peers.ask(newcomer)
-                    .orElseThrow(() -> new ManagementException(
-                            CONFLICT, "Node " + newcomer + " has no copy of the data yet. Its log says when it has"));
-        } catch (IOException e) {
-            throw new ManagementException(CONFLICT, "Cannot reach node " + newcomer + ": " + Peers.reasonFor(e), e);
-        }
-        if (!account.group().equals(group)) {
+        if (!awaitCopy(newcomer, peers).group().equals(group)) {
             throw new ManagementException(CONFLICT, "Node " + newcomer + " belongs to another cluster");
         }
+    }
+
+    /** Waits for a node that has only just been started, or that is out of reach while it installs its copy. */
+    private static Peers.Account awaitCopy(Member newcomer, Peers peers) {
+        long start = System.nanoTime();
+        String obstacle;
+        do {
+            try {
+                Optional<Peers.Account> account = peers.ask(newcomer);
+                if (account.isPresent()) {
+                    return account.get();
+                }
+                obstacle = "Node " + newcomer + " has no copy of the data yet. Its log says when it has";
+            } catch (IOException e) {
+                obstacle = "Cannot reach node " + newcomer + ": " + Peers.reasonFor(e);
+            }
+            LockSupport.parkNanos(NEWCOMER_NANOS / 40);
+        } while (System.nanoTime() - start < NEWCOMER_NANOS);
+        throw new ManagementException(CONFLICT, obstacle);
     }
 
     private boolean answers(Member member) {
