@@ -42,7 +42,7 @@ import picocli.CommandLine.Option;
         showDefaultValues = true,
         sortOptions = false)
 public final class Benchmarks implements Callable<Integer> {
-    @Option(names = "--suite", split = ",", description = "Sets of rows, from main, wide and more.")
+    @Option(names = "--suite", split = ",", description = "Sets of rows, from main, wide, more and cluster.")
     List<Suite> suites = List.of(Suite.MAIN);
 
     @Option(

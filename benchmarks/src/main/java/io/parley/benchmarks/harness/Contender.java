@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.parley.benchmarks.providers.Floor;
 import io.parley.benchmarks.providers.Jvm;
+import io.parley.benchmarks.providers.Link;
 import io.parley.benchmarks.providers.Parley;
 import io.parley.benchmarks.providers.Sandbox;
 import io.parley.benchmarks.workloads.Deliveries;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One set-up of one provider: a {@link Driver} and its broker. They start when first needed, and again after a failure.
  * Between their runs they are suspended, so that their compilers, collectors and timers take nothing from another's turn.
+ * The members of a cluster would take each other for dead, so they are left to fall quiet instead.
  */
 public final class Contender implements AutoCloseable {
     /** The median and the 99th percentile, in milliseconds. */
@@ -33,6 +35,8 @@ public final class Contender implements AutoCloseable {
     private record Running(Sandbox sandbox, Process driver, BlockingQueue<String> answers) {}
 
     private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration GLANCE = Duration.ofMillis(500);
+    private static final int MOST_GLANCES = 20;
 
     private final String provider;
     private final String setUp;
@@ -123,11 +127,39 @@ public final class Contender implements AutoCloseable {
             throw new RunFailed(
                     answer == null ? "over " + limit.toSeconds() + " s" : answer.substring(Driver.FAILED.length() + 1));
         }
-        signal(current, "STOP");
+        if (canBeSuspended()) {
+            signal(current, "STOP");
+        }
         return Arrays.stream(answer.substring(Driver.DONE.length()).split(" ", -1))
                 .skip(1)
                 .mapToDouble(Double::parseDouble)
                 .toArray();
+    }
+
+    private boolean canBeSuspended() {
+        return venue.link() != Link.CLUSTER;
+    }
+
+    /** Waits until processes that are not suspended use under a tenth of a core. */
+    void endTurn() throws InterruptedException {
+        Running current = running;
+        if (current == null || canBeSuspended()) {
+            return;
+        }
+        for (int glance = 0; glance < MOST_GLANCES; glance++) {
+            Duration before = cpuTime(current);
+            Thread.sleep(GLANCE.toMillis());
+            if (cpuTime(current).minus(before).compareTo(GLANCE.dividedBy(10)) < 0) {
+                return;
+            }
+        }
+        System.err.println(this + " is still busy, which slows the next turn");
+    }
+
+    private static Duration cpuTime(Running of) {
+        return processes(of).stream()
+                .flatMap(process -> process.info().totalCpuDuration().stream())
+                .reduce(Duration.ZERO, Duration::plus);
     }
 
     private static void collectAnswers(Running from) {

@@ -8,7 +8,7 @@ import java.util.Locale;
  * One line of the table.
  *
  * @param title what the table calls it, with {@code %,d} for the size if that is part of it
- * @param goal the ratio to the best peer that Parley aims for
+ * @param goal the ratio to the best peer that Parley aims for, or 0 if the row is only reported
  * @param floorCommits how many commits of the bare server one operation amounts to, or 0 if it is nothing like them
  * @param size the operations of the only run, where preparing one takes long; or 0 for several runs, sized by time
  */

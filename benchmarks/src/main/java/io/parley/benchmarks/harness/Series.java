@@ -46,6 +46,7 @@ final class Series {
                 warmUpOn(Suite.MAIN.rows().get(0), seconds);
                 fastest = 0;
             }
+            contender.endTurn();
         } catch (RunFailed e) {
             failure = e.getMessage();
         }
@@ -68,6 +69,7 @@ final class Series {
             try {
                 run(row, settings.seconds);
                 rates.add(lastRate);
+                contender.endTurn();
             } catch (RunFailed e) {
                 failure = e.getMessage();
             }

@@ -8,6 +8,7 @@ import io.parley.benchmarks.workloads.Delayed;
 import io.parley.benchmarks.workloads.Deliveries;
 import io.parley.benchmarks.workloads.Listeners;
 import io.parley.benchmarks.workloads.Receives;
+import io.parley.benchmarks.workloads.Replicated;
 import io.parley.benchmarks.workloads.RequestReply;
 import io.parley.benchmarks.workloads.Selectors;
 import io.parley.benchmarks.workloads.Sends;
@@ -23,14 +24,16 @@ import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.TypeConversionException;
 
-/** Every row, in three sets. */
+/** Every row, in four sets. */
 public enum Suite {
     /** The headline figures. */
     MAIN,
     /** Other inputs, and other ways to the same loop. */
     WIDE,
     /** The other features. */
-    MORE;
+    MORE,
+    /** The loop on three nodes, against a primary with a replicating backup. */
+    CLUSTER;
 
     private static final int MILLION = 1_000_000;
 
@@ -51,6 +54,7 @@ public enum Suite {
             case MAIN -> headline();
             case WIDE -> wide();
             case MORE -> more();
+            case CLUSTER -> List.of(cluster(64).goal(1), cluster(8), cluster(1));
         };
     }
 
@@ -156,6 +160,13 @@ public enum Suite {
                 Row.of("topic-1", "Topic, 1 subscriber, 100 a commit", lasting, 1),
                 Row.of("topic-10", "Topic, 10 subscribers, 100 a commit", lasting, 10),
                 Row.of("connection-set-up", "Connections opened, used and closed", new ConnectionSetUp(), 1));
+    }
+
+    private static Row cluster(int sessions) {
+        String title = "Loop, " + sessions + (sessions == 1 ? " session" : " sessions") + ", replicated";
+        return Row.of("cluster-" + sessions, title, new Replicated(USUAL), sessions)
+                .at(Link.CLUSTER, 0)
+                .goal(0);
     }
 
     private static Row listener(String name, String mode, int sessionMode, boolean waits) {

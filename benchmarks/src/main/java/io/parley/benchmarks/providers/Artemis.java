@@ -13,6 +13,8 @@ import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 
 /** Apache Artemis over its own protocol. A set-up is a journal type and a journal buffer time-out in microseconds. */
 public final class Artemis implements Provider {
+    private static final String BUFFERS = "?tcpSendBufferSize=1048576&tcpReceiveBufferSize=1048576";
+
     @Override
     public String name() {
         return "artemis";
@@ -26,36 +28,57 @@ public final class Artemis implements Provider {
     }
 
     @Override
+    public boolean replicates() {
+        return true;
+    }
+
+    @Override
     public Factories start(String setUp, Link link, Sandbox sandbox) throws Exception {
         String url;
         if (link == Link.EMBEDDED) {
             url = "vm://0?cacheDestinations=true";
-            EmbeddedActiveMQ broker = serve(sandbox.data(), "vm://0", setUp);
+            EmbeddedActiveMQ broker = serve(configure(sandbox.data(), "vm://0", setUp));
             sandbox.own(broker::stop);
         } else {
             String address = "tcp://127.0.0.1:" + Sandbox.freePort();
-            String acceptor = address + "?tcpSendBufferSize=1048576&tcpReceiveBufferSize=1048576";
+            String acceptor = address + BUFFERS;
             url = address + "?cacheDestinations=true";
             if (link == Link.TLS) {
                 Path store = Keys.create(sandbox).store();
                 acceptor += "&sslEnabled=true&keyStorePath=" + store + "&keyStorePassword=" + Keys.PASSWORD;
                 url += "&sslEnabled=true&trustStorePath=" + store + "&trustStorePassword=" + Keys.PASSWORD;
             }
-            sandbox.launch(Artemis.class.getName(), sandbox.data(), acceptor, setUp);
+            if (link == Link.CLUSTER) {
+                ArtemisPair.launch(sandbox, acceptor, "tcp://127.0.0.1:" + Sandbox.freePort() + BUFFERS, setUp);
+            } else {
+                sandbox.launch(Artemis.class.getName(), sandbox.data(), acceptor, setUp);
+            }
         }
         ActiveMQConnectionFactory usual = sandbox.own(new ActiveMQConnectionFactory(url));
         return new Factories(
-                usual, usual, sandbox.own(new ActiveMQConnectionFactory(url + "&blockOnAcknowledge=true")), usual);
+                usual,
+                usual,
+                sandbox.own(new ActiveMQConnectionFactory(url + "&blockOnAcknowledge=true")),
+                usual,
+                () -> ArtemisPair.isReplicating(usual));
     }
 
     /** The broker's JVM. Takes the data directory, the acceptor's URL and the set-up. */
     public static void main(String[] arguments) throws Exception {
-        serve(arguments[0], arguments[1], arguments[2]);
-        System.out.println(Sandbox.READY + " " + arguments[1]);
+        serveForever(configure(arguments[0], arguments[1], arguments[2]));
+    }
+
+    static void serveForever(Configuration configuration) throws Exception {
+        serve(configuration);
+        System.out.println(Sandbox.READY + " " + configuration.getAcceptorConfigurations());
         Thread.currentThread().join();
     }
 
-    private static EmbeddedActiveMQ serve(String data, String acceptor, String setUp) throws Exception {
+    private static EmbeddedActiveMQ serve(Configuration configuration) throws Exception {
+        return new EmbeddedActiveMQ().setConfiguration(configuration).start();
+    }
+
+    static Configuration configure(String data, String acceptor, String setUp) throws Exception {
         String[] journal = setUp.split("/", 2);
         int bufferTimeoutNanos = Integer.parseInt(journal[1]) * 1000;
         Configuration configuration = new ConfigurationImpl()
@@ -76,6 +99,6 @@ public final class Artemis implements Provider {
                 .addAddressSetting(
                         "#", new AddressSettings().setAutoDeleteQueues(false).setAutoDeleteAddresses(false));
         configuration.setBrokerInstance(new File(data));
-        return new EmbeddedActiveMQ().setConfiguration(configuration).start();
+        return configuration;
     }
 }

@@ -7,5 +7,7 @@ public enum Link {
     /** The same, encrypted. */
     TLS,
     /** In the clients' JVM. */
-    EMBEDDED
+    EMBEDDED,
+    /** Over loopback, to a broker that replicates to others, each in a JVM of its own. */
+    CLUSTER
 }

@@ -24,6 +24,11 @@ public interface Provider {
     /** The set-ups to try, of which the best in each row counts. The first is the one for very deep backlogs. */
     List<String> setUps();
 
+    /** Whether it can be started with {@link Link#CLUSTER}. */
+    default boolean replicates() {
+        return false;
+    }
+
     /** Starts a broker that syncs every commit to the disk, and returns the ways to it. */
     Factories start(String setUp, Link link, Sandbox sandbox) throws Exception;
 

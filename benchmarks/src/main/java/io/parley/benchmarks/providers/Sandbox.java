@@ -15,6 +15,8 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -30,6 +32,7 @@ public final class Sandbox implements AutoCloseable {
     private static final String LOG = "broker.log";
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final Pattern HISTOGRAM_TOTAL = Pattern.compile("Total\\s+\\d+\\s+(\\d+)");
+    private static final Set<Integer> GIVEN_PORTS = ConcurrentHashMap.newKeySet();
 
     private final Path directory;
     private final List<String> jvmArguments;
@@ -44,10 +47,16 @@ public final class Sandbox implements AutoCloseable {
         owned.push(this::deleteDirectory);
     }
 
+    /** Never the same one twice, since a broker may not have bound the last one yet. */
     static String freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return Integer.toString(socket.getLocalPort());
+            return GIVEN_PORTS.add(socket.getLocalPort()) ? Integer.toString(socket.getLocalPort()) : freePort();
         }
+    }
+
+    /** A sandbox for another broker of the same cluster, which closes with this one. */
+    Sandbox member() throws IOException {
+        return own(new Sandbox(directory, jvmArguments, environment));
     }
 
     /** Where the broker keeps its files. */

@@ -90,8 +90,12 @@ public final class Chart {
                     result.parleyFailed() ? "Parley did not finish" : "no peer to compare");
             return;
         }
-        bar(ratio.get() >= result.goal() ? "met" : "short", LEFT, x(ratio.get()) - LEFT, middle);
-        line("goal", x(result.goal()), middle - 11, middle + 11);
+        if (result.hasGoal()) {
+            bar(ratio.get() >= result.goal() ? "met" : "short", LEFT, x(ratio.get()) - LEFT, middle);
+            line("goal", x(result.goal()), middle - 11, middle + 11);
+        } else {
+            bar("faint", LEFT, x(ratio.get()) - LEFT, middle);
+        }
         if (ratio.get() > scale) {
             text("faint", RIGHT + 3, middle + 4, "start", "»");
         }

@@ -33,6 +33,10 @@ public record Result(String title, double goal, boolean once, List<Score> scores
         return best(Parley.NAME).filter(score -> !finished(score)).isPresent();
     }
 
+    boolean hasGoal() {
+        return goal > 0;
+    }
+
     /** Parley's rate over the best peer's. */
     Optional<Double> ratio() {
         return bestPeer().flatMap(this::parleyOver);

@@ -28,8 +28,9 @@ public final class Table {
             providers.forEach(name -> cells.add(cell(result, name)));
             if (peers) {
                 cells.add(result.ratio().map(Figures::ratio).orElse(""));
-                cells.add(Figures.goal(result.goal()));
+                cells.add(result.hasGoal() ? Figures.goal(result.goal()) : "");
                 cells.add(result.ratio()
+                        .filter(ratio -> result.hasGoal())
                         .map(ratio -> ratio >= result.goal() ? "yes" : "**no**")
                         .orElse(""));
             }

@@ -47,6 +47,12 @@ class ReportTest {
     }
 
     @Test
+    void passesNoVerdictOnARowWithoutAGoal() {
+        Result reported = new Result("Reported", 0, false, contested.scores());
+        assertThat(table(reported)).contains("| 2.99x | | | 6,000 |");
+    }
+
+    @Test
     void drawsAWellFormedChart() throws Exception {
         Document chart = DocumentBuilderFactory.newDefaultInstance()
                 .newDocumentBuilder()
