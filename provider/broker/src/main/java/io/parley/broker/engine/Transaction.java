@@ -41,6 +41,8 @@ final class Transaction {
 
     @Override
     public String toString() {
-        return "the XA transaction " + id + (work.sessions.isEmpty() ? "" : " in " + work.sessions.get(0));
+        // Its id has no branch after the last colon.
+        return "the XA transaction " + id.toString().replaceFirst(":$", "")
+                + (work.sessions.isEmpty() ? "" : " in " + work.sessions.get(0));
     }
 }

@@ -87,7 +87,7 @@ final class BrokerCommands {
                     new Table<TransactionStatus>()
                             .with("Since", TransactionStatus::since)
                             .with("State", TransactionStatus::state)
-                            .with("Messages", TransactionStatus::messages)
+                            .with("Received", TransactionStatus::messages)
                             .with("Held", TransactionStatus::heldGroups)
                             .with("Holder", TransactionStatus::holder));
         }

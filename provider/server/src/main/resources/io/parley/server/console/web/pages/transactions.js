@@ -24,7 +24,7 @@ const workTable = works => table([
   ['State', work => badge(words(work.state), work.state === 'IN_DOUBT' ? 'bad' : '')],
   ['Since', work => time(work.since), 'time'],
   ['Locks', work => someGroups(work.groups, work.heldGroups)],
-  ['Messages', work => amount(work.messages), 'number'],
+  ['Received', work => amount(work.messages), 'number'],
 ], works, work => work.holder);
 
 export function transactions() {
