@@ -22,6 +22,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** The handler methods of one queue, which must agree on the type of its state and leave no doubt who gets a message. */
@@ -76,12 +77,23 @@ final class QueueHandlers {
             TransactionStatus status = manager.getTransaction(join);
             try {
                 handler.handle(turn, message);
+                flushLast(status);
             } catch (Exception | Error e) {
                 manager.rollback(status);
                 throw e;
             }
             manager.commit(status);
         };
+    }
+
+    /** A turn's next message gets a new persistence context, which must read what this one has changed. */
+    private static void flushLast(TransactionStatus status) {
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void beforeCommit(boolean readOnly) {
+                status.flush();
+            }
+        });
     }
 
     /** While it runs, a template on that factory uses the turn's session, as it would a listener's. */

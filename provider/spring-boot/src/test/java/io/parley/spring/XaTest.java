@@ -105,7 +105,7 @@ class XaTest extends WithApplication {
         }
     }
 
-    /** It puts its work off until Spring commits, as JPA does. */
+    /** It puts its work off until Spring flushes, as JPA does. */
     static class LateWriter {
         @Autowired
         JdbcTemplate sql;
@@ -118,7 +118,7 @@ class XaTest extends WithApplication {
             String attempt = text + " at attempt " + message.getIntProperty("JMSXDeliveryCount");
             TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
                 @Override
-                public void beforeCommit(boolean readOnly) {
+                public void flush() {
                     sql.update("INSERT INTO seen VALUES (?)", attempt);
                 }
             });
