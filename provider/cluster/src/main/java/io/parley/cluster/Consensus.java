@@ -1,5 +1,6 @@
 package io.parley.cluster;
 
+import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.journal.JournalException;
@@ -152,7 +153,8 @@ final class Consensus implements AutoCloseable {
                 .setMessage(Message.valueOf(Entry.encode(entry)))
                 .build();
         try {
-            return server.submitClientRequestAsync(request)
+            // The server would pass it to the division through another thread.
+            return ((RaftClientAsynchronousProtocol) division).submitClientRequestAsync(request)
                     .handle((reply, failure) -> failure == null && reply.isSuccess() && term() == entry.term());
         } catch (IOException | IllegalStateException | CompletionException closing) {
             return CompletableFuture.completedFuture(false);

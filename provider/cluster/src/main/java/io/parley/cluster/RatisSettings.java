@@ -1,5 +1,6 @@
 package io.parley.cluster;
 
+import org.apache.ratis.RaftConfigKeys;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -65,6 +66,7 @@ record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
 
     RaftProperties properties(Path storage, boolean dropsTornEntry) {
         RaftProperties properties = new RaftProperties();
+        RaftConfigKeys.Rpc.setType(properties, new QuietGrpc());
         GrpcConfigKeys.Server.setHost(properties, self.host());
         GrpcConfigKeys.Server.setPort(properties, self.port());
         RaftServerConfigKeys.setStorageDir(properties, List.of(storage.toFile()));
@@ -74,6 +76,8 @@ record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
         Log.Appender.setInstallSnapshotEnabled(properties, false);
         // Its notes of the commit index would cost a second sync for each commit.
         Log.setLogMetadataEnabled(properties, false);
+        // With this, a follower passes each entry through two more threads, and on two cores starts one of them for it.
+        Log.setAppendEntriesComposeEnabled(properties, false);
         if (dropsTornEntry) {
             Log.setCorruptionPolicy(properties, Log.CorruptionPolicy.WARN_AND_RETURN);
         }

@@ -13,7 +13,7 @@ import java.util.function.Function;
 /** One engine, from the opening of its journal to its closing. A single broker has one, and a node many in turn. */
 final class Tenure implements AutoCloseable {
     final Engine engine;
-    final Gathering gathering = new Gathering();
+    final Gathering gathering;
 
     private final Journal journal;
     private final GroupCommit commits;
@@ -30,6 +30,7 @@ final class Tenure implements AutoCloseable {
             }
         }
         this.journal = journal;
+        this.gathering = new Gathering(journal.isReplicated());
         this.commits = new GroupCommit(journal, gathering, brokerThread, onFailure);
     }
 

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 class GatheringTest {
     private static final long SYNC = 1000;
 
-    private final Gathering gathering = new Gathering();
+    private Gathering gathering = new Gathering(false);
     private long now;
 
     @Test
@@ -42,6 +42,20 @@ class GatheringTest {
             sync(1);
         }
         assertThat(waits).isBetween(1, 20);
+    }
+
+    @Test
+    void aPatientOneWaitsWhileCommitsKeepComingButNotForEver() {
+        gathering = new Gathering(true);
+        sync(100);
+        sync(1);
+        long start = now;
+        do {
+            now += SYNC / 2;
+            gathering.count();
+        } while (gathering.nanosToWait(now) > 0);
+
+        assertThat(now - start).isEqualTo(5 * SYNC);
     }
 
     private void sync(int arrivingMeanwhile) {
