@@ -1,6 +1,5 @@
 package io.parley.cluster;
 
-import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.journal.JournalException;
@@ -18,6 +17,7 @@ import java.util.stream.Collectors;
 import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.Message;
+import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
 import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.protocol.RaftGroup;
@@ -154,7 +154,8 @@ final class Consensus implements AutoCloseable {
                 .build();
         try {
             // The server would pass it to the division through another thread.
-            return ((RaftClientAsynchronousProtocol) division).submitClientRequestAsync(request)
+            return ((RaftClientAsynchronousProtocol) division)
+                    .submitClientRequestAsync(request)
                     .handle((reply, failure) -> failure == null && reply.isSuccess() && term() == entry.term());
         } catch (IOException | IllegalStateException | CompletionException closing) {
             return CompletableFuture.completedFuture(false);

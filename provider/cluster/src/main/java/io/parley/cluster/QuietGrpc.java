@@ -45,7 +45,8 @@ final class QuietGrpc implements RpcType {
             try {
                 // A signal that comes just before a wait is lost, so waits are short while there is traffic.
                 while (isRunning() && !shouldSendAppendEntries()) {
-                    long most = SHORTEST_WAIT_MILLIS + getFollower().getLastRpcSendTime().elapsedTimeMs();
+                    long most = SHORTEST_WAIT_MILLIS
+                            + getFollower().getLastRpcSendTime().elapsedTimeMs();
                     getEventAwaitForSignal().await(Math.min(most, getHeartbeatWaitTimeMs()), TimeUnit.MILLISECONDS);
                 }
             } catch (InterruptedException e) {

@@ -1,6 +1,5 @@
 package io.parley.cluster;
 
-import org.apache.ratis.RaftConfigKeys;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -8,6 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.parley.broker.config.NodeTls;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.grpc.GrpcConfigKeys;
