@@ -1,5 +1,7 @@
 package io.parley.cluster;
 
+import java.util.HashMap;
+import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.journal.JournalException;
@@ -129,13 +131,21 @@ final class Consensus implements AutoCloseable {
                                 .orElse(-1)));
     }
 
-    /** How long ago each follower answered. Only a leader knows. */
-    Map<RaftPeerId, Long> silentMillis() {
-        return info().getRoleInfoProto().getLeaderInfo().getFollowerInfoList().stream()
-                .collect(Collectors.toMap(
-                        follower -> RaftPeerId.valueOf(follower.getId().getId()),
-                        follower -> follower.getLastRpcElapsedTimeMs(),
-                        Math::min));
+    /** How long ago a follower answered, and the last entry that it has synced. */
+    record Follower(long silentMillis, long index) {}
+
+    /** Empty unless this node leads. */
+    Map<RaftPeerId, Follower> followers() {
+        List<ServerRpcProto> heard = info().getRoleInfoProto().getLeaderInfo().getFollowerInfoList();
+        long[] indexes = info().getFollowerMatchIndices();
+        Map<RaftPeerId, Follower> followers = new HashMap<>();
+        // The two are in the same order, unless the members or the leader have just changed.
+        for (int at = 0; indexes != null && indexes.length == heard.size() && at < indexes.length; at++) {
+            followers.put(
+                    RaftPeerId.valueOf(heard.get(at).getId().getId()),
+                    new Follower(heard.get(at).getLastRpcElapsedTimeMs(), indexes[at]));
+        }
+        return followers;
     }
 
     boolean has(TermIndex entry) {

@@ -28,7 +28,7 @@ final class Members {
     private final Consensus consensus;
     private final RatisSettings settings;
     private final List<Member> members;
-    private final Map<RaftPeerId, Long> silentMillis;
+    private final Map<RaftPeerId, Consensus.Follower> followers;
 
     /** Takes the cluster as it is now. */
     Members(Consensus consensus, RatisSettings settings) {
@@ -38,7 +38,7 @@ final class Members {
         this.consensus = consensus;
         this.settings = settings;
         this.members = consensus.members();
-        this.silentMillis = consensus.silentMillis();
+        this.followers = consensus.followers();
     }
 
     static ManagementException notLeader(Member self) {
@@ -138,7 +138,8 @@ final class Members {
     }
 
     private boolean answers(Member member) {
-        return member.equals(settings.self()) || silentMillis.getOrDefault(member.id(), SILENT_MILLIS) < SILENT_MILLIS;
+        Consensus.Follower follower = followers.get(member.id());
+        return follower == null ? member.equals(settings.self()) : follower.silentMillis() < SILENT_MILLIS;
     }
 
     private Member named(String name) {

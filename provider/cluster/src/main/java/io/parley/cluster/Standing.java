@@ -1,5 +1,7 @@
 package io.parley.cluster;
 
+import java.util.HashMap;
+import org.jspecify.annotations.Nullable;
 import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.management.ClusterStatus.Role;
 import io.parley.protocol.Event;
@@ -27,15 +29,14 @@ record Standing(Member self, NodeFiles files, Supervisor supervisor) {
                 .filter(elected -> elected.equals(self) ? supervisor.replica.leads() : opening.term() == term)
                 .orElse(null);
         Role role = leader == null ? Role.CANDIDATE : leader.equals(self) ? Role.LEADER : Role.FOLLOWER;
-        Map<Member, Long> indexes = consensus.commitIndexes();
-        long committed = indexes.values().stream().reduce(-1L, Math::max);
-        Map<RaftPeerId, Long> silentMillis = role == Role.LEADER ? consensus.silentMillis() : Map.of();
+        long committed = consensus.commitIndexes().values().stream().reduce(-1L, Math::max);
+        Map<RaftPeerId, Consensus.Follower> heard = new HashMap<>();
+        if (role == Role.LEADER) {
+            heard.putAll(consensus.followers());
+            heard.put(self.id(), new Consensus.Follower(0, committed));
+        }
         List<ClusterStatus.Member> members = consensus.members().stream()
-                .map(member -> new ClusterStatus.Member(
-                        member.name(),
-                        member.address(),
-                        role == Role.LEADER ? Long.valueOf(committed - indexes.getOrDefault(member, -1L)) : null,
-                        role == Role.LEADER && member.equals(self) ? Long.valueOf(0) : silentMillis.get(member.id())))
+                .map(member -> describe(member, heard.get(member.id()), committed))
                 .toList();
         return new ClusterStatus(
                 self.name(),
@@ -45,6 +46,13 @@ record Standing(Member self, NodeFiles files, Supervisor supervisor) {
                 leader == null ? List.of() : opening.urls(),
                 leader != null && committed - supervisor.replica.mark().index() <= READY_LAG,
                 members);
+    }
+
+    private static ClusterStatus.Member describe(Member member, Consensus.@Nullable Follower heard, long committed) {
+        return heard == null
+                ? new ClusterStatus.Member(member.name(), member.address(), null, null)
+                : new ClusterStatus.Member(
+                        member.name(), member.address(), Math.max(0, committed - heard.index()), heard.silentMillis());
     }
 
     Event.Elsewhere elsewhere() {

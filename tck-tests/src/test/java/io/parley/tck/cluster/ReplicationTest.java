@@ -1,5 +1,6 @@
 package io.parley.tck.cluster;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Three nodes that know each other by TLS, with segments so small that they compact and trim all the time. */
+@Tag("slow")
 class ReplicationTest {
     private static final int SEGMENT_BYTES = 256 << 10;
 
