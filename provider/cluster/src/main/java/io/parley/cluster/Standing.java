@@ -1,14 +1,14 @@
 package io.parley.cluster;
 
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
 import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.management.ClusterStatus.Role;
 import io.parley.protocol.Event;
 import io.parley.protocol.Text;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.ratis.protocol.RaftPeerId;
+import org.jspecify.annotations.Nullable;
 
 /** Says how a node stands in its cluster, to operators and to clients. It never waits. */
 record Standing(Member self, NodeFiles files, Supervisor supervisor) {
