@@ -67,10 +67,6 @@ final class LocalManagement implements Management {
     private final Rights rights;
     private final String origin;
 
-    LocalManagement(BrokerThread broker, Rights rights, String origin) {
-        this(broker, new ClusterCalls(Optional::empty), rights, origin);
-    }
-
     LocalManagement(BrokerThread broker, ClusterCalls cluster, Rights rights, String origin) {
         this.broker = broker;
         this.cluster = cluster;

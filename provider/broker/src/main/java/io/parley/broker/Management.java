@@ -197,7 +197,7 @@ public interface Management {
     boolean handOver(@Nullable String node);
 
     /**
-     * Makes a member of a node that is running, and returns once it has caught up.
+     * Makes a member of a node that is running and has copied the data, and returns once it has caught up.
      *
      * @param node as {@code name=host:port}
      */

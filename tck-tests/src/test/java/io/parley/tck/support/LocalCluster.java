@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.UnaryOperator;
+import org.awaitility.core.ConditionFactory;
 
 /** The nodes a, b and c in this JVM, on ports that they keep across restarts. */
 public final class LocalCluster implements AutoCloseable {
@@ -44,7 +45,9 @@ public final class LocalCluster implements AutoCloseable {
     public static synchronized int freePort() {
         IOException taken = null;
         for (int attempt = 0; attempt < 100; attempt++) {
-            try (ServerSocket probe = new ServerSocket(++lastPort, 1, InetAddress.getLoopbackAddress())) {
+            // The port between is for a console.
+            lastPort += 2;
+            try (ServerSocket probe = new ServerSocket(lastPort, 1, InetAddress.getLoopbackAddress())) {
                 return probe.getLocalPort();
             } catch (IOException e) {
                 taken = e;
@@ -62,6 +65,15 @@ public final class LocalCluster implements AutoCloseable {
         return clientPorts.values().stream().map(port -> "127.0.0.1:" + port).collect(joining(",", "parley://", ""));
     }
 
+    public String url(String name) {
+        return "parley://127.0.0.1:" + clientPorts.get(name);
+    }
+
+    /** Waits for as long as elections may take on a busy machine. */
+    public static ConditionFactory eventually() {
+        return await().atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(20));
+    }
+
     public Path data(String name) {
         return directory.resolve(name);
     }
@@ -75,7 +87,19 @@ public final class LocalCluster implements AutoCloseable {
 
     /** Does not wait for it. */
     public void start(String name) {
-        NodeSettings node = NodeSettings.of(name, peers).withPort(clientPorts.get(name));
+        start(name, peers);
+    }
+
+    /** Starts a node of another name, and returns it as it is listed in --peers. */
+    public String startNewcomer(String name) {
+        String peer = name + "=127.0.0.1:" + freePort();
+        clientPorts.put(name, freePort());
+        start(name, peers + "," + peer);
+        return peer;
+    }
+
+    private void start(String name, String among) {
+        NodeSettings node = NodeSettings.of(name, among).withPort(clientPorts.get(name));
         running.put(name, Node.open(tuning.apply(BrokerSettings.in(data(name))), node));
     }
 
@@ -93,11 +117,7 @@ public final class LocalCluster implements AutoCloseable {
 
     /** Waits until the running nodes are ready and name the same one of them, and returns that. */
     public String awaitLeader() {
-        return await().atMost(Duration.ofSeconds(60))
-                .pollInterval(Duration.ofMillis(20))
-                .until(this::statuses, this::agree)
-                .get(0)
-                .leader();
+        return eventually().until(this::statuses, this::agree).get(0).leader();
     }
 
     private boolean agree(List<ClusterStatus> all) {

@@ -44,5 +44,13 @@ public record ClusterStatus(
             String name,
             String address,
             @Nullable Long lag,
-            @Nullable Long silentMillis) {}
+            @Nullable Long silentMillis) {
+        /** Longer than it would take the others to elect a leader. */
+        private static final long SILENT_MILLIS = 2000;
+
+        /** Whether the leader has not heard from it for so long that it is probably down or cut off. */
+        public boolean isSilent() {
+            return silentMillis != null && silentMillis >= SILENT_MILLIS;
+        }
+    }
 }

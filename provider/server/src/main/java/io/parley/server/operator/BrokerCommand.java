@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
             "2:Wrong usage",
             "5:No broker answers",
             "6:The login was refused, or a right is missing",
-            "7:There is no such queue",
+            "7:There is no such queue or node",
             "8:There was nothing to do, or something had to be left"
         })
 @SuppressWarnings("NullAway.Init") // The terminal is set as the command is added.

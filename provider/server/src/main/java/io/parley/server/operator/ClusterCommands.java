@@ -31,7 +31,7 @@ final class ClusterCommands {
 
     private static final String NEW_NODE = "The new node, as in its own --peers.";
     private static final String START_IT =
-            "Start the new node first, with the members and itself in --peers. This waits until it has caught up.";
+            "Start the new node first, with the members and itself in --peers, and let it copy the data.";
 
     private ClusterCommands() {}
 
@@ -56,9 +56,6 @@ final class ClusterCommands {
             },
             footer = {"  parley cluster status", "  parley cluster status --json | jq -r .leader"})
     static final class Status extends ManagingCommand {
-        /** Several elections' worth. The console has the same limit. */
-        private static final long SILENT_MILLIS = 3000;
-
         @Override
         int run(Management management) {
             ClusterStatus status = statusOf(management);
@@ -85,7 +82,7 @@ final class ClusterCommands {
             if (member.name().equals(status.leader())) {
                 return "leader";
             }
-            return member.silentMillis() == null || member.silentMillis() > SILENT_MILLIS ? "silent" : "follower";
+            return member.isSilent() ? "silent" : "follower";
         }
 
         private static Optional<String> lastHeard(Member member, ClusterStatus status) {
@@ -145,7 +142,10 @@ final class ClusterCommands {
 
     @Command(
             name = "remove",
-            description = {"Removes a member.", "It need not be running. To remove the leader, hand over first."},
+            description = {
+                "Removes a member.",
+                "It need not be running, and stops if it is. To remove the leader, hand over first."
+            },
             footer = "  parley cluster remove d")
     @SuppressWarnings("NullAway.Init") // Picocli sets what is required.
     static final class Remove extends Change {

@@ -14,7 +14,7 @@ public final class Exit {
     static final int FAILED = 1;
     static final int NO_BROKER = 5;
     static final int DENIED = 6;
-    static final int NO_QUEUE = 7;
+    static final int NOT_FOUND = 7;
     static final int NOT_DONE = 8;
 
     private Exit() {}
@@ -25,7 +25,7 @@ public final class Exit {
             return switch (refusal.kind()) {
                 case INVALID -> USAGE;
                 case DENIED -> DENIED;
-                case NOT_FOUND -> NO_QUEUE;
+                case NOT_FOUND -> NOT_FOUND;
                 case CONFLICT -> FAILED;
                 case UNAVAILABLE -> NO_BROKER;
             };

@@ -3,15 +3,12 @@ import {h} from '../dom.js';
 import {count, duration, plural, words} from '../format.js';
 import {amount, badge, buttons, empty, facts, heading, name, nothing, section, table} from '../parts.js';
 
-/** Several elections' worth. The command line has the same limit. */
-const SILENT_MILLIS = 3000;
 const TONES = {LEADER: 'busy', FOLLOWER: 'good', CANDIDATE: 'warning', JOINING: 'warning'};
 
 export const leads = status => status.role === 'LEADER';
 
 /** Only the leader hears from the others. */
-export const silentMembers = status => status.members.filter(member =>
-  leads(status) && member.name !== status.node && (member.silentMillis ?? Infinity) > SILENT_MILLIS);
+export const silentMembers = status => status.members.filter(member => member.silent);
 
 const majority = status => Math.floor(status.members.length / 2) + 1;
 const roleBadge = role => badge(words(role), TONES[role]);
@@ -19,7 +16,7 @@ const roleBadge = role => badge(words(role), TONES[role]);
 function roleOf(member, status) {
   if (member.name === status.node) return roleBadge(status.role);
   if (member.name === status.leader) return roleBadge('LEADER');
-  if (silentMembers(status).includes(member)) return badge('Silent', 'bad');
+  if (member.silent) return badge('Silent', 'bad');
   return leads(status) ? roleBadge('FOLLOWER') : badge('Member');
 }
 
@@ -37,7 +34,7 @@ function memberTable(status) {
     ...leads(status) ? [
       ['Entries behind', member => isOther(member) && member.lag !== null ? amount(member.lag) : nothing(), 'number'],
       ['Last heard', member => isOther(member) ? lastHeard(member) : nothing(), 'number'],
-      ['Actions', member => isOther(member) && !silentMembers(status).includes(member) && buttons(handOver(member.name)), 'actions'],
+      ['Actions', member => isOther(member) && !member.silent && buttons(handOver(member.name)), 'actions'],
     ] : [],
   ], status.members, member => member.name);
 }
