@@ -22,6 +22,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import javax.transaction.xa.XAException;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -60,6 +61,7 @@ class LostUpdateTest extends WithTransactions {
 
     @ParameterizedTest(name = "database first: {0}")
     @ValueSource(booleans = {false, true})
+    @Tag("slow")
     void bareResourcesLoseNothing(boolean databaseFirst) throws Exception {
         onEachThread(() -> {
             try (jakarta.jms.XAConnection connection = plain.createXAConnection()) {
@@ -81,6 +83,7 @@ class LostUpdateTest extends WithTransactions {
 
     @ParameterizedTest(name = "database first: {0}")
     @ValueSource(booleans = {false, true})
+    @Tag("slow")
     void pooledJmsLosesNothing(boolean databaseFirst) throws Exception {
         JmsPoolXAConnectionFactory pool = new JmsPoolXAConnectionFactory();
         pool.setConnectionFactory(plain);
@@ -94,6 +97,7 @@ class LostUpdateTest extends WithTransactions {
 
     @ParameterizedTest
     @ValueSource(strings = {"CACHE_NONE", "CACHE_CONNECTION", "CACHE_SESSION", "CACHE_CONSUMER"})
+    @Tag("slow")
     void springLosesNothingWhenOneListenerCallInTwentyFails(String cacheLevel) throws Exception {
         Random random = new Random(7);
         AtomicInteger failures = new AtomicInteger();
