@@ -53,7 +53,8 @@ public final class Broker implements AutoCloseable {
             BrokerThread thread, BrokerSettings settings, Configuration configuration, @Nullable Cluster cluster) {
         this.thread = thread;
         this.settings = settings;
-        this.limits = configuration.limits().atMost(Limits.AFFORDABLE_BYTES);
+        // A node also holds a transaction on its way into the Raft log, and on its way out.
+        this.limits = configuration.limits().atMost(Limits.AFFORDABLE_BYTES / (cluster == null ? 1 : 2));
         this.cluster = cluster;
         this.management = management(Rights.ALL, "in the broker's process");
     }

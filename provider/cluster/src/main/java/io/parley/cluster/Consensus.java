@@ -39,6 +39,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of this node's Ratis server, in Parley's terms. Any thread may call it, even once it is closed. */
 final class Consensus implements AutoCloseable {
+    /** A follower under load is always up to a few entries behind, and this is well over that. */
+    static final long USUAL_LAG = 256;
+
     private final RaftServer server;
     private final RaftServer.Division division;
     private final RaftGroupId group;
@@ -146,10 +149,6 @@ final class Consensus implements AutoCloseable {
                     new Follower(heard.get(at).getLastRpcElapsedTimeMs(), indexes[at]));
         }
         return followers;
-    }
-
-    boolean has(TermIndex entry) {
-        return division.getRaftLog().contains(entry);
     }
 
     /** Completes with true once a majority has synced the entry, in its own term. False leaves its fate open. */

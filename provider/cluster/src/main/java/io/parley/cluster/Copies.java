@@ -33,8 +33,10 @@ import org.slf4j.LoggerFactory;
  */
 final class Copies implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Copies.class);
-    /** Time enough to ask for the next piece, or to install the copy and ask for the entries after it. */
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(20);
+    /** How long a copy waits to be asked for its next piece. */
+    private static final long TRANSFER_NANOS = TimeUnit.SECONDS.toNanos(20);
+    /** How long a reader then has to install the copy, be added, and catch up. */
+    private static final long READER_NANOS = TimeUnit.MINUTES.toNanos(10);
 
     /** Asks for the next piece of a copy. An offset of 0 begins one, and an empty answer ends it. */
     record Request(Member reader, UUID copy, long offset) {
@@ -53,18 +55,18 @@ final class Copies implements AutoCloseable {
     }
 
     private static final class Transfer {
-        final Member reader;
+        final long index;
         final Snapshot snapshot;
         final InputStream stream;
         long offset;
-        long readNanos = System.nanoTime();
+        volatile long readNanos = System.nanoTime();
 
         Transfer(Snapshot snapshot, NodeState state) {
             byte[] encoded = state.encode();
             ByteBuffer head = ByteBuffer.allocate(Integer.BYTES + encoded.length)
                     .putInt(encoded.length)
                     .put(encoded);
-            this.reader = state.self();
+            this.index = state.mark().index();
             this.snapshot = snapshot;
             this.stream = new SequenceInputStream(new ByteArrayInputStream(head.array()), snapshot.stream());
         }
@@ -75,19 +77,27 @@ final class Copies implements AutoCloseable {
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("parley-copies", true));
     private final Map<UUID, Transfer> transfers = new HashMap<>();
-    private final Set<Member> readers = ConcurrentHashMap.newKeySet();
+    private final Map<Member, Transfer> readers = new ConcurrentHashMap<>();
 
     /** A new node that is among the invited makes itself a member. */
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until the thread is shut down.
     Copies(NodeFiles files, List<Member> invited) {
         this.files = files;
         this.invited = invited;
-        thread.scheduleWithFixedDelay(() -> dropIdle(PATIENCE_NANOS), 1, 1, TimeUnit.SECONDS);
+        thread.scheduleWithFixedDelay(() -> dropIdle(TRANSFER_NANOS), 1, 1, TimeUnit.SECONDS);
     }
 
-    /** Who is reading a copy, or just has. */
+    /** Who is reading a copy, or has yet to catch up from one. */
     Set<Member> readers() {
-        return readers;
+        return readers.keySet();
+    }
+
+    /** Takes how far each member has committed. */
+    void forgetReadersWhoAreDone(Map<Member, Long> indexes) {
+        long wanted = indexes.values().stream().reduce(0L, Math::max) - Consensus.USUAL_LAG;
+        readers.entrySet()
+                .removeIf(reader -> System.nanoTime() - reader.getValue().readNanos > READER_NANOS
+                        || indexes.getOrDefault(reader.getKey(), -1L) > Math.max(reader.getValue().index, wanted));
     }
 
     CompletableFuture<ByteString> answer(ByteString request, Replica replica) {
@@ -103,17 +113,18 @@ final class Copies implements AutoCloseable {
     }
 
     private ByteString read(Request request, Replica replica) throws IOException {
-        readers.add(request.reader);
         if (request.offset == 0 && !transfers.containsKey(request.copy)) {
             LOG.info("Sending a copy of the data to node {}", request.reader);
             NodeState.Stage stage =
                     invited.contains(request.reader) ? NodeState.Stage.INVITED : NodeState.Stage.WAITING;
             UUID cluster = files.state().cluster();
-            transfers.put(
-                    request.copy,
-                    replica.call(() -> new Transfer(
-                            replica.journal().snapshot(),
-                            new NodeState(request.reader, cluster, stage, replica.mark()))));
+            transfers.put(request.copy, replica.call(() -> {
+                ReplicatedJournal journal = replica.journal();
+                NodeState state = new NodeState(request.reader, cluster, stage, replica.mark(), journal.records());
+                Transfer begun = new Transfer(journal.snapshot(), state);
+                readers.put(request.reader, begun);
+                return begun;
+            }));
         }
         Transfer transfer = transfers.get(request.copy);
         if (transfer == null || transfer.offset != request.offset) {
@@ -133,8 +144,6 @@ final class Copies implements AutoCloseable {
                 transfers.remove(copy);
             }
         }
-        readers.retainAll(
-                transfers.values().stream().map(transfer -> transfer.reader).toList());
     }
 
     @Override

@@ -50,10 +50,10 @@ final class Joining {
         Peers.Account found = survey.best();
         if (found == null && !survey.unreached().isEmpty()) {
             say("is waiting for all of its peers, of which only one may bring data, before it begins a cluster: "
-                    + survey.unreached());
+                    + survey.describeUnreached());
         } else if (found == null && (brought != null || settings.peers.get(0).equals(settings.self))) {
             Mark origin = brought == null ? Mark.origin(0) : brought;
-            files.save(new NodeState(settings.self, UUID.randomUUID(), NodeState.Stage.FOUNDING, origin));
+            files.save(new NodeState(settings.self, UUID.randomUUID(), NodeState.Stage.FOUNDING, origin, 0));
             say("has begun a cluster");
             return Outcome.FOUNDED;
         } else if (found == null) {
@@ -96,14 +96,18 @@ final class Joining {
 
     /** Takes a node that has its copy towards being a member. */
     void enrol(Consensus consensus) {
+        if (consensus.info().isLeader()) {
+            // Only a member gets votes.
+            becomeMember();
+            return;
+        }
         Peers.Account leader = peers.survey(settings.peers).best();
         if (leader == null || !leader.leads()) {
             say("has its copy of the data, and is waiting for a leader");
         } else if (leader.members().contains(settings.self)) {
             // Its own log also has the lists from before it left, but is past those by the time that it is added.
             if (leader.settled() && consensus.members().contains(settings.self) && !consensus.isChangingMembers()) {
-                files.update(state -> state.at(NodeState.Stage.MEMBER));
-                say("is a member");
+                becomeMember();
             }
         } else if (files.state().stage() == NodeState.Stage.WAITING) {
             say("has its copy of the data, and is waiting for: parley cluster add " + settings.self);
@@ -117,6 +121,11 @@ final class Joining {
                 LOG.debug("Not added yet", e);
             }
         }
+    }
+
+    private void becomeMember() {
+        files.update(state -> state.at(NodeState.Stage.MEMBER));
+        say("is a member");
     }
 
     /** Logs it, unless that is what the node was doing already. */

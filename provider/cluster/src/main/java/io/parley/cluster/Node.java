@@ -106,20 +106,10 @@ public final class Node implements AutoCloseable {
                 }
             }
             broker.awaitStop();
-            resign();
         } catch (IOException e) {
             LOG.warn("The node did not stop cleanly", e);
         } finally {
             stopped.complete(true);
-        }
-    }
-
-    /** Spares the others the wait for an election. */
-    private void resign() {
-        try {
-            parts.handOver(null);
-        } catch (ManagementException notLeaderOrAlone) {
-            LOG.debug("No hand-over", notLeaderOrAlone);
         }
     }
 

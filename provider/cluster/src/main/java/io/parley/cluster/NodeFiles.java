@@ -113,11 +113,19 @@ final class NodeFiles implements AutoCloseable {
         }
     }
 
-    /** Replaces the journal and the Raft log with a copy, if one has been received. Both must then be closed. */
+    /** For a node that goes on without the copy, and whose next start must not install it. */
+    void discardCopy() throws IOException {
+        if (Files.exists(received)) {
+            rename(received, incoming);
+            FileUtils.deleteFully(incoming);
+        }
+    }
+
+    /** Replaces the journal with a copy, if one has been received. It and Ratis must then be closed. */
     synchronized void install() throws IOException {
         if (Files.exists(received)) {
             JournalFiles.erase(data);
-            log.deleteEntries();
+            log.fitTo(read(received.resolve(nodeFile.getFileName())).mark());
             rename(received, installing);
         }
         if (Files.exists(installing)) {
@@ -130,8 +138,12 @@ final class NodeFiles implements AutoCloseable {
             JournalFiles.sync(folder);
         }
         if (Files.exists(nodeFile)) {
-            state = NodeState.decode(Files.readAllBytes(nodeFile), nodeFile);
+            state = read(nodeFile);
         }
+    }
+
+    private static NodeState read(Path file) throws IOException {
+        return NodeState.decode(Files.readAllBytes(file), file);
     }
 
     private void rename(Path from, Path to) throws IOException {

@@ -14,8 +14,9 @@ import org.apache.ratis.protocol.RaftGroupId;
  *
  * @param cluster chosen at random by the founder, so that two clusters never mix
  * @param mark the node's journal has all before it on disk, so the Raft log need not
+ * @param copiedRecords how many the journal had when it was copied, which may be more than the mark or the log has
  */
-record NodeState(Member self, UUID cluster, Stage stage, Mark mark) {
+record NodeState(Member self, UUID cluster, Stage stage, Mark mark, long copiedRecords) {
     private static final int VERSION = 1;
 
     /** Stored by their order. */
@@ -39,11 +40,15 @@ record NodeState(Member self, UUID cluster, Stage stage, Mark mark) {
     }
 
     NodeState at(Stage next) {
-        return new NodeState(self, cluster, next, mark);
+        return new NodeState(self, cluster, next, mark, copiedRecords);
     }
 
     NodeState at(Mark next) {
-        return new NodeState(self, cluster, stage, next);
+        return new NodeState(self, cluster, stage, next, copiedRecords);
+    }
+
+    NodeState withJournalOf(NodeState copy) {
+        return new NodeState(self, cluster, stage, copy.mark, copy.copiedRecords);
     }
 
     byte[] encode() {
@@ -52,6 +57,7 @@ record NodeState(Member self, UUID cluster, Stage stage, Mark mark) {
         Wire.writeId(out, cluster);
         Wire.writeEnum(out, stage);
         mark.write(out);
+        out.writeLong(copiedRecords);
         return ByteBufUtil.getBytes(out.writeInt(checksumOf(out, out.readableBytes())));
     }
 
@@ -66,7 +72,7 @@ record NodeState(Member self, UUID cluster, Stage stage, Mark mark) {
             throw new JournalException(source + " was written by a newer version of Parley");
         }
         return new NodeState(
-                Member.parse(Wire.readString(in)), Wire.readId(in), Wire.readEnum(in, Stage.values()), Mark.read(in));
+                Member.parse(Wire.readString(in)), Wire.readId(in), Wire.readEnum(in, Stage.values()), Mark.read(in), in.readLong());
     }
 
     private static int checksumOf(ByteBuf bytes, int length) {

@@ -1,5 +1,7 @@
 package io.parley.cluster;
 
+import java.util.stream.Collectors;
+import java.net.ConnectException;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -43,7 +45,13 @@ final class Peers {
      * @param best the leader's account if there is one, or else that of any node that is in a cluster
      * @param unreached why each of those that did not answer did not
      */
-    record Survey(@Nullable Account best, Map<Member, String> unreached) {}
+    record Survey(@Nullable Account best, Map<Member, String> unreached) {
+        String describeUnreached() {
+            return unreached.entrySet().stream()
+                    .map(node -> node.getKey() + " (" + node.getValue() + ")")
+                    .collect(Collectors.joining(", "));
+        }
+    }
 
     private final RatisSettings settings;
     private final BooleanSupplier stopping;
@@ -80,6 +88,9 @@ final class Peers {
         if (cause instanceof StatusRuntimeException refusal) {
             return refusal.getStatus().getCode().toString();
         }
+        if (cause instanceof ConnectException) {
+            return "connection refused";
+        }
         return cause.getMessage() == null ? cause.toString() : cause.getMessage();
     }
 
@@ -111,12 +122,17 @@ final class Peers {
 
     /** Receives a copy of a node's journal, with the state that the node proposes as the function amends it. */
     void copy(Member source, RaftGroupId group, NodeFiles files, UnaryOperator<NodeState> amend) throws IOException {
+        try {
         call(source, group, client -> {
             DataInputStream in = new DataInputStream(new Download(client, source));
             NodeState state = amend.apply(NodeState.decode(in.readNBytes(in.readInt()), "The copy from " + source));
             files.receive(in, state);
             return state;
         });
+        } catch (IOException e) {
+            files.discardCopy();
+            throw e;
+        }
     }
 
     private <T> T call(Member node, RaftGroupId group, CheckedFunction<RaftClient, T, IOException> call)

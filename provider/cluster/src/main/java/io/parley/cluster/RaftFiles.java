@@ -1,5 +1,7 @@
 package io.parley.cluster;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.ratis.server.protocol.TermIndex;
 import io.parley.broker.journal.JournalException;
 import io.parley.broker.journal.chronicle.JournalFiles;
 import java.io.IOException;
@@ -30,11 +32,11 @@ record RaftFiles(Path directory) {
         if (state.stage() == NodeState.Stage.MEMBER && !Files.exists(current.resolve("raft-meta"))) {
             throw new JournalException("The Raft log in " + directory + " is missing. " + NodeFiles.WIPE_IT);
         }
-        AtomicLong covered = new AtomicLong(state.mark().records());
+        AtomicLong covered = new AtomicLong(Math.max(state.mark().records(), state.copiedRecords()));
         boolean torn = false;
         for (LogSegmentPath segment : segments()) {
             try {
-                read(segment, entry -> covered.accumulateAndGet(recordsUpTo(entry), Math::max));
+                read(segment, CorruptionPolicy.EXCEPTION, entry -> covered.accumulateAndGet(recordsUpTo(entry), Math::max));
             } catch (IOException | IllegalStateException | IndexOutOfBoundsException e) {
                 if (!String.valueOf(segment.getPath().getFileName()).startsWith("log_inprogress_")) {
                     throw damaged(segment.getPath(), e.toString());
@@ -48,12 +50,12 @@ record RaftFiles(Path directory) {
         return torn;
     }
 
-    private static void read(LogSegmentPath segment, Consumer<LogEntryProto> reader) throws IOException {
+    private static void read(LogSegmentPath segment, CorruptionPolicy policy, Consumer<LogEntryProto> reader) throws IOException {
         LogSegment.readSegmentFile(
                 segment.getPath().toFile(),
                 segment.getStartEnd(),
                 RatisSettings.LARGEST_ENTRY,
-                CorruptionPolicy.EXCEPTION,
+                policy,
                 null,
                 reader);
     }
@@ -70,8 +72,25 @@ record RaftFiles(Path directory) {
         return new JournalException("The Raft log " + place + " is damaged: " + reason + ". " + NodeFiles.WIPE_IT);
     }
 
-    /** Keeps the term, the vote and the list of members. */
-    void deleteEntries() throws IOException {
+    /**
+     * Makes the log fit a copy of the journal. One that has the copy's mark stays, since the leader may count on its
+     * later entries. Any other is too old or in conflict, and only the term, the vote and the members stay.
+     */
+    void fitTo(Mark mark) throws IOException {
+        AtomicBoolean found = new AtomicBoolean();
+        for (LogSegmentPath segment : segments()) {
+            read(segment, CorruptionPolicy.WARN_AND_RETURN, entry -> {
+                if (TermIndex.valueOf(entry).equals(mark.termIndex())) {
+                    found.set(true);
+                }
+            });
+        }
+        if (!found.get()) {
+            deleteEntries();
+        }
+    }
+
+    private void deleteEntries() throws IOException {
         for (LogSegmentPath segment : segments()) {
             Files.delete(segment.getPath());
             JournalFiles.sync(Objects.requireNonNull(segment.getPath().getParent()));

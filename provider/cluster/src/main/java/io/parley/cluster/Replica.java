@@ -96,7 +96,11 @@ final class Replica {
     /** Replaces all that this node has with the copy that it has received. Ratis must be closed. */
     Mark install() {
         installing = true;
-        standby.rebuild();
+        try {
+            standby.rebuild();
+        } catch (RuntimeException e) {
+            standby.fail(e);
+        }
         return mark;
     }
 
@@ -138,7 +142,7 @@ final class Replica {
             throw outOfStep(shipment.before());
         }
         if (journal().reign() != null) {
-            journal().store(shipment);
+            journal().storeUpTo(shipment.position());
         } else if (known < shipment.after()) {
             shipment.unpack(known, journal(), standby::follow);
         }

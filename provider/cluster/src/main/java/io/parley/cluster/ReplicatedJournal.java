@@ -33,24 +33,29 @@ final class ReplicatedJournal implements Journal {
     /** A larger heap of dirty pages would hold up the Raft log's syncs when it was written. */
     private static final long UNSYNCED_BYTES = 8 << 20;
 
+    /** A shipment is on the heap, so it takes no further record once it has this much. */
+    private static final long SHIPMENT_BYTES = 4 << 20;
+
     private static final byte NUMBERED = encode(new Change.Numbered(0)).get();
 
     /** A write to the local journal that is waiting for a majority. */
     private record Held(long position, Runnable write) {}
+
+    private record Unshipped(long position, byte[] record) {}
 
     private final ChronicleJournal local;
     private final Consumer<Throwable> onFailure;
     private final ExecutorService background =
             Executors.newSingleThreadExecutor(new DefaultThreadFactory("parley-local-sync", true));
     private final ArrayDeque<Held> held = new ArrayDeque<>();
-    private final ByteString.Output unflushed = ByteString.newOutput(64 << 10);
+    private final ArrayDeque<Unshipped> unshipped = new ArrayDeque<>();
+    private final ByteString.Output packed = ByteString.newOutput(64 << 10);
     /** The segments that a held checkpoint will delete. */
     private final Set<Integer> dropped = new HashSet<>();
 
     private Set<Integer> sealedAtCheckpoint = Set.of();
     private boolean hasCheckpoint;
     private long storedRecords;
-    private long unflushedRecords;
     private long unsyncedBytes;
     /** Counts appends and fences, and is no place in a file. */
     private long position;
@@ -88,9 +93,9 @@ final class ReplicatedJournal implements Journal {
         flushed = Shipment.empty(storedRecords, flushed.position());
     }
 
-    /** Stores what was held for a shipment of this journal's own, which has been committed. */
-    void store(Shipment committed) {
-        while (!held.isEmpty() && held.element().position <= committed.position()) {
+    /** Stores what was held for this journal's own shipments, which have been committed as far as this position. */
+    void storeUpTo(long committed) {
+        while (!held.isEmpty() && held.element().position <= committed) {
             held.remove().write.run();
         }
     }
@@ -128,15 +133,14 @@ final class ReplicatedJournal implements Journal {
     @Override
     public void appendRecord(ByteBuffer record) {
         byte[] copy = copyOf(record);
-        if (reign != null) {
-            Shipment.pack(copy, local, unflushed);
-            unflushedRecords++;
-        }
         append(() -> {
             local.appendRecord(ByteBuffer.wrap(copy));
             unsyncedBytes += copy.length;
             storedRecords++;
         });
+        if (reign != null) {
+            unshipped.add(new Unshipped(position, copy));
+        }
     }
 
     private void append(Runnable write) {
@@ -223,15 +227,23 @@ final class ReplicatedJournal implements Journal {
             afterLocalSync(() -> {});
         }
         local.flush();
-        synchronized (this) {
-            ByteString bytes = flushed.bytes().concat(unflushed.toByteString());
-            flushed = new Shipment(flushed.before(), flushed.after() + unflushedRecords, position, bytes);
-        }
-        unflushed.reset();
-        unflushedRecords = 0;
+        fillShipment();
     }
 
-    /** Once the reign is over it reaches no further, and the engine is soon thrown away. */
+    private synchronized void fillShipment() {
+        long after = flushed.after();
+        for (; !unshipped.isEmpty() && flushed.bytes().size() + packed.size() < SHIPMENT_BYTES; after++) {
+            Shipment.pack(unshipped.remove().record, local, packed);
+        }
+        long reached = unshipped.isEmpty() ? position : unshipped.element().position - 1;
+        flushed = new Shipment(flushed.before(), after, reached, flushed.bytes().concat(packed.toByteString()));
+        packed.reset();
+    }
+
+    /**
+     * Reaches only as far as one shipment goes. Once the reign is over it reaches no further, and the engine is soon
+     * thrown away.
+     */
     @Override
     public long sync() {
         Shipment shipment;
@@ -250,11 +262,18 @@ final class ReplicatedJournal implements Journal {
         return durable;
     }
 
-    /** Drops what is held. Whatever of it the cluster commits comes back through the log. */
+    /**
+     * Stores what has been acknowledged, so that a backup has it, and drops the rest. Whatever of that the cluster
+     * commits comes back through the log.
+     */
     @Override
     public void close() {
         try (local) {
-            CompletableFuture.runAsync(background::shutdown, background).join();
+            try {
+                storeUpTo(durable);
+            } finally {
+                CompletableFuture.runAsync(background::shutdown, background).join();
+            }
         }
     }
 

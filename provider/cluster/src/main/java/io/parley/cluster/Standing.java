@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Says how a node stands in its cluster, to operators and to clients. It never waits. */
 record Standing(Member self, NodeFiles files, Supervisor supervisor) {
-    /** A follower under load is always a few entries behind. */
-    private static final long READY_LAG = 256;
-
     ClusterStatus status() {
         Consensus consensus = supervisor.consensus().orElse(null);
         if (consensus == null || supervisor.isCopying() || files.state().stage() != NodeState.Stage.MEMBER) {
@@ -44,7 +41,7 @@ record Standing(Member self, NodeFiles files, Supervisor supervisor) {
                 term,
                 leader == null ? null : leader.name(),
                 leader == null ? List.of() : opening.urls(),
-                leader != null && committed - supervisor.replica.mark().index() <= READY_LAG,
+                leader != null && committed - supervisor.replica.mark().index() <= Consensus.USUAL_LAG,
                 members);
     }
 

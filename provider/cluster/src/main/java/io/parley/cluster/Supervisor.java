@@ -1,5 +1,6 @@
 package io.parley.cluster;
 
+import io.parley.broker.management.ManagementException;
 import io.parley.broker.Broker;
 import io.parley.broker.journal.JournalException;
 import io.parley.broker.runtime.Standby;
@@ -22,6 +23,9 @@ final class Supervisor implements Applier.Events {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
+    /** Enough to outlast an election, or the last step of a removal. */
+    private static final int MOST_ASKS = 25;
+
     final Replica replica;
     final Joining joining;
     final Peers peers;
@@ -35,6 +39,8 @@ final class Supervisor implements Applier.Events {
 
     /** Answers for a node that is in no cluster yet. */
     private @Nullable Closeable emptyServer;
+
+    private int askedWhy;
 
     private volatile @Nullable Thread thread;
     private volatile @Nullable Consensus consensus;
@@ -130,6 +136,7 @@ final class Supervisor implements Applier.Events {
                 wake();
             }
         } else {
+            copies.forgetReadersWhoAreDone(running.commitIndexes());
             redialler.consider(running);
             reignIfElected(running, broker);
         }
@@ -137,9 +144,12 @@ final class Supervisor implements Applier.Events {
 
     private void reignIfElected(Consensus running, Broker broker) {
         Reign last = reign;
-        if ((last == null || last.isOver())
-                && running.info().isLeaderReady()
-                && !broker.listeners().isEmpty()) {
+        if ((last != null && !last.isOver()) || !running.info().isLeaderReady()) {
+            return;
+        }
+        if (broker.listeners().isEmpty()) {
+            resign();
+        } else {
             Reign next = new Reign(running.term(), running::propose);
             reign = next;
             if (next.open(settings.urlsOf(broker.listeners()))) {
@@ -153,8 +163,8 @@ final class Supervisor implements Applier.Events {
     /** Ratis closes itself when it hears that it has been removed, and when it fails. Only the leader knows which. */
     private void leave(Broker broker) {
         Peers.Account leader = peers.survey(settings.peers).best();
-        if (leader == null || leader.members().contains(settings.self)) {
-            if (consensus().filter(running -> running.info().isAlive()).isEmpty() && !standby.isStopping()) {
+        if (leader == null || !leader.leads() || leader.members().contains(settings.self)) {
+            if (consensus().filter(running -> running.info().isAlive()).isEmpty() && ++askedWhy > MOST_ASKS) {
                 throw new JournalException("Ratis has stopped on node " + settings.self.name()
                         + ". The logger org.apache.ratis can say why");
             }
@@ -175,7 +185,7 @@ final class Supervisor implements Applier.Events {
             }
             joining.say("lacks more than the log has, and is copying the data from node " + source.name());
             NodeState own = files.state();
-            peers.copy(source, own.group(), files, proposed -> own.at(proposed.mark()));
+            peers.copy(source, own.group(), files, own::withJournalOf);
         } catch (IOException e) {
             joining.say("could not copy the data, and will try again: " + Peers.reasonFor(e));
             wantedCopy = null;
@@ -211,8 +221,18 @@ final class Supervisor implements Applier.Events {
         }
     }
 
+    /** Lets another node lead, if this one does, without the wait for an election. */
+    private void resign() {
+        try {
+            consensus().ifPresent(running -> new Members(running, ratis).handOver(null));
+        } catch (ManagementException notLeaderOrAlone) {
+            LOG.debug("No hand-over", notLeaderOrAlone);
+        }
+    }
+
     /** Called once the broker has stopped. */
     void close() throws IOException {
+        resign();
         try (copies;
                 redialler) {
             stopServer();
@@ -235,11 +255,7 @@ final class Supervisor implements Applier.Events {
     /** Ratis also asks this of every node that is being added. */
     @Override
     public CompletableFuture<@Nullable TermIndex> onTrimmedTo(TermIndex first) {
-        Consensus running = consensus;
-        if (running == null) {
-            return CompletableFuture.failedFuture(new IOException("The node is starting"));
-        }
-        if (files.state().mark().index() + 1 >= first.getIndex() || running.has(first)) {
+        if (files.state().mark().index() + 1 >= first.getIndex()) {
             return CompletableFuture.completedFuture(null);
         }
         CompletableFuture<@Nullable TermIndex> copy = new CompletableFuture<>();

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class NodeFilesTest {
     private static final NodeState OLD =
-            new NodeState(Member.parse("a=h:1"), new UUID(1, 2), NodeState.Stage.MEMBER, Mark.origin(1));
+            new NodeState(Member.parse("a=h:1"), new UUID(1, 2), NodeState.Stage.MEMBER, Mark.origin(1), 0);
     private static final NodeState NEW = OLD.at(new Mark(3, 40, 2, new Entry.Opening(3, List.of("parley://h:2"))));
 
     @TempDir

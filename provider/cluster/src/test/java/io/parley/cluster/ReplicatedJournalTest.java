@@ -123,6 +123,24 @@ class ReplicatedJournalTest {
     }
 
     @Test
+    void aBurstGoesInSeveralShipmentsAndWhatWasAcknowledgedIsStoredAtTheClose() {
+        long acknowledged;
+        try (ReplicatedJournal leader = open("leader")) {
+            leader.lead(reign);
+            for (int count = 0; count < 10; count++) {
+                append(leader, sendOf(leader.appendPayload(new byte[1 << 20]), 1));
+                leader.flush();
+            }
+            assertThat(leader.sync()).isLessThan(leader.end());
+            acknowledged = committed.get(0).after();
+        }
+
+        try (ReplicatedJournal reopened = open("leader")) {
+            assertThat(reopened.records()).isEqualTo(acknowledged).isBetween(1L, 9L);
+        }
+    }
+
+    @Test
     void aHeldCheckpointKeepsThePayloadsThatCameAfterItAndTheCountOfRecords() {
         byte[] body = new byte[SEGMENT_BYTES / 3];
         try (ReplicatedJournal leader = open("leader")) {
@@ -158,10 +176,12 @@ class ReplicatedJournalTest {
     }
 
     private long commit(ReplicatedJournal leader) {
-        leader.flush();
-        long durable = leader.sync();
-        assertThat(durable).isGreaterThanOrEqualTo(leader.end());
-        leader.store(committed.get(committed.size() - 1));
+        long durable;
+        do {
+            leader.flush();
+            durable = leader.sync();
+        } while (durable < leader.end());
+        leader.storeUpTo(committed.get(committed.size() - 1).position());
         return durable;
     }
 

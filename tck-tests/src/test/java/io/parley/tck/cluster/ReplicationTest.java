@@ -102,6 +102,29 @@ class ReplicationTest {
     }
 
     @Test
+    void aLeaderThatHasJustStartedCanGiveACopyToTheOnlyOtherNode() {
+        String behind = nodes.follower();
+        nodes.stop(behind);
+        List<Path> before = logSegments(behind);
+        for (int round = 0; round < 2; round++) {
+            work(60);
+            drain();
+        }
+        work(3);
+        String leader = nodes.awaitLeader();
+        nodes.stop(nodes.follower());
+        nodes.stop(leader);
+
+        // It can commit nothing until the other has the copy, so its journal is ahead of what it knows of the log.
+        nodes.start(leader);
+        nodes.start(behind);
+        handOverTo(behind);
+
+        assertThat(logSegments(behind)).doesNotContainAnyElementsOf(before);
+        drain();
+    }
+
+    @Test
     void anEntryThatACrashToreIsDroppedButDamageBeforeItIsRefused() throws IOException {
         String name = nodes.follower();
         // A new term begins a new segment of the log, and the node has applied a record in it.

@@ -40,7 +40,8 @@ public interface Journal extends AutoCloseable {
      * Waits until all that was flushed before the call is on disk. One call runs at a time, on a thread that nobody
      * interrupts.
      *
-     * @return the durable position: at least what {@link #end} was at that flush
+     * @return the durable position: at least what {@link #end} was at that flush, unless the journal
+     *     {@linkplain #isReplicated is replicated}
      */
     long sync();
 
