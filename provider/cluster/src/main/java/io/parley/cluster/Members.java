@@ -5,6 +5,7 @@ import static io.parley.broker.management.ManagementException.Kind.INVALID;
 import static io.parley.broker.management.ManagementException.Kind.NOT_FOUND;
 import static io.parley.broker.management.ManagementException.Kind.UNAVAILABLE;
 
+import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.management.ManagementException;
 import io.parley.protocol.Text;
 import java.io.IOException;
@@ -21,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A leader's changes to its cluster, each of which is refused if it would plainly leave the cluster unable to serve. */
 final class Members {
-    private static final long SILENT_MILLIS = 2000;
     private static final long HAND_OVER_MILLIS = 3000;
     private static final long NEWCOMER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
@@ -139,7 +139,7 @@ final class Members {
 
     private boolean answers(Member member) {
         Consensus.Follower follower = followers.get(member.id());
-        return follower == null ? member.equals(settings.self()) : follower.silentMillis() < SILENT_MILLIS;
+        return follower == null ? member.equals(settings.self()) : follower.silentMillis() < ClusterStatus.Member.SILENT_MILLIS;
     }
 
     private Member named(String name) {

@@ -9,7 +9,6 @@ import io.parley.broker.config.Configuration;
 import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.JournalException;
 import io.parley.broker.management.ClusterStatus;
-import io.parley.broker.management.ManagementException;
 import io.parley.broker.runtime.Replication;
 import io.parley.broker.runtime.Standby;
 import io.parley.protocol.Event;

@@ -72,7 +72,11 @@ record NodeState(Member self, UUID cluster, Stage stage, Mark mark, long copiedR
             throw new JournalException(source + " was written by a newer version of Parley");
         }
         return new NodeState(
-                Member.parse(Wire.readString(in)), Wire.readId(in), Wire.readEnum(in, Stage.values()), Mark.read(in), in.readLong());
+                Member.parse(Wire.readString(in)),
+                Wire.readId(in),
+                Wire.readEnum(in, Stage.values()),
+                Mark.read(in),
+                in.readLong());
     }
 
     private static int checksumOf(ByteBuf bytes, int length) {

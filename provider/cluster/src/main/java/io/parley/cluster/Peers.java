@@ -1,10 +1,9 @@
 package io.parley.cluster;
 
-import java.util.stream.Collectors;
-import java.net.ConnectException;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.ConnectException;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashSet;
@@ -16,6 +15,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.ratis.client.RaftClient;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
@@ -123,12 +123,12 @@ final class Peers {
     /** Receives a copy of a node's journal, with the state that the node proposes as the function amends it. */
     void copy(Member source, RaftGroupId group, NodeFiles files, UnaryOperator<NodeState> amend) throws IOException {
         try {
-        call(source, group, client -> {
-            DataInputStream in = new DataInputStream(new Download(client, source));
-            NodeState state = amend.apply(NodeState.decode(in.readNBytes(in.readInt()), "The copy from " + source));
-            files.receive(in, state);
-            return state;
-        });
+            call(source, group, client -> {
+                DataInputStream in = new DataInputStream(new Download(client, source));
+                NodeState state = amend.apply(NodeState.decode(in.readNBytes(in.readInt()), "The copy from " + source));
+                files.receive(in, state);
+                return state;
+            });
         } catch (IOException e) {
             files.discardCopy();
             throw e;

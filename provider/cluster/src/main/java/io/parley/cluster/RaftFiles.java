@@ -1,7 +1,5 @@
 package io.parley.cluster;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.ratis.server.protocol.TermIndex;
 import io.parley.broker.journal.JournalException;
 import io.parley.broker.journal.chronicle.JournalFiles;
 import java.io.IOException;
@@ -10,11 +8,13 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.server.RaftServerConfigKeys.Log.CorruptionPolicy;
+import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.segmented.LogSegment;
 import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
 
@@ -36,7 +36,10 @@ record RaftFiles(Path directory) {
         boolean torn = false;
         for (LogSegmentPath segment : segments()) {
             try {
-                read(segment, CorruptionPolicy.EXCEPTION, entry -> covered.accumulateAndGet(recordsUpTo(entry), Math::max));
+                read(
+                        segment,
+                        CorruptionPolicy.EXCEPTION,
+                        entry -> covered.accumulateAndGet(recordsUpTo(entry), Math::max));
             } catch (IOException | IllegalStateException | IndexOutOfBoundsException e) {
                 if (!String.valueOf(segment.getPath().getFileName()).startsWith("log_inprogress_")) {
                     throw damaged(segment.getPath(), e.toString());
@@ -50,14 +53,10 @@ record RaftFiles(Path directory) {
         return torn;
     }
 
-    private static void read(LogSegmentPath segment, CorruptionPolicy policy, Consumer<LogEntryProto> reader) throws IOException {
+    private static void read(LogSegmentPath segment, CorruptionPolicy policy, Consumer<LogEntryProto> reader)
+            throws IOException {
         LogSegment.readSegmentFile(
-                segment.getPath().toFile(),
-                segment.getStartEnd(),
-                RatisSettings.LARGEST_ENTRY,
-                policy,
-                null,
-                reader);
+                segment.getPath().toFile(), segment.getStartEnd(), RatisSettings.LARGEST_ENTRY, policy, null, reader);
     }
 
     private static long recordsUpTo(LogEntryProto logged) {

@@ -1,8 +1,8 @@
 package io.parley.cluster;
 
-import io.parley.broker.management.ManagementException;
 import io.parley.broker.Broker;
 import io.parley.broker.journal.JournalException;
+import io.parley.broker.management.ManagementException;
 import io.parley.broker.runtime.Standby;
 import java.io.Closeable;
 import java.io.IOException;
