@@ -46,7 +46,6 @@ public record ClusterStatus(
             @Nullable Long lag,
             @Nullable Long silentMillis) {
         /** Longer than it would take the others to elect a leader. */
-        /** Two elections would fit in this. */
         public static final long SILENT_MILLIS = 2000;
 
         /** Whether the leader has not heard from it for so long that it is probably down or cut off. */
