@@ -117,8 +117,8 @@ class FindingTheLeaderTest extends ThroughRelay {
             assertThatThrownBy(factory("?connectTimeout=1500", follower.address(), address(silent))::createContext)
                     .hasMessageContainingAll(
                             "the cluster has no leader",
-                            follower.address() + ": 'b follows'",
-                            other.address() + ": 'c is standing\\u000afor election'",
+                            follower.address() + ": b follows",
+                            other.address() + ": c is standing\\u000afor election",
                             address(silent) + ": no answer");
         }
         // Nodes that point at each other are asked once in a round.
@@ -198,7 +198,7 @@ class FindingTheLeaderTest extends ThroughRelay {
 
             assertThatThrownBy(jms::commit)
                     .isInstanceOf(OutcomeUnknownRuntimeException.class)
-                    .hasMessageContainingAll("the cluster has no leader", follower.address() + ": 'b follows'");
+                    .hasMessageContainingAll("the cluster has no leader", follower.address() + ": b follows");
 
             follower.follow(broker.url());
             eventually(() -> assertThatCode(() -> {

@@ -222,7 +222,7 @@ final class LeaderSearch {
                 ask(host);
             }
         }
-        String reason = Text.quote(elsewhere.reason());
+        String reason = Text.escape(elsewhere.reason());
         return new Finding(
                 named.isEmpty() && !elsewhere.leader().isEmpty()
                         ? reason + ", but this URL cannot lead to " + Text.quote(String.join(" ", elsewhere.leader()))

@@ -63,7 +63,7 @@ public final class SharedEndpoint {
             }
             if (count == MOST_GREETINGS) {
                 return new Event.Failed(
-                        Fault.UNAVAILABLE, "the cluster has no leader here: " + Text.quote(elsewhere.reason()));
+                        Fault.UNAVAILABLE, "the cluster has no leader here: " + Text.escape(elsewhere.reason()));
             }
             expectCluster();
         }
