@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A process that a test has started. Closing it kills it. */
@@ -26,12 +27,23 @@ public final class Child implements AutoCloseable {
 
     private final Process process;
     private final Path log;
+    private final boolean keepsLog;
 
     public Child(ProcessBuilder command) throws IOException {
-        log = Files.createTempFile("parley-child", ".log");
+        this(command, Files.createTempFile("parley-child", ".log"), false);
+    }
+
+    /** Adds its output to a file that outlasts it. */
+    public Child(ProcessBuilder command, Path log) throws IOException {
+        this(command, log, true);
+    }
+
+    private Child(ProcessBuilder command, Path log, boolean keepsLog) throws IOException {
+        this.log = log;
+        this.keepsLog = keepsLog;
         // The launcher would announce these, in output that tests compare.
         command.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
-        process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        process = command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile())).start();
     }
 
     /** The command {@code java -jar parley.jar}. */
@@ -94,6 +106,12 @@ public final class Child implements AutoCloseable {
         return process.exitValue();
     }
 
+    /** Sends a signal such as STOP or CONT. */
+    public static void signal(String name, List<Child> children) throws IOException, InterruptedException {
+        String ids = children.stream().map(child -> Long.toString(child.pid())).collect(Collectors.joining(" "));
+        run(new ProcessBuilder("sh", "-c", "kill -" + name + " " + ids), 0);
+    }
+
     /** Sends SIGTERM, and returns the exit code. */
     public int terminate() throws IOException, InterruptedException {
         process.destroy();
@@ -104,6 +122,8 @@ public final class Child implements AutoCloseable {
     @Override
     public void close() throws IOException {
         process.destroyForcibly().onExit().join();
-        Files.deleteIfExists(log);
+        if (!keepsLog) {
+            Files.deleteIfExists(log);
+        }
     }
 }

@@ -6,25 +6,22 @@ import io.parley.conversation.Conversations;
 import io.parley.conversation.Group;
 import io.parley.jms.ParleyConnectionFactory;
 import io.parley.tck.history.History;
-import io.parley.tck.history.History.Hold;
 import io.parley.tck.history.History.Operation;
 import io.parley.tck.history.History.Outcome;
-import io.parley.tck.history.History.Sent;
-import io.parley.tck.history.History.Span;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Message;
-import jakarta.jms.TransactionRolledBackRuntimeException;
+import jakarta.jms.XAJMSContext;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import javax.transaction.xa.XAException;
 
 /** One session of a {@link Workload}. It records all that it does, and connects afresh after any exception. */
 final class Worker {
@@ -38,60 +35,77 @@ final class Worker {
         SEND,
         SEND_IN_TRANSACTIONS,
         RECEIVE,
-        NEXT_GROUP
+        NEXT_GROUP,
+        TWO_PHASE,
+        CONVERSE
     }
 
     final Role role;
+    final String url;
+    final Coordinator coordinator;
     final AtomicInteger commits = new AtomicInteger();
+    final AtomicInteger unknownOutcomes = new AtomicInteger();
+    volatile boolean beginsDialogs = true;
     volatile boolean stopping;
+    volatile Exception lastFailure;
 
-    private final String name;
+    private final String prefix;
     private final Random random;
     private final Consumer<Operation> recorder;
-    private final List<String> received = new ArrayList<>();
-    private final List<Sent> sent = new ArrayList<>();
-    private List<Hold> holds = List.of();
-    private Outcome outcome = Outcome.FAILED;
-    private long askedAt;
-    private int messages;
+    private Attempt attempt;
+    private int attempts;
 
-    Worker(Role role, int seed, Consumer<Operation> recorder) {
+    Worker(Role role, String url, int seed, Consumer<Operation> recorder) {
         this.role = role;
-        this.name = role + "-" + seed;
+        this.url = url;
+        this.prefix = role + "-" + seed + "/";
         this.random = new Random(seed);
         this.recorder = recorder;
+        this.coordinator = new Coordinator(prefix, random);
     }
 
     boolean isProducer() {
         return role == Role.SEND || role == Role.SEND_IN_TRANSACTIONS;
     }
 
-    Void run(String url) throws InterruptedException {
-        int mode = role == Role.SEND ? JMSContext.AUTO_ACKNOWLEDGE : JMSContext.SESSION_TRANSACTED;
+    Void run() throws InterruptedException {
         while (!stopping) {
-            try (JMSContext jms = new ParleyConnectionFactory(url).createContext(mode)) {
+            try (JMSContext jms = connect()) {
                 JMSConsumer consumer = role == Role.RECEIVE ? jms.createConsumer(jms.createQueue(WORK)) : null;
+                if (role == Role.CONVERSE) {
+                    Conversations.of(jms).declareService(Talker.SERVICE);
+                }
                 while (!stopping) {
                     step(jms, consumer);
                 }
-            } catch (JMSException | JMSRuntimeException e) {
+            } catch (JMSException | JMSRuntimeException | XAException e) {
+                lastFailure = e;
                 Thread.sleep(20);
             }
         }
         return null;
     }
 
-    private void step(JMSContext jms, JMSConsumer consumer) throws JMSException, InterruptedException {
+    private JMSContext connect() {
+        ParleyConnectionFactory factory = new ParleyConnectionFactory(url);
+        return switch (role) {
+            case SEND -> factory.createContext(JMSContext.AUTO_ACKNOWLEDGE);
+            case TWO_PHASE -> factory.createXAContext();
+            default -> factory.createContext(JMSContext.SESSION_TRANSACTED);
+        };
+    }
+
+    private void step(JMSContext jms, JMSConsumer consumer) throws JMSException, XAException, InterruptedException {
+        attempt = new Attempt(prefix + ++attempts);
         try {
             switch (role) {
-                case SEND -> sendAlone(jms);
+                case SEND -> attempt.commit(() -> attempt.send(jms, WORK, anyGroup()));
                 case SEND_IN_TRANSACTIONS -> sendSeveral(jms);
                 case RECEIVE -> receive(jms, consumer);
                 case NEXT_GROUP -> nextGroup(jms);
+                case TWO_PHASE -> nextGroupInBranch((XAJMSContext) jms);
+                case CONVERSE -> converse(jms);
             }
-        } catch (TransactionRolledBackRuntimeException e) {
-            outcome = Outcome.FAILED;
-            throw e;
         } finally {
             record();
         }
@@ -101,13 +115,9 @@ final class Worker {
         }
     }
 
-    private void sendAlone(JMSContext jms) {
-        commit(() -> send(jms, WORK, anyGroup()));
-    }
-
     private void sendSeveral(JMSContext jms) {
         for (int left = 1 + random.nextInt(4); left > 0; left--) {
-            send(jms, WORK, anyGroup());
+            attempt.send(jms, WORK, anyGroup());
         }
         settle(jms);
     }
@@ -116,70 +126,86 @@ final class Worker {
         Message message = consumer.receive(WAIT_MILLIS);
         if (message != null) {
             handle(jms, System.nanoTime(), Conversations.of(jms).groupOf(message), List.of(message));
+            settle(jms);
         }
     }
 
     private void nextGroup(JMSContext jms) throws JMSException, InterruptedException {
-        Optional<Group> next = Conversations.of(jms).nextGroup(jms.createQueue(WORK), Duration.ofMillis(WAIT_MILLIS));
+        if (handleNextGroup(jms)) {
+            settle(jms);
+        }
+    }
+
+    private void nextGroupInBranch(XAJMSContext jms) throws JMSException, XAException, InterruptedException {
+        // Every time, since a prepare whose connection was lost may arrive late.
+        coordinator.recover(jms);
+        coordinator.begin(jms, attempt);
+        if (handleNextGroup(jms)) {
+            coordinator.commit(jms, attempt);
+        } else {
+            coordinator.rollBack(jms, attempt);
+        }
+    }
+
+    private void converse(JMSContext jms) throws JMSException {
+        Talker talker = new Talker(jms, attempt, random);
+        Optional<Group> next = awaitGroup(jms, Talker.SERVICE, WAIT_MILLIS / 10);
+        if (next.isPresent()) {
+            talker.answer(next.get());
+            settle(jms);
+        } else if (beginsDialogs) {
+            talker.begin();
+            settle(jms);
+        }
+    }
+
+    private boolean handleNextGroup(JMSContext jms) throws JMSException, InterruptedException {
+        Optional<Group> next = awaitGroup(jms, WORK, WAIT_MILLIS);
         if (next.isPresent()) {
             handle(jms, System.nanoTime(), next.get(), next.get().receive(1 + random.nextInt(10)));
         }
+        return next.isPresent();
+    }
+
+    private static Optional<Group> awaitGroup(JMSContext jms, String queue, int millis) {
+        return Conversations.of(jms).nextGroup(jms.createQueue(queue), Duration.ofMillis(millis));
     }
 
     private void handle(JMSContext jms, long lockedAt, Group group, List<Message> batch)
             throws JMSException, InterruptedException {
         for (Message message : batch) {
-            received.add(message.getBody(String.class));
-            send(jms, REPLIES, group.id());
+            attempt.received.add(message.getBody(String.class));
+            attempt.send(jms, REPLIES, group.id());
         }
-        String state = stateOf(group);
         if (random.nextInt(20) == 0) {
             // A quick handler is covered by its reservation. One that outlasts that has only its lock.
             Thread.sleep(WAIT_MILLIS);
         }
-        String folded = History.fold(state, received);
-        group.setState(folded.getBytes(UTF_8));
-        holds = List.of(new Hold(group.id(), new Span(lockedAt, System.nanoTime()), state, folded));
-        settle(jms);
+        attempt.changeState(group, lockedAt, state -> History.fold(state, attempt.received));
     }
 
     static String stateOf(Group group) {
         return group.state().map(bytes -> new String(bytes, UTF_8)).orElse(History.NO_STATE);
     }
 
-    private void send(JMSContext jms, String queue, String group) {
-        Sent message = new Sent(name + "/" + ++messages, queue + "/" + group);
-        sent.add(message);
-        jms.createProducer().setProperty("JMSXGroupID", group).send(jms.createQueue(queue), message.id());
-    }
-
     private void settle(JMSContext jms) {
         if (random.nextInt(20) == 0) {
             jms.rollback();
         } else {
-            commit(jms::commit);
+            attempt.commit(jms::commit);
         }
-    }
-
-    private void commit(Runnable call) {
-        askedAt = System.nanoTime();
-        outcome = Outcome.UNKNOWN;
-        call.run();
-        outcome = Outcome.OK;
     }
 
     private void record() {
-        if (!received.isEmpty() || !sent.isEmpty()) {
-            Span commit = new Span(askedAt, outcome == Outcome.OK ? System.nanoTime() : Span.NEVER);
-            recorder.accept(new Operation(outcome, commit, List.copyOf(received), List.copyOf(sent), holds, List.of()));
-        }
-        if (outcome == Outcome.OK) {
+        attempt.operation().ifPresent(operation -> {
+            recorder.accept(operation);
+            if (operation.outcome() == Outcome.UNKNOWN) {
+                unknownOutcomes.incrementAndGet();
+            }
+        });
+        if (attempt.isConfirmed()) {
             commits.incrementAndGet();
         }
-        received.clear();
-        sent.clear();
-        holds = List.of();
-        outcome = Outcome.FAILED;
     }
 
     private String anyGroup() {

@@ -3,6 +3,8 @@ package io.parley.tck.crash;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.parley.broker.RemoteManagement;
+import io.parley.broker.management.QueueStatus;
 import io.parley.conversation.Conversations;
 import io.parley.jms.ParleyConnectionFactory;
 import io.parley.tck.history.Anomaly;
@@ -17,6 +19,8 @@ import jakarta.jms.JMSContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,14 +49,24 @@ public final class Workload implements AutoCloseable {
         this(url, WORKERS_PER_ROLE);
     }
 
+    /** Sends, receives and state, in local transactions. */
     public Workload(String url, int workersPerRole) {
-        this.url = url;
-        for (Worker.Role role : Worker.Role.values()) {
-            for (int count = 0; count < workersPerRole; count++) {
-                Worker worker = new Worker(role, workers.size(), this::record);
-                workers.put(worker, threads.submit(() -> worker.run(url)));
+        this(Collections.nCopies(workersPerRole, url), EnumSet.range(Worker.Role.SEND, Worker.Role.NEXT_GROUP));
+    }
+
+    private Workload(List<String> urls, Set<Worker.Role> roles) {
+        this.url = urls.get(0);
+        for (Worker.Role role : roles) {
+            for (String each : urls) {
+                Worker worker = new Worker(role, each, workers.size(), this::record);
+                workers.put(worker, threads.submit(worker::run));
             }
         }
+    }
+
+    /** Adds dialogs and XA, and has a worker of each kind for each URL. They all name the same broker. */
+    public static Workload withDialogsAndXa(String... urls) {
+        return new Workload(List.of(urls), EnumSet.allOf(Worker.Role.class));
     }
 
     /** Waits until every worker has committed several times more. */
@@ -60,31 +74,81 @@ public final class Workload implements AutoCloseable {
         workers.keySet().forEach(worker -> worker.commits.set(0));
         await().pollInterval(Duration.ofMillis(10))
                 .atMost(PATIENCE)
+                .failFast(this::requireWorkers)
                 .untilAsserted(() -> assertThat(workers.keySet())
                         .allSatisfy(worker -> assertThat(worker.commits)
-                                .as("commits of %s", worker.role)
+                                .as("commits of %s, whose last failure was %s", worker.role, worker.lastFailure)
                                 .hasValueGreaterThan(5)));
+    }
+
+    private void requireWorkers() throws Exception {
+        for (Future<?> worker : workers.values()) {
+            if (worker.isDone()) {
+                worker.get();
+            }
+        }
+    }
+
+    /** How many XA branches recovery has found in doubt. */
+    public int recoveredBranches() {
+        return workers.keySet().stream()
+                .mapToInt(worker -> worker.coordinator.recovered.get())
+                .sum();
+    }
+
+    /** How often the workers with that URL were left not knowing whether a call took effect. */
+    public int unknownOutcomes(String ofUrl) {
+        return workers.keySet().stream()
+                .filter(worker -> worker.url.equals(ofUrl))
+                .mapToInt(worker -> worker.unknownOutcomes.get())
+                .sum();
     }
 
     /** Stops the load and drains the broker, which must be healthy again. */
     public History finish() throws Exception {
+        windDown();
+        return drain(url);
+    }
+
+    /** Finishes, and fails unless the broker has kept every promise. */
+    public void finishAndCheck() throws Exception {
+        check(finish());
+    }
+
+    /** Stops the workers once they have run out of work and dialogs. The replies and the state stay. */
+    public void windDown() throws Exception {
+        workers.keySet().forEach(worker -> worker.beginsDialogs = false);
         stop(workers.keySet().stream().filter(Worker::isProducer).toList());
-        try (JMSContext jms = new ParleyConnectionFactory(url).createContext(JMSContext.SESSION_TRANSACTED)) {
+        try (JMSContext jms = new ParleyConnectionFactory(url).createContext(JMSContext.SESSION_TRANSACTED);
+                RemoteManagement management = RemoteManagement.connect(url)) {
             consumeBacklog(jms);
-            stop(workers.keySet());
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(management.queue(Talker.SERVICE).map(QueueStatus::dialogs).orElse(0))
+                            .as("open sides of dialogs")
+                            .isZero());
+        }
+        stop(workers.keySet());
+    }
+
+    /** Takes what was left after winding down, from the broker that has the data now. */
+    public History drain(String brokerUrl) {
+        try (JMSContext jms = new ParleyConnectionFactory(brokerUrl).createContext(JMSContext.SESSION_TRANSACTED);
+                RemoteManagement management = RemoteManagement.connect(brokerUrl)) {
             drain(jms, Worker.WORK);
             drain(jms, Worker.REPLIES);
             Map<String, String> states = new HashMap<>();
             for (String group : Worker.GROUPS) {
                 states.put(group, Worker.stateOf(Conversations.of(jms).lockGroup(jms.createQueue(Worker.WORK), group)));
             }
-            return new History(List.copyOf(operations), states);
+            Map<String, Long> undelivered = Stream.of(Worker.WORK, Worker.REPLIES, Talker.SERVICE, "DLQ")
+                    .flatMap(queue -> management.queue(queue).stream())
+                    .collect(Collectors.toMap(QueueStatus::name, QueueStatus::messages));
+            return new History(List.copyOf(operations), states, Set.of(), Set.of(), undelivered);
         }
     }
 
-    /** Finishes, and fails unless the broker has kept every promise. */
-    public void finishAndCheck() throws Exception {
-        History history = finish();
+    /** Fails unless the broker has kept every promise. */
+    public static void check(History history) {
         System.out.println(history.operations().stream()
                 .collect(Collectors.groupingBy(Operation::outcome, Collectors.counting())));
         assertNone(HistoryChecker.check(history));

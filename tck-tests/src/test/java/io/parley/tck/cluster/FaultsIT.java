@@ -1,0 +1,129 @@
+package io.parley.tck.cluster;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.time.Duration;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.tck.crash.Workload;
+import io.parley.tck.history.History;
+import io.parley.tck.history.History.Outcome;
+import io.parley.tck.support.Link;
+import io.parley.tck.support.NamedXid;
+import io.parley.tck.support.TestBroker;
+import jakarta.jms.XAJMSContext;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Groups, state, dialogs and XA on three nodes, through faults whose order follows from {@code -Dparley.seed}. */
+class FaultsIT {
+    /** Clients leave a paused leader only when they miss its heartbeat. */
+    private static final String WATCHFUL = "?heartbeatTimeout=2000";
+
+    private final Random random = new Random(Long.getLong("parley.seed", 1));
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void everyPromiseHoldsThroughOneFaultOfEachMainKind() throws Exception {
+        run("few-faults", List.of(Fault.CUT_OFF_LEADER, Fault.PAUSE_LEADER, Fault.WIPE_LEADER, Fault.KILL_ALL));
+    }
+
+    @Test
+    @Tag("slow")
+    @Timeout(value = 20, unit = TimeUnit.MINUTES)
+    void everyPromiseHoldsThroughAHundredFaults() throws Exception {
+        List<Fault> faults = new ArrayList<>();
+        Stream.of(Fault.values()).forEach(fault -> faults.addAll(Collections.nCopies(fault.times, fault)));
+        Collections.shuffle(faults, random);
+        assertThat(faults).hasSizeGreaterThanOrEqualTo(100).contains(Fault.values());
+        Workload workload = run("many-faults", faults);
+        assertThat(workload.recoveredBranches()).as("branches that recovery found in doubt").isPositive();
+    }
+
+    @Test
+    @Tag("slow")
+    void bothChecksFailOnANodeThatLacksAcknowledgedCommits() throws Exception {
+        try (TestCluster cluster = new TestCluster("stale-node", directory, 3)) {
+            cluster.form();
+            Agreement.leaveKeepsakes(cluster.factory(), "before");
+            try (Workload workload = new Workload(cluster.url(), 1)) {
+                workload.awaitProgress();
+                NodeProcess leader = cluster.awaitWhole();
+                NodeProcess stale = cluster.besides(leader).get(0);
+                stale.kill();
+                workload.awaitProgress();
+                workload.windDown();
+                NodeProcess.killTogether(cluster.running());
+
+                assertThatThrownBy(() -> Agreement.compare(leader, List.of(stale), directory))
+                        .hasMessageContaining("node %s against node %s", stale, leader);
+                try (TestBroker copy = new TestBroker(Link.TCP, Agreement.copyOf(stale, directory))) {
+                    assertThatThrownBy(() -> Workload.check(workload.drain(copy.url())))
+                            .hasMessageContainingAll("LOST", "WRONG_STATE");
+                }
+            }
+        }
+    }
+
+    private Workload run(String title, List<Fault> faults) throws Exception {
+        try (TestCluster cluster = new TestCluster(title, directory, 3)) {
+            cluster.form();
+            Agreement.leaveKeepsakes(cluster.factory(), "before");
+            // Half of the workers fail over inside their calls. The others get an exception, and start again.
+            String patient = cluster.url() + WATCHFUL + "&reconnectTimeout=120000";
+            try (Workload workload = Workload.withDialogsAndXa(patient, cluster.url() + WATCHFUL + "&reconnectTimeout=0")) {
+                Saboteur saboteur = new Saboteur(cluster, workload, random);
+                workload.awaitProgress();
+                for (Fault fault : faults) {
+                    long began = System.nanoTime();
+                    saboteur.inflict(fault);
+                    System.out.println(fault + " took " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began) + " ms");
+                }
+                workload.windDown();
+                Agreement.leaveKeepsakes(cluster.factory(), "after");
+                try (TestBroker copy = new TestBroker(Link.TCP, Agreement.stopAndCompare(cluster, directory));
+                        XAJMSContext xa = copy.factory().createXAContext()) {
+                    History history = workload.drain(copy.url());
+                    report(saboteur.failovers, history);
+                    Workload.check(history);
+                    assertThat(NamedXid.recover(xa)).containsExactlyInAnyOrder("before", "after");
+                }
+                assertThat(workload.unknownOutcomes(patient)).as("outcomes that a failover left unknown").isZero();
+                System.out.println("Recovery settled " + workload.recoveredBranches() + " branches");
+                return workload;
+            }
+        }
+    }
+
+    private static void report(List<Saboteur.Failover> failovers, History history) {
+        NavigableSet<Long> answers = history.operations().stream()
+                .map(operation -> operation.commit().to())
+                .collect(Collectors.toCollection(TreeSet::new));
+        Map<Fault, List<Duration>> outages = new EnumMap<>(Fault.class);
+        for (Saboteur.Failover failover : failovers) {
+            long previous = failover.from();
+            long longestGap = 0;
+            for (long answer : answers.subSet(failover.from(), failover.to())) {
+                longestGap = Math.max(longestGap, answer - previous);
+                previous = answer;
+            }
+            outages.computeIfAbsent(failover.fault(), fault -> new ArrayList<>()).add(Duration.ofNanos(longestGap));
+        }
+        outages.forEach(Outages::report);
+    }
+}

@@ -1,0 +1,132 @@
+package io.parley.tck.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.parley.tck.crash.Workload;
+import io.parley.tck.support.Churn;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+/** Brings about faults under load, and repairs them. Whenever a majority is left, it must serve every worker. */
+final class Saboteur {
+    /** From before a leader was taken away until its successor had served, by {@link System#nanoTime}. */
+    record Failover(Fault fault, long from, long to) {}
+
+    private interface Blow {
+        void strike() throws Exception;
+    }
+
+    final List<Failover> failovers = new ArrayList<>();
+
+    private final TestCluster cluster;
+    private final Workload workload;
+    private final Random random;
+    private Fault fault;
+    private NodeProcess leader;
+    private NodeProcess follower;
+    private Wire.State cut;
+
+    Saboteur(TestCluster cluster, Workload workload, Random random) {
+        this.cluster = cluster;
+        this.workload = workload;
+        this.random = random;
+    }
+
+    /** Returns once the cluster is whole again, and has served every worker since. */
+    void inflict(Fault next) throws Exception {
+        fault = next;
+        Thread.sleep(random.nextInt(100));
+        leader = cluster.awaitLeaderAmong(cluster.running());
+        follower = cluster.besides(leader).get(random.nextInt(2));
+        cut = random.nextBoolean() ? Wire.State.BLACK_HOLE : Wire.State.RESET;
+        for (NodeProcess node : cluster.running()) {
+            node.note(fault + ", with leader " + leader + " and follower " + follower);
+        }
+        strike();
+        cluster.awaitWhole();
+        workload.awaitProgress();
+    }
+
+    private void strike() throws Exception {
+        switch (fault) {
+            case KILL_LEADER -> depose(leader::kill, leader::start);
+            case KILL_FOLLOWER -> endure(follower::kill, follower::start);
+            case KILL_ALL -> killAll();
+            case KILL_LEADER_OF_STALE_FOLLOWER ->
+                endure(() -> cluster.isolate(follower, Wire.State.RESET), this::killLeaderAndMend);
+            case PAUSE_LEADER -> depose(leader::pause, leader::resume);
+            case PAUSE_LEADER_BRIEFLY -> {
+                leader.pause();
+                Thread.sleep(200 + random.nextInt(1200));
+                leader.resume();
+            }
+            case PAUSE_FOLLOWER -> endure(follower::pause, follower::resume);
+            case CUT_OFF_LEADER -> depose(() -> cluster.isolate(leader, cut), cluster::mend);
+            case CUT_OFF_FOLLOWER -> endure(() -> cluster.isolate(follower, cut), cluster::mend);
+            case CUT_ONE_LINK -> endure(() -> cluster.cut(leader, follower, cut), cluster::mend);
+            case CUT_ALL_LINKS -> cutAllLinks();
+            case WIPE_LEADER -> copying(leader, () -> depose(leader::wipe, leader::start));
+            case WIPE_FOLLOWER -> copying(follower, () -> endure(follower::wipe, follower::start));
+            case LEAVE_BEHIND -> copying(follower, () -> endure(this::leaveBehind, follower::start));
+            case STOP_LEADER -> depose(leader::stop, leader::start);
+            case HAND_OVER -> depose(() -> cluster.handOver(follower), () -> {});
+        }
+    }
+
+    /** Another node must take over and serve before the repair. */
+    private void depose(Blow blow, Blow repair) throws Exception {
+        long from = System.nanoTime();
+        blow.strike();
+        cluster.awaitLeaderAmong(cluster.besides(leader));
+        workload.awaitProgress();
+        failovers.add(new Failover(fault, from, System.nanoTime()));
+        repair.strike();
+    }
+
+    /** The fault may last long enough for the follower to stand for election. */
+    private void endure(Blow blow, Blow repair) throws Exception {
+        blow.strike();
+        Thread.sleep(random.nextInt(1500));
+        workload.awaitProgress();
+        repair.strike();
+    }
+
+    /** The node must come back by copying the data. */
+    private void copying(NodeProcess node, Blow blow) throws Exception {
+        long before = node.copies();
+        blow.strike();
+        cluster.awaitWhole();
+        assertThat(node.copies()).as("copies that node %s has taken", node).isGreaterThan(before);
+    }
+
+    private void killAll() throws Exception {
+        List<NodeProcess> all = cluster.running();
+        NodeProcess.killTogether(all);
+        for (NodeProcess node : all) {
+            node.start();
+        }
+    }
+
+    private void killLeaderAndMend() throws Exception {
+        depose(
+                () -> {
+                    leader.kill();
+                    cluster.mend();
+                },
+                leader::start);
+    }
+
+    private void cutAllLinks() throws IOException {
+        cluster.isolate(leader, cut);
+        cluster.isolate(follower, cut);
+        cluster.await("no node to be ready").until(() -> cluster.running().stream().noneMatch(NodeProcess::isReady));
+        cluster.mend();
+    }
+
+    private void leaveBehind() throws IOException {
+        follower.kill();
+        Churn.pass(cluster.factory(), 6L * NodeProcess.LOG_BYTES);
+    }
+}
