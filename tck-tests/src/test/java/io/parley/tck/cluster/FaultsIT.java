@@ -30,9 +30,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Groups, state, dialogs and XA on three nodes, through faults whose order follows from {@code -Dparley.seed}. */
 class FaultsIT {
-    /** Clients leave a paused leader only when they miss its heartbeat. */
-    private static final String WATCHFUL = "?heartbeatTimeout=2000";
-
     private final Random random = new Random(Long.getLong("parley.seed", 1));
 
     @TempDir
@@ -85,8 +82,8 @@ class FaultsIT {
             cluster.form();
             Agreement.leaveKeepsakes(cluster.factory(), "before");
             // Half of the workers fail over inside their calls. The others get an exception, and start again.
-            String patient = cluster.url() + WATCHFUL + "&reconnectTimeout=120000";
-            try (Workload workload = Workload.withDialogsAndXa(patient, cluster.url() + WATCHFUL + "&reconnectTimeout=0")) {
+            String patient = cluster.url() + "?reconnectTimeout=120000";
+            try (Workload workload = Workload.withDialogsAndXa(patient, cluster.url() + "?reconnectTimeout=0")) {
                 Saboteur saboteur = new Saboteur(cluster, workload, random);
                 workload.awaitProgress();
                 for (Fault fault : faults) {

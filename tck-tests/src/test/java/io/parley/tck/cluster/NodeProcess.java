@@ -23,8 +23,11 @@ import org.springframework.util.FileSystemUtils;
 
 /** One node of a {@link TestCluster}: the built parley.jar, on ports and a directory that it keeps across restarts. */
 final class NodeProcess implements AutoCloseable {
-    /** Roughly what the Raft log keeps. */
-    static final int LOG_BYTES = 2 << 20;
+    /** The Raft log keeps a few seconds of load, so that some nodes catch up from it and others need a copy. */
+    static final int LOG_BYTES = 8 << 20;
+
+    /** Small, so that faults meet checkpoints and compaction. */
+    private static final int SEGMENT_BYTES = 256 << 10;
 
     /** Below the ports that the system hands out, one of which a client could take while the node is down. */
     private static final AtomicInteger NEXT_PORT =
@@ -88,6 +91,7 @@ final class NodeProcess implements AutoCloseable {
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "-Djdk.net.hosts.file=" + hostsFile,
+                "-Dparley.cluster.segmentBytes=" + SEGMENT_BYTES,
                 "-Dparley.cluster.logBytes=" + LOG_BYTES);
         ProcessBuilder command = Child.parley(flags, "serve", "--data", data.toString());
         command.command().addAll(List.of("--port", Integer.toString(port)));
@@ -128,7 +132,12 @@ final class NodeProcess implements AutoCloseable {
     void stop() throws IOException, InterruptedException {
         requireAlive();
         note("stop");
-        assertThat(child.terminate()).as("the exit code: see %s", log).isZero();
+        child.terminate();
+        awaitCleanExit();
+    }
+
+    void awaitCleanExit() throws IOException, InterruptedException {
+        assertThat(child.awaitExit()).as("the exit code: see %s", log).isZero();
         close();
     }
 
@@ -174,11 +183,9 @@ final class NodeProcess implements AutoCloseable {
         return health().filter(answer -> answer.contains("\"LEADER\"")).isPresent();
     }
 
-    /** How often it has taken a copy of the leader's data, by its log. */
-    long copies() throws IOException {
-        return Files.readAllLines(log).stream()
-                .filter(line -> line.contains("has copied the data"))
-                .count();
+    /** How many lines of its log say that. */
+    long timesLogged(String words) throws IOException {
+        return Files.readAllLines(log).stream().filter(line -> line.contains(words)).count();
     }
 
     /** Puts what the test does among what the node says. */

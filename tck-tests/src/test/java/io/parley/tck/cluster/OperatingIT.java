@@ -55,8 +55,7 @@ class OperatingIT {
                 NodeProcess d = cluster.node("d");
                 NodeProcess e = cluster.node("e");
 
-                d.startAmong(List.of(a, b, c, d));
-                cluster.await("d to answer").until(() -> d.health().isPresent());
+                startNewcomer(cluster, d, List.of(a, b, c, d));
                 assertThat(members(cluster)).containsExactlyInAnyOrder("a", "b", "c");
                 command(cluster, 0, "add", d.asPeer());
                 assertThat(members(cluster)).containsExactlyInAnyOrder("a", "b", "c", "d");
@@ -65,13 +64,12 @@ class OperatingIT {
                 command(cluster, 0, "hand-over", "d");
                 assertThat(command(cluster, 1, "remove", "d", "--yes")).containsIgnoringCase("hand");
                 command(cluster, 0, "remove", "a", "--yes");
+                a.awaitCleanExit();
                 assertThat(members(cluster)).containsExactlyInAnyOrder("b", "c", "d");
                 workload.awaitProgress();
-                a.close();
 
                 b.kill();
-                e.startAmong(List.of(b, c, d, e));
-                cluster.await("e to answer").until(() -> e.health().isPresent());
+                startNewcomer(cluster, e, List.of(b, c, d, e));
                 command(cluster, 0, "replace", "b", e.asPeer(), "--yes");
                 assertThat(members(cluster)).containsExactlyInAnyOrder("c", "d", "e");
                 cluster.awaitWhole();
@@ -116,6 +114,11 @@ class OperatingIT {
             }
             assertThat(workload.unknownOutcomes(cluster.url())).isZero();
         }
+    }
+
+    private static void startNewcomer(TestCluster cluster, NodeProcess node, List<NodeProcess> peers) throws Exception {
+        node.startAmong(peers);
+        cluster.await(node + " to wait for the operator").until(() -> node.timesLogged("parley cluster add") > 0);
     }
 
     private static List<String> members(TestCluster cluster) {

@@ -18,6 +18,8 @@ final class Saboteur {
         void strike() throws Exception;
     }
 
+    private static final String COPIED = "has copied the data";
+
     final List<Failover> failovers = new ArrayList<>();
 
     private final TestCluster cluster;
@@ -95,10 +97,10 @@ final class Saboteur {
 
     /** The node must come back by copying the data. */
     private void copying(NodeProcess node, Blow blow) throws Exception {
-        long before = node.copies();
+        long before = node.timesLogged(COPIED);
         blow.strike();
         cluster.awaitWhole();
-        assertThat(node.copies()).as("copies that node %s has taken", node).isGreaterThan(before);
+        assertThat(node.timesLogged(COPIED)).as("copies that node %s has taken", node).isGreaterThan(before);
     }
 
     private void killAll() throws Exception {
@@ -127,6 +129,6 @@ final class Saboteur {
 
     private void leaveBehind() throws IOException {
         follower.kill();
-        Churn.pass(cluster.factory(), 6L * NodeProcess.LOG_BYTES);
+        Churn.pass(cluster.factory(), 4L * NodeProcess.LOG_BYTES);
     }
 }
