@@ -53,13 +53,15 @@ public final class Node implements AutoCloseable {
      */
     public static Node open(BrokerSettings settings, NodeSettings node) {
         Configuration configuration = settings.readConfig();
-        long logBytes = Long.getLong("parley.cluster.logBytes", settings.segmentBytes());
+        // Tests of parley.jar shrink these, to keep compaction and trimming busy.
+        long segmentBytes = Long.getLong("parley.cluster.segmentBytes", settings.segmentBytes());
+        long logBytes = Long.getLong("parley.cluster.logBytes", segmentBytes);
         RatisSettings ratis =
                 new RatisSettings(node.self, configuration.nodeTls().orElse(null), logBytes);
         node.peers.forEach(ratis::requireSafe);
         long memoryBytes = Math.max(settings.memoryBytes() / 2, settings.memoryBytes() - REPLICATION_BYTES);
         try {
-            Parts parts = new Parts(node, ratis, new NodeFiles(settings.directory()), settings.segmentBytes());
+            Parts parts = new Parts(node, ratis, new NodeFiles(settings.directory()), segmentBytes);
             Broker broker = null;
             try {
                 parts.requireOwnDirectory();

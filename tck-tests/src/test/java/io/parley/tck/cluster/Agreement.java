@@ -28,7 +28,6 @@ import javax.transaction.xa.XAException;
 /** Compares what the nodes of a cluster have on disk. Their files differ, so each is opened as a single broker. */
 final class Agreement {
     private static final String KEPT = "kept";
-    private static final String MARKER = "marker";
     private static final int BODY_BYTES = 1 << 20;
 
     private Agreement() {}
@@ -52,20 +51,13 @@ final class Agreement {
 
     /** Stops an idle cluster, fails unless all its nodes have the same, and returns a copy of a follower's data. */
     static Path stopAndCompare(TestCluster cluster, Path directory) throws Exception {
-        cluster.awaitWhole();
-        // A follower that has this has heard that all before it is committed.
-        try (JMSContext jms = cluster.connect(JMSContext.AUTO_ACKNOWLEDGE)) {
-            jms.createProducer().send(jms.createQueue(MARKER), MARKER);
-        }
-        cluster.await("no lag")
-                .untilAsserted(() -> assertThat(cluster.status().members())
-                        .allSatisfy(member -> assertThat(member.lag()).isZero()));
         NodeProcess leader = cluster.awaitWhole();
         List<NodeProcess> followers = cluster.besides(leader);
-        for (NodeProcess follower : followers) {
-            follower.stop();
+        // A node that has led has applied all that was committed before.
+        followers.forEach(cluster::handOver);
+        for (NodeProcess node : cluster.running()) {
+            node.stop();
         }
-        leader.stop();
         compare(leader, followers, directory);
         return copyOf(followers.get(0), directory);
     }
@@ -98,7 +90,6 @@ final class Agreement {
             List<String> contents = new ArrayList<>();
             Page.all(after -> management.queues(null, null, after, Page.LARGEST))
                     .map(QueueDetails::name)
-                    .filter(queue -> !queue.equals(MARKER))
                     .forEachOrdered(queue -> {
                         contents.add("queue " + management.queue(queue) + management.policy(queue));
                         Page.all(after -> management.browse(queue, null, after, Page.LARGEST, BODY_BYTES))

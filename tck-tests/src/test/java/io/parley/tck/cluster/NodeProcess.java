@@ -93,11 +93,10 @@ final class NodeProcess implements AutoCloseable {
                 "-Djdk.net.hosts.file=" + hostsFile,
                 "-Dparley.cluster.segmentBytes=" + SEGMENT_BYTES,
                 "-Dparley.cluster.logBytes=" + LOG_BYTES);
-        ProcessBuilder command = Child.parley(flags, "serve", "--data", data.toString());
-        command.command().addAll(List.of("--port", Integer.toString(port)));
-        command.command().addAll(List.of("--console-port", Integer.toString(consolePort)));
-        command.command().addAll(List.of("--node", name, "--peers", peers));
-        child = new Child(command, log);
+        String[] arguments = {
+            "serve", "--data=" + data, "--port=" + port, "--console-port=" + consolePort, "--node=" + name, "--peers=" + peers
+        };
+        child = new Child(Child.parley(flags, arguments), log);
     }
 
     /** Whether the test has started it, and not ended it. */

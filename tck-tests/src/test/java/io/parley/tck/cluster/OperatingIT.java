@@ -57,20 +57,20 @@ class OperatingIT {
 
                 startNewcomer(cluster, d, List.of(a, b, c, d));
                 assertThat(members(cluster)).containsExactlyInAnyOrder("a", "b", "c");
-                command(cluster, 0, "add", d.asPeer());
+                command(cluster, 0, "add " + d.asPeer());
                 assertThat(members(cluster)).containsExactlyInAnyOrder("a", "b", "c", "d");
                 cluster.awaitWhole();
 
-                command(cluster, 0, "hand-over", "d");
-                assertThat(command(cluster, 1, "remove", "d", "--yes")).containsIgnoringCase("hand");
-                command(cluster, 0, "remove", "a", "--yes");
+                command(cluster, 0, "hand-over d");
+                assertThat(command(cluster, 1, "remove d --yes")).containsIgnoringCase("hand");
+                command(cluster, 0, "remove a --yes");
                 a.awaitCleanExit();
                 assertThat(members(cluster)).containsExactlyInAnyOrder("b", "c", "d");
                 workload.awaitProgress();
 
                 b.kill();
                 startNewcomer(cluster, e, List.of(b, c, d, e));
-                command(cluster, 0, "replace", "b", e.asPeer(), "--yes");
+                command(cluster, 0, "replace b " + e.asPeer() + " --yes");
                 assertThat(members(cluster)).containsExactlyInAnyOrder("c", "d", "e");
                 cluster.awaitWhole();
 
@@ -125,10 +125,8 @@ class OperatingIT {
         return cluster.status().members().stream().map(ClusterStatus.Member::name).toList();
     }
 
-    private static String command(TestCluster cluster, int exitCode, String... arguments) throws Exception {
-        ProcessBuilder command = Child.parley(List.of("-XX:TieredStopAtLevel=1"), "cluster");
-        command.command().addAll(List.of(arguments));
-        command.command().addAll(List.of("--url", cluster.url()));
-        return Child.run(command, exitCode);
+    private static String command(TestCluster cluster, int exitCode, String words) throws Exception {
+        String[] line = ("cluster " + words + " --url " + cluster.url()).split(" ");
+        return Child.run(Child.parley(List.of("-XX:TieredStopAtLevel=1"), line), exitCode);
     }
 }

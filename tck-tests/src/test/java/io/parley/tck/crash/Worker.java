@@ -49,15 +49,17 @@ final class Worker {
     volatile boolean stopping;
     volatile Exception lastFailure;
 
+    private final int restMillis;
     private final String prefix;
     private final Random random;
     private final Consumer<Operation> recorder;
     private Attempt attempt;
     private int attempts;
 
-    Worker(Role role, String url, int seed, Consumer<Operation> recorder) {
+    Worker(Role role, String url, int restMillis, int seed, Consumer<Operation> recorder) {
         this.role = role;
         this.url = url;
+        this.restMillis = restMillis;
         this.prefix = role + "-" + seed + "/";
         this.random = new Random(seed);
         this.recorder = recorder;
@@ -109,9 +111,10 @@ final class Worker {
         } finally {
             record();
         }
-        if (isProducer()) {
-            // Keeps the backlog short, so that consumers compete for the groups.
-            Thread.sleep(1);
+        // Producers always rest. That keeps the backlog short, so that consumers compete for the groups.
+        int rest = random.nextInt(restMillis + 1) + (isProducer() ? 1 : 0);
+        if (rest > 0) {
+            Thread.sleep(rest);
         }
     }
 

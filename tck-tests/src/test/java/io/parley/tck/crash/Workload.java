@@ -37,6 +37,9 @@ import java.util.stream.Stream;
 /** Producers and consumers that keep going through whatever a test does to their broker. */
 public final class Workload implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
+    /** At most, between steps, which leaves the nodes of a cluster enough of a small machine to start in. */
+    private static final int REST_MILLIS = 30;
+
     private static final int WORKERS_PER_ROLE = 2;
 
     private final String url;
@@ -51,14 +54,14 @@ public final class Workload implements AutoCloseable {
 
     /** Sends, receives and state, in local transactions. */
     public Workload(String url, int workersPerRole) {
-        this(Collections.nCopies(workersPerRole, url), EnumSet.range(Worker.Role.SEND, Worker.Role.NEXT_GROUP));
+        this(Collections.nCopies(workersPerRole, url), EnumSet.range(Worker.Role.SEND, Worker.Role.NEXT_GROUP), 0);
     }
 
-    private Workload(List<String> urls, Set<Worker.Role> roles) {
+    private Workload(List<String> urls, Set<Worker.Role> roles, int restMillis) {
         this.url = urls.get(0);
         for (Worker.Role role : roles) {
             for (String each : urls) {
-                Worker worker = new Worker(role, each, workers.size(), this::record);
+                Worker worker = new Worker(role, each, restMillis, workers.size(), this::record);
                 workers.put(worker, threads.submit(worker::run));
             }
         }
@@ -66,7 +69,7 @@ public final class Workload implements AutoCloseable {
 
     /** Adds dialogs and XA, and has a worker of each kind for each URL. They all name the same broker. */
     public static Workload withDialogsAndXa(String... urls) {
-        return new Workload(List.of(urls), EnumSet.allOf(Worker.Role.class));
+        return new Workload(List.of(urls), EnumSet.allOf(Worker.Role.class), REST_MILLIS);
     }
 
     /** Waits until every worker has committed several times more. */
