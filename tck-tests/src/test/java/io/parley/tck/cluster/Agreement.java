@@ -72,7 +72,9 @@ final class Agreement {
         for (NodeProcess follower : followers) {
             List<String> found = contentsOf(follower, directory);
             for (int line = 0; line < Math.min(found.size(), expected.size()); line++) {
-                assertThat(found.get(line)).as("node %s against node %s", follower, leader).isEqualTo(expected.get(line));
+                assertThat(found.get(line))
+                        .as("node %s against node %s", follower, leader)
+                        .isEqualTo(expected.get(line));
             }
             assertThat(found.size()).as("all that node %s has", follower).isEqualTo(expected.size());
         }
@@ -84,7 +86,8 @@ final class Agreement {
     }
 
     private static List<String> contentsOf(NodeProcess node, Path directory) {
-        assertThat(DataDirectory.backup(node.data, copyOf(node, directory)).damage()).isEmpty();
+        assertThat(DataDirectory.backup(node.data, copyOf(node, directory)).damage())
+                .isEmpty();
         try (TestBroker broker = new TestBroker(Link.TCP, copyOf(node, directory))) {
             Management management = broker.management();
             List<String> contents = new ArrayList<>();
@@ -100,7 +103,10 @@ final class Agreement {
                     .map(dialog -> "dialog " + dialog)
                     .sorted()
                     .forEachOrdered(contents::add);
-            management.branches().stream().map(branch -> "branch " + branch).sorted().forEachOrdered(contents::add);
+            management.branches().stream()
+                    .map(branch -> "branch " + branch)
+                    .sorted()
+                    .forEachOrdered(contents::add);
             return contents;
         }
     }

@@ -1,8 +1,5 @@
 package io.parley.tck.cluster;
 
-import java.util.ArrayList;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -24,6 +21,7 @@ import jakarta.jms.XAJMSContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
@@ -33,6 +31,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What clients see when a cluster loses its leader or its majority. The tests share one cluster. */
 @Tag("slow")
@@ -152,7 +152,8 @@ class FailoverIT {
             stale.commit();
             leader.pause();
             cluster.isolate(leader, Wire.State.BLACK_HOLE);
-            FutureTask<Group> lock = new FutureTask<>(() -> Conversations.of(stale).lockGroup(queue, "A"));
+            FutureTask<Group> lock =
+                    new FutureTask<>(() -> Conversations.of(stale).lockGroup(queue, "A"));
             new Thread(lock).start();
 
             try (JMSContext fresh = connectTo(cluster.awaitLeaderAmong(followers), "")) {
@@ -180,7 +181,8 @@ class FailoverIT {
             assertThat(drain("branches")).isEmpty();
             assertThat(drain("decided")).isEmpty();
             try (XAJMSContext after = cluster.factory().createXAContext()) {
-                assertThat(after.getXAResource().isSameRM(before.getXAResource())).isTrue();
+                assertThat(after.getXAResource().isSameRM(before.getXAResource()))
+                        .isTrue();
                 assertThat(NamedXid.recover(after)).containsExactly(branch.name());
                 after.getXAResource().commit(branch, false);
             }
@@ -206,7 +208,9 @@ class FailoverIT {
 
         try (JMSContext jms = cluster.connect(JMSContext.SESSION_TRANSACTED)) {
             long patience = Waiting.PATIENCE.toMillis();
-            assertThat(jms.createConsumer(jms.createQueue("timers")).receive(patience).getJMSType())
+            assertThat(jms.createConsumer(jms.createQueue("timers"))
+                            .receive(patience)
+                            .getJMSType())
                     .isEqualTo(SystemMessages.DIALOG_TIMER);
             assertThat(jms.createConsumer(jms.createQueue("delayed")).receiveBody(String.class, patience))
                     .isEqualTo("later");
@@ -230,7 +234,8 @@ class FailoverIT {
         stale.start();
         wiped.start();
 
-        cluster.await("both to answer").until(() -> followers.stream().allMatch(node -> node.health().isPresent()));
+        cluster.await("both to answer")
+                .until(() -> followers.stream().allMatch(node -> node.health().isPresent()));
         for (int look = 0; look < 100; look++) {
             Thread.sleep(100);
             assertThat(followers).noneMatch(NodeProcess::isReady);
@@ -269,7 +274,12 @@ class FailoverIT {
 
     private static String stateOf(String queue, String group) {
         try (JMSContext jms = cluster.connect(JMSContext.SESSION_TRANSACTED)) {
-            return new String(Conversations.of(jms).lockGroup(jms.createQueue(queue), group).state().orElseThrow(), UTF_8);
+            return new String(
+                    Conversations.of(jms)
+                            .lockGroup(jms.createQueue(queue), group)
+                            .state()
+                            .orElseThrow(),
+                    UTF_8);
         }
     }
 }

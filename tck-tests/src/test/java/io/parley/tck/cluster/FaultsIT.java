@@ -1,27 +1,26 @@
 package io.parley.tck.cluster;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.time.Duration;
-import java.util.NavigableSet;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.parley.tck.crash.Workload;
 import io.parley.tck.history.History;
-import io.parley.tck.history.History.Outcome;
 import io.parley.tck.support.Link;
 import io.parley.tck.support.NamedXid;
 import io.parley.tck.support.TestBroker;
 import jakarta.jms.XAJMSContext;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Random;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -49,7 +48,9 @@ class FaultsIT {
         Collections.shuffle(faults, random);
         assertThat(faults).hasSizeGreaterThanOrEqualTo(100).contains(Fault.values());
         Workload workload = run("many-faults", faults);
-        assertThat(workload.recoveredBranches()).as("branches that recovery found in doubt").isPositive();
+        assertThat(workload.recoveredBranches())
+                .as("branches that recovery found in doubt")
+                .isPositive();
     }
 
     @Test
@@ -89,7 +90,8 @@ class FaultsIT {
                 for (Fault fault : faults) {
                     long began = System.nanoTime();
                     saboteur.inflict(fault);
-                    System.out.println(fault + " took " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began) + " ms");
+                    System.out.println(
+                            fault + " took " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began) + " ms");
                 }
                 workload.windDown();
                 Agreement.leaveKeepsakes(cluster.factory(), "after");
@@ -100,7 +102,9 @@ class FaultsIT {
                     Workload.check(history);
                     assertThat(NamedXid.recover(xa)).containsExactlyInAnyOrder("before", "after");
                 }
-                assertThat(workload.unknownOutcomes(patient)).as("outcomes that a failover left unknown").isZero();
+                assertThat(workload.unknownOutcomes(patient))
+                        .as("outcomes that a failover left unknown")
+                        .isZero();
                 System.out.println("Recovery settled " + workload.recoveredBranches() + " branches");
                 return workload;
             }
@@ -119,7 +123,8 @@ class FaultsIT {
                 longestGap = Math.max(longestGap, answer - previous);
                 previous = answer;
             }
-            outages.computeIfAbsent(failover.fault(), fault -> new ArrayList<>()).add(Duration.ofNanos(longestGap));
+            outages.computeIfAbsent(failover.fault(), fault -> new ArrayList<>())
+                    .add(Duration.ofNanos(longestGap));
         }
         outages.forEach(Outages::report);
     }

@@ -53,7 +53,8 @@ final class NodeProcess implements AutoCloseable {
 
     private static int freePort() {
         while (true) {
-            try (ServerSocket probe = new ServerSocket(NEXT_PORT.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
+            try (ServerSocket probe =
+                    new ServerSocket(NEXT_PORT.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
                 return probe.getLocalPort();
             } catch (IOException taken) {
                 assertThat(NEXT_PORT).as("%s", taken).hasValueLessThan(32_000);
@@ -94,7 +95,12 @@ final class NodeProcess implements AutoCloseable {
                 "-Dparley.cluster.segmentBytes=" + SEGMENT_BYTES,
                 "-Dparley.cluster.logBytes=" + LOG_BYTES);
         String[] arguments = {
-            "serve", "--data=" + data, "--port=" + port, "--console-port=" + consolePort, "--node=" + name, "--peers=" + peers
+            "serve",
+            "--data=" + data,
+            "--port=" + port,
+            "--console-port=" + consolePort,
+            "--node=" + name,
+            "--peers=" + peers
         };
         child = new Child(Child.parley(flags, arguments), log);
     }
@@ -160,9 +166,10 @@ final class NodeProcess implements AutoCloseable {
     /** What it answers at /health/ready, if it answers. */
     Optional<String> health() {
         try {
-            HttpURLConnection request = (HttpURLConnection) URI.create("http://127.0.0.1:" + consolePort + "/health/ready")
-                    .toURL()
-                    .openConnection();
+            HttpURLConnection request =
+                    (HttpURLConnection) URI.create("http://127.0.0.1:" + consolePort + "/health/ready")
+                            .toURL()
+                            .openConnection();
             request.setConnectTimeout(1000);
             request.setReadTimeout(1000);
             try (InputStream body =
@@ -184,13 +191,18 @@ final class NodeProcess implements AutoCloseable {
 
     /** How many lines of its log say that. */
     long timesLogged(String words) throws IOException {
-        return Files.readAllLines(log).stream().filter(line -> line.contains(words)).count();
+        return Files.readAllLines(log).stream()
+                .filter(line -> line.contains(words))
+                .count();
     }
 
     /** Puts what the test does among what the node says. */
     void note(String event) throws IOException {
         Files.writeString(
-                log, LocalTime.now(ZoneId.systemDefault()) + " TEST " + event + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+                log,
+                LocalTime.now(ZoneId.systemDefault()) + " TEST " + event + "\n",
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND);
     }
 
     @Override

@@ -36,7 +36,8 @@ class OperatingIT {
                 cluster.form();
                 cluster.handOver(cluster.node("c"));
                 try (XAJMSContext after = cluster.factory().createXAContext()) {
-                    assertThat(after.getXAResource().isSameRM(before.getXAResource())).isTrue();
+                    assertThat(after.getXAResource().isSameRM(before.getXAResource()))
+                            .isTrue();
                     assertThat(NamedXid.recover(after)).containsExactly("single");
                 }
                 Workload.check(workload.drain(cluster.url()));
@@ -122,7 +123,9 @@ class OperatingIT {
     }
 
     private static List<String> members(TestCluster cluster) {
-        return cluster.status().members().stream().map(ClusterStatus.Member::name).toList();
+        return cluster.status().members().stream()
+                .map(ClusterStatus.Member::name)
+                .toList();
     }
 
     private static String command(TestCluster cluster, int exitCode, String words) throws Exception {

@@ -100,7 +100,9 @@ final class Saboteur {
         long before = node.timesLogged(COPIED);
         blow.strike();
         cluster.awaitWhole();
-        assertThat(node.timesLogged(COPIED)).as("copies that node %s has taken", node).isGreaterThan(before);
+        assertThat(node.timesLogged(COPIED))
+                .as("copies that node %s has taken", node)
+                .isGreaterThan(before);
     }
 
     private void killAll() throws Exception {
@@ -123,7 +125,8 @@ final class Saboteur {
     private void cutAllLinks() throws IOException {
         cluster.isolate(leader, cut);
         cluster.isolate(follower, cut);
-        cluster.await("no node to be ready").until(() -> cluster.running().stream().noneMatch(NodeProcess::isReady));
+        cluster.await("no node to be ready")
+                .until(() -> cluster.running().stream().noneMatch(NodeProcess::isReady));
         cluster.mend();
     }
 

@@ -137,7 +137,8 @@ final class TestCluster implements AutoCloseable {
     NodeProcess awaitWhole() {
         await("a whole cluster").untilAsserted(() -> {
             assertThat(running())
-                    .allSatisfy(node -> assertThat(node.health()).get().asString().contains("\"UP\""));
+                    .allSatisfy(
+                            node -> assertThat(node.health()).get().asString().contains("\"UP\""));
             assertThat(status().members())
                     .extracting(member -> node(member.name()))
                     .containsExactlyInAnyOrderElementsOf(running());

@@ -43,7 +43,9 @@ public final class Child implements AutoCloseable {
         this.keepsLog = keepsLog;
         // The launcher would announce these, in output that tests compare.
         command.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
-        process = command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile())).start();
+        process = command.redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+                .start();
     }
 
     /** The command {@code java -jar parley.jar}. */

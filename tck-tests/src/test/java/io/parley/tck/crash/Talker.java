@@ -66,12 +66,11 @@ final class Talker {
         Dialog dialog = Conversations.of(jms).dialogOf(message);
         boolean initiator = dialog.isInitiator();
         Side side = new Side(initiator ? group.id() : message.getJMSCorrelationID(), initiator);
-        String what =
-                switch (message.getJMSType()) {
-                    case SystemMessages.END_DIALOG -> Heard.END;
-                    case SystemMessages.DIALOG_TIMER -> Heard.TIMER;
-                    default -> message.getBody(String.class);
-                };
+        String what = switch (message.getJMSType()) {
+            case SystemMessages.END_DIALOG -> Heard.END;
+            case SystemMessages.DIALOG_TIMER -> Heard.TIMER;
+            default -> message.getBody(String.class);
+        };
         attempt.steps.add(
                 new Heard(side, initiator ? group.id() : FAR_GROUP, message.getIntProperty("JMSXGroupSeq"), what));
         if (what.equals(Heard.END)) {

@@ -126,7 +126,10 @@ public final class Workload implements AutoCloseable {
                 RemoteManagement management = RemoteManagement.connect(url)) {
             consumeBacklog(jms);
             await().atMost(PATIENCE)
-                    .untilAsserted(() -> assertThat(management.queue(Talker.SERVICE).map(QueueStatus::dialogs).orElse(0))
+                    .untilAsserted(() -> assertThat(management
+                                    .queue(Talker.SERVICE)
+                                    .map(QueueStatus::dialogs)
+                                    .orElse(0))
                             .as("open sides of dialogs")
                             .isZero());
         }
