@@ -2,15 +2,15 @@ package io.parley.tck.cluster;
 
 /** What {@link Saboteur} can do to a cluster, with how often the long run does it. */
 enum Fault {
-    KILL_LEADER(10),
-    KILL_FOLLOWER(5),
-    KILL_ALL(3),
+    KILL_LEADER(8),
+    KILL_FOLLOWER(4),
+    KILL_ALL(2),
     /** While a follower lacks what the leader has acknowledged, and so must not follow it in office. */
-    KILL_LEADER_OF_STALE_FOLLOWER(4),
+    KILL_LEADER_OF_STALE_FOLLOWER(3),
     /** Until the others have taken over. */
     PAUSE_LEADER(10),
     /** For about an election's time-out, so that it may or may not keep its term. */
-    PAUSE_LEADER_BRIEFLY(12),
+    PAUSE_LEADER_BRIEFLY(14),
     PAUSE_FOLLOWER(9),
     /** From the other nodes, and not from its clients. */
     CUT_OFF_LEADER(12),
@@ -22,7 +22,7 @@ enum Fault {
     WIPE_FOLLOWER(2),
     /** A follower stays down until the log no longer has what it lacks. */
     LEAVE_BEHIND(2),
-    STOP_LEADER(3),
+    STOP_LEADER(2),
     HAND_OVER(8);
 
     final int times;

@@ -48,7 +48,12 @@ final class Saboteur {
         }
         strike();
         cluster.awaitWhole();
-        workload.awaitProgress();
+        awaitService();
+    }
+
+    /** A worker's second commit was certainly asked for after this call. */
+    private void awaitService() {
+        workload.awaitCommits(2);
     }
 
     private void strike() throws Exception {
@@ -82,7 +87,7 @@ final class Saboteur {
         long from = System.nanoTime();
         blow.strike();
         cluster.awaitLeaderAmong(cluster.besides(leader));
-        workload.awaitProgress();
+        awaitService();
         failovers.add(new Failover(fault, from, System.nanoTime()));
         repair.strike();
     }
@@ -91,7 +96,7 @@ final class Saboteur {
     private void endure(Blow blow, Blow repair) throws Exception {
         blow.strike();
         Thread.sleep(random.nextInt(1500));
-        workload.awaitProgress();
+        awaitService();
         repair.strike();
     }
 

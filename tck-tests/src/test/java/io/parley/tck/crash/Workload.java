@@ -74,6 +74,11 @@ public final class Workload implements AutoCloseable {
 
     /** Waits until every worker has committed several times more. */
     public void awaitProgress() {
+        awaitCommits(6);
+    }
+
+    /** Waits until every worker has committed so many times more. */
+    public void awaitCommits(int count) {
         workers.keySet().forEach(worker -> worker.commits.set(0));
         await().pollInterval(Duration.ofMillis(10))
                 .atMost(PATIENCE)
@@ -81,7 +86,7 @@ public final class Workload implements AutoCloseable {
                 .untilAsserted(() -> assertThat(workers.keySet())
                         .allSatisfy(worker -> assertThat(worker.commits)
                                 .as("commits of %s, whose last failure was %s", worker.role, worker.lastFailure)
-                                .hasValueGreaterThan(5)));
+                                .hasValueGreaterThanOrEqualTo(count)));
     }
 
     private void requireWorkers() throws Exception {
