@@ -1,5 +1,9 @@
 package io.parley.cluster;
 
+import org.apache.ratis.thirdparty.com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -9,6 +13,11 @@ import java.util.function.Function;
  * is not known to be committed. One entry is on its way at a time, so none can follow a gap.
  */
 final class Reign {
+    private static final long OVERDUE_MILLIS = 500;
+
+    /** No entry lands in term 0. */
+    private static final Entry VOID = new Entry.Opening(0, List.of());
+
     final long term;
 
     private final Function<Entry, CompletableFuture<Boolean>> log;
@@ -44,12 +53,29 @@ final class Reign {
         if (!isOver()) {
             CompletableFuture<Boolean> answer = log.apply(entry);
             awaited = answer;
-            if (!isOver() && answer.join()) {
+            if (!isOver() && await(answer)) {
                 return true;
             }
         }
         end();
         return false;
+    }
+
+    /**
+     * If a connection breaks with a follower's answer on it, Ratis learns what that follower has only from its answer to
+     * a later entry. So void ones follow an entry that is overdue.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // Only the first entry's fate counts.
+    private boolean await(CompletableFuture<Boolean> answer) {
+        while (true) {
+            try {
+                return Uninterruptibles.getUninterruptibly(answer, OVERDUE_MILLIS, TimeUnit.MILLISECONDS);
+            } catch (TimeoutException overdue) {
+                log.apply(VOID);
+            } catch (ExecutionException e) {
+                return false;
+            }
+        }
     }
 
     void end() {
