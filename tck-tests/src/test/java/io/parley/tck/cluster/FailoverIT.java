@@ -92,6 +92,25 @@ class FailoverIT {
     }
 
     @Test
+    void aSendReturnsThoughTheFollowersAnswersToItWereLost() throws Exception {
+        try (JMSContext jms = cluster.connect(JMSContext.AUTO_ACKNOWLEDGE)) {
+            Queue queue = jms.createQueue("unanswered");
+            jms.createProducer().send(queue, "before");
+            FutureTask<?> send = new FutureTask<>(() -> jms.createProducer().send(queue, "during"));
+            cluster.loseAnswers(leader, new Thread(send)::start);
+            try {
+                assertThat(send).succeedsWithin(Waiting.PATIENCE);
+            } finally {
+                if (!send.isDone()) {
+                    // Or closing the context would wait for it.
+                    leader.kill();
+                }
+            }
+        }
+        assertThat(drain("unanswered")).containsExactly("before", "during");
+    }
+
+    @Test
     void withoutAMajorityCallsFailAndNothingIsAcknowledged() throws Exception {
         ParleyConnectionFactory impatient = new ParleyConnectionFactory(cluster.url() + "?reconnectTimeout=3000");
         try (JMSContext jms = impatient.createContext()) {

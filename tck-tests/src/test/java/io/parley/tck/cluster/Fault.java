@@ -10,7 +10,7 @@ enum Fault {
     /** Until the others have taken over. */
     PAUSE_LEADER(10),
     /** For about an election's time-out, so that it may or may not keep its term. */
-    PAUSE_LEADER_BRIEFLY(14),
+    PAUSE_LEADER_BRIEFLY(10),
     PAUSE_FOLLOWER(9),
     /** From the other nodes, and not from its clients. */
     CUT_OFF_LEADER(12),
@@ -18,6 +18,8 @@ enum Fault {
     /** Between the leader and one follower. */
     CUT_ONE_LINK(9),
     CUT_ALL_LINKS(4),
+    /** The followers store an entry, and the leader does not hear of it. */
+    LOSE_ANSWERS(4),
     WIPE_LEADER(2),
     WIPE_FOLLOWER(2),
     /** A follower stays down until the log no longer has what it lacks. */

@@ -74,6 +74,7 @@ final class Saboteur {
             case CUT_OFF_FOLLOWER -> endure(() -> cluster.isolate(follower, cut), cluster::mend);
             case CUT_ONE_LINK -> endure(() -> cluster.cut(leader, follower, cut), cluster::mend);
             case CUT_ALL_LINKS -> cutAllLinks();
+            case LOSE_ANSWERS -> cluster.loseAnswers(leader, () -> {});
             case WIPE_LEADER -> copying(leader, () -> depose(leader::wipe, leader::start));
             case WIPE_FOLLOWER -> copying(follower, () -> endure(follower::wipe, follower::start));
             case LEAVE_BEHIND -> copying(follower, () -> endure(this::leaveBehind, follower::start));

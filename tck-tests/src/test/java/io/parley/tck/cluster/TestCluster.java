@@ -107,6 +107,15 @@ final class TestCluster implements AutoCloseable {
         }
     }
 
+    /** Loses the answers to what the leader sends meanwhile, and is over before it would lose its term. */
+    void loseAnswers(NodeProcess leader, Runnable meanwhile) throws IOException, InterruptedException {
+        isolate(leader, Wire.State.ONE_WAY);
+        meanwhile.run();
+        Thread.sleep(100);
+        isolate(leader, Wire.State.RESET);
+        mend();
+    }
+
     void mend() throws IOException {
         for (NodeProcess node : running()) {
             node.note("mend");

@@ -18,6 +18,8 @@ final class Wire implements AutoCloseable {
         WHOLE,
         /** Nothing passes, not even a close. As with TCP, what was sent meanwhile arrives once it is whole again. */
         BLACK_HOLE,
+        /** Requests arrive, and their answers are lost. */
+        ONE_WAY,
         /** Connections are reset, old and new. */
         RESET
     }
@@ -26,7 +28,7 @@ final class Wire implements AutoCloseable {
     private final InetSocketAddress target;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private State state = State.WHOLE;
+    private volatile State state = State.WHOLE;
 
     Wire(InetSocketAddress entrance, InetSocketAddress target) throws IOException {
         this.target = target;
@@ -53,7 +55,7 @@ final class Wire implements AutoCloseable {
         while (state == State.BLACK_HOLE) {
             wait();
         }
-        return state == State.WHOLE;
+        return state != State.RESET;
     }
 
     private Void connect(Socket caller) throws IOException, InterruptedException {
@@ -64,8 +66,8 @@ final class Wire implements AutoCloseable {
             adopt(callee);
             if (awaitPassage()) {
                 callee.connect(target);
-                start(() -> copy(callee, caller));
-                copy(caller, callee);
+                start(() -> copy(callee, caller, true));
+                copy(caller, callee, false);
             }
         } finally {
             sockets.remove(caller);
@@ -81,13 +83,15 @@ final class Wire implements AutoCloseable {
         sockets.add(socket);
     }
 
-    private Void copy(Socket from, Socket to) throws IOException, InterruptedException {
+    private Void copy(Socket from, Socket to, boolean answers) throws IOException, InterruptedException {
         byte[] buffer = new byte[64 << 10];
         try (to) {
             try {
                 InputStream in = from.getInputStream();
                 for (int count = in.read(buffer); count > 0 && awaitPassage(); count = in.read(buffer)) {
-                    to.getOutputStream().write(buffer, 0, count);
+                    if (!answers || state != State.ONE_WAY) {
+                        to.getOutputStream().write(buffer, 0, count);
+                    }
                 }
             } finally {
                 awaitPassage();
