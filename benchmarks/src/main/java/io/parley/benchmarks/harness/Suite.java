@@ -54,7 +54,8 @@ public enum Suite {
             case MAIN -> headline();
             case WIDE -> wide();
             case MORE -> more();
-            case CLUSTER -> List.of(cluster(64).goal(1), cluster(8), cluster(1));
+            // The fewest sessions first: their many small rounds of replication warm that code up soonest.
+            case CLUSTER -> List.of(cluster(1), cluster(8), cluster(64).goal(1));
         };
     }
 

@@ -1,5 +1,6 @@
 package io.parley.cluster;
 
+import org.apache.ratis.server.raftlog.RaftLog;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.journal.JournalException;
@@ -173,6 +174,19 @@ final class Consensus implements AutoCloseable {
     void handOver(Member successor, long timeoutMillis) throws IOException {
         require(server.transferLeadership(new TransferLeadershipRequest(
                 client, server.getId(), group, calls.incrementAndGet(), successor.id(), timeoutMillis)));
+    }
+
+    /** Whether it has been elected, but no majority has confirmed the entry with which Ratis begins a term. */
+    boolean isUnconfirmed() {
+        RaftLog log = division.getRaftLog();
+        return info().isLeader() && !info().isLeaderReady() && log.getLastCommittedIndex() < log.getNextIndex() - 1;
+    }
+
+    /** Brings on an election, without waiting for it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // If it fails, the caller finds the node still leading.
+    void stepDown() throws IOException {
+        server.transferLeadershipAsync(
+                new TransferLeadershipRequest(client, server.getId(), group, calls.incrementAndGet(), null, 1000));
     }
 
     void changeMembers(List<Member> from, List<Member> to) throws IOException {

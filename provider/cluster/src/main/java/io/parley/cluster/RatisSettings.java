@@ -76,8 +76,6 @@ record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
         Log.Appender.setInstallSnapshotEnabled(properties, false);
         // Its notes of the commit index would cost a second sync for each commit.
         Log.setLogMetadataEnabled(properties, false);
-        // With this, a follower passes each entry through two more threads, and on two cores starts one of them for it.
-        Log.setAppendEntriesComposeEnabled(properties, false);
         if (dropsTornEntry) {
             Log.setCorruptionPolicy(properties, Log.CorruptionPolicy.WARN_AND_RETURN);
         }

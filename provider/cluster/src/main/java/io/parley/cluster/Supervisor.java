@@ -24,7 +24,7 @@ final class Supervisor implements Applier.Events {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     /** Enough to outlast an election, or the last step of a removal. */
-    private static final int MOST_ASKS = 25;
+    private static final int PATIENCE_IN_PAUSES = 25;
 
     final Replica replica;
     final Joining joining;
@@ -41,6 +41,7 @@ final class Supervisor implements Applier.Events {
     private @Nullable Closeable emptyServer;
 
     private int askedWhy;
+    private int unconfirmedPauses;
 
     private volatile @Nullable Thread thread;
     private volatile @Nullable Consensus consensus;
@@ -138,7 +139,17 @@ final class Supervisor implements Applier.Events {
         } else {
             copies.forgetReadersWhoAreDone(running.commitIndexes());
             redialler.consider(running);
+            stepDownIfUnconfirmed(running);
             reignIfElected(running, broker);
+        }
+    }
+
+    /** Ratis never asks again for answers that were lost, and before its first entry is committed takes no other. */
+    private void stepDownIfUnconfirmed(Consensus running) throws IOException {
+        unconfirmedPauses = running.isUnconfirmed() ? unconfirmedPauses + 1 : 0;
+        if (unconfirmedPauses > PATIENCE_IN_PAUSES) {
+            unconfirmedPauses = 0;
+            running.stepDown();
         }
     }
 
@@ -164,7 +175,7 @@ final class Supervisor implements Applier.Events {
     private void leave(Broker broker) {
         Peers.Account leader = peers.survey(settings.peers).best();
         if (leader == null || !leader.leads() || leader.members().contains(settings.self)) {
-            if (consensus().filter(running -> running.info().isAlive()).isEmpty() && ++askedWhy > MOST_ASKS) {
+            if (consensus().filter(running -> running.info().isAlive()).isEmpty() && ++askedWhy > PATIENCE_IN_PAUSES) {
                 throw new JournalException("Ratis has stopped on node " + settings.self.name()
                         + ". The logger org.apache.ratis can say why");
             }
