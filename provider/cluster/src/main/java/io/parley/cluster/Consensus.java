@@ -1,6 +1,5 @@
 package io.parley.cluster;
 
-import org.apache.ratis.server.raftlog.RaftLog;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.journal.JournalException;
@@ -31,6 +30,7 @@ import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.StateMachine;
 import org.apache.ratis.thirdparty.com.google.common.base.Throwables;

@@ -139,7 +139,9 @@ final class Members {
 
     private boolean answers(Member member) {
         Consensus.Follower follower = followers.get(member.id());
-        return follower == null ? member.equals(settings.self()) : follower.silentMillis() < ClusterStatus.Member.SILENT_MILLIS;
+        return follower == null
+                ? member.equals(settings.self())
+                : follower.silentMillis() < ClusterStatus.Member.SILENT_MILLIS;
     }
 
     private Member named(String name) {

@@ -1,12 +1,12 @@
 package io.parley.cluster;
 
-import org.apache.ratis.thirdparty.com.google.common.util.concurrent.Uninterruptibles;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.apache.ratis.thirdparty.com.google.common.util.concurrent.Uninterruptibles;
 
 /**
  * The time for which one engine decides for the cluster. It lies within one term, and is over at the first entry that

@@ -49,7 +49,8 @@ public final class Main {
         System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
         // Ratis passes each entry to the common pool, which on two cores would start a thread for every task.
         int workers = Math.max(2, Runtime.getRuntime().availableProcessors() - 1);
-        System.getProperties().putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", Integer.toString(workers));
+        System.getProperties()
+                .putIfAbsent("java.util.concurrent.ForkJoinPool.common.parallelism", Integer.toString(workers));
         System.exit(run(Terminal.ofProcess(), arguments));
     }
 
