@@ -65,13 +65,12 @@ final class Reign {
      * If a connection breaks with a follower's answer on it, Ratis learns what that follower has only from its answer to
      * a later entry. So void ones follow an entry that is overdue.
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // Only the first entry's fate counts.
     private boolean await(CompletableFuture<Boolean> answer) {
         while (true) {
             try {
                 return Uninterruptibles.getUninterruptibly(answer, OVERDUE_MILLIS, TimeUnit.MILLISECONDS);
             } catch (TimeoutException overdue) {
-                log.apply(VOID);
+                CompletableFuture<Boolean> unused = log.apply(VOID);
             } catch (ExecutionException e) {
                 return false;
             }
