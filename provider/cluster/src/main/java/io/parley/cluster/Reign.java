@@ -13,7 +13,8 @@ import org.apache.ratis.thirdparty.com.google.common.util.concurrent.Uninterrupt
  * is not known to be committed. One entry is on its way at a time, so none can follow a gap.
  */
 final class Reign {
-    private static final long OVERDUE_MILLIS = 500;
+    /** Ratis checks that it still has a majority only after a second without entries. This leaves room for two. */
+    private static final long OVERDUE_MILLIS = 2500;
 
     /** No entry lands in term 0. */
     private static final Entry VOID = new Entry.Opening(0, List.of());
