@@ -1,5 +1,7 @@
 package io.parley.tck.cluster;
 
+import io.parley.broker.management.QueuePolicy;
+import io.parley.broker.management.QueueStatus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -93,6 +95,7 @@ final class Agreement {
             List<String> contents = new ArrayList<>();
             Page.all(after -> management.queues(null, null, after, Page.LARGEST))
                     .map(QueueDetails::name)
+                    .filter(queue -> !isAsNew(management, queue))
                     .forEachOrdered(queue -> {
                         contents.add("queue " + management.queue(queue) + management.policy(queue));
                         Page.all(after -> management.browse(queue, null, after, Page.LARGEST, BODY_BYTES))
@@ -109,6 +112,12 @@ final class Agreement {
                     .forEachOrdered(contents::add);
             return contents;
         }
+    }
+
+    /** Queues are made on first use, so a checkpoint leaves such a one out, and each node has checkpoints of its own. */
+    private static boolean isAsNew(Management management, String queue) {
+        return management.queue(queue).orElseThrow().equals(new QueueStatus(queue, 0, 0, 0, false))
+                && management.policy(queue).equals(QueuePolicy.DEFAULT);
     }
 
     private static Stream<String> statesOf(Management management, String queue) {

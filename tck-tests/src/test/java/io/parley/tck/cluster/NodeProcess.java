@@ -16,9 +16,11 @@ import java.nio.file.StandardOpenOption;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
 /** One node of a {@link TestCluster}: the built parley.jar, on ports and a directory that it keeps across restarts. */
@@ -187,6 +189,17 @@ final class NodeProcess implements AutoCloseable {
 
     boolean leads() {
         return health().filter(answer -> answer.contains("\"LEADER\"")).isPresent();
+    }
+
+    /** The first indexes of its Raft log's files. */
+    LongSummaryStatistics logSegmentStarts() throws IOException {
+        try (Stream<Path> clusters = Files.list(data.resolve("cluster/log"));
+                Stream<Path> files = Files.list(clusters.findAny().orElseThrow().resolve("current"))) {
+            return files.map(file -> file.getFileName().toString())
+                    .filter(file -> file.startsWith("log_"))
+                    .mapToLong(file -> Long.parseLong(file.replaceAll("^\\D+|-.*", "")))
+                    .summaryStatistics();
+        }
     }
 
     /** How many lines of its log say that. */

@@ -138,6 +138,11 @@ final class Saboteur {
 
     private void leaveBehind() throws IOException {
         follower.kill();
-        Churn.pass(cluster.factory(), 4L * NodeProcess.LOG_BYTES);
+        Churn.pass(cluster.factory(), NodeProcess.LOG_BYTES);
+        long lacked = leader.logSegmentStarts().getMax();
+        cluster.await("the log to be trimmed").until(() -> {
+            Churn.pass(cluster.factory(), NodeProcess.LOG_BYTES);
+            return leader.logSegmentStarts().getMin() >= lacked;
+        });
     }
 }
