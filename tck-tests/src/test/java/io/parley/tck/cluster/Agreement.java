@@ -1,7 +1,5 @@
 package io.parley.tck.cluster;
 
-import io.parley.broker.management.QueuePolicy;
-import io.parley.broker.management.QueueStatus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +9,8 @@ import io.parley.broker.management.DialogFilter;
 import io.parley.broker.management.GroupStatus;
 import io.parley.broker.management.Page;
 import io.parley.broker.management.QueueDetails;
+import io.parley.broker.management.QueuePolicy;
+import io.parley.broker.management.QueueStatus;
 import io.parley.conversation.Conversations;
 import io.parley.conversation.Dialog;
 import io.parley.jms.ParleyConnectionFactory;
