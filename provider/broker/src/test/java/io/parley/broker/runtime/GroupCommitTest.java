@@ -21,7 +21,9 @@ class GroupCommitTest {
         BlockingQueue<Runnable> handedBack = new LinkedBlockingQueue<>();
         AtomicLong end = new AtomicLong();
         Journal instant = (Journal) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Journal.class}, (proxy, method, arguments) -> end.get());
+                getClass().getClassLoader(),
+                new Class<?>[] {Journal.class},
+                (proxy, method, arguments) -> method.getName().equals("isReplicated") ? (Object) false : end.get());
         try (GroupCommit commits = new GroupCommit(instant, new Gathering(false), handedBack::add, failure -> {})) {
             for (int inline = 0; inline < 100; inline++) {
                 commits.advance(end.incrementAndGet());
