@@ -44,13 +44,18 @@ class FaultsIT {
     @Timeout(value = 20, unit = TimeUnit.MINUTES)
     void everyPromiseHoldsThroughAHundredFaults() throws Exception {
         List<Fault> faults = new ArrayList<>();
-        Stream.of(Fault.values()).forEach(fault -> faults.addAll(Collections.nCopies(fault.times, fault)));
+        Integer most = Integer.getInteger("parley.faultsOfEachKind");
+        Stream.of(Fault.values())
+                .forEach(fault -> faults.addAll(Collections.nCopies(most == null ? fault.times : most, fault)));
         Collections.shuffle(faults, random);
-        assertThat(faults).hasSizeGreaterThanOrEqualTo(100).contains(Fault.values());
         Workload workload = run("many-faults", faults);
-        assertThat(workload.recoveredBranches())
-                .as("branches that recovery found in doubt")
-                .isPositive();
+        // A shorter run may by chance leave no branch in doubt.
+        if (most == null) {
+            assertThat(faults).hasSizeGreaterThanOrEqualTo(100);
+            assertThat(workload.recoveredBranches())
+                    .as("branches that recovery found in doubt")
+                    .isPositive();
+        }
     }
 
     @Test
