@@ -4,10 +4,8 @@ import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.parley.broker.Broker;
-import io.parley.broker.Cluster;
 import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.management.ManagementException;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -34,6 +32,7 @@ final class Health {
     CompletableFuture<Answer> readiness() {
         return broker.isRunning()
                 ? probe.get()
+                        .thenApply(this::withRole)
                         .completeOnTimeout(
                                 down("The broker has not answered for " + PATIENCE_SECONDS + " seconds"),
                                 PATIENCE_SECONDS,
@@ -41,36 +40,32 @@ final class Health {
                 : completedFuture(stopped());
     }
 
-    private Answer probe() {
-        boolean serves = serves();
-        Optional<Cluster> cluster = broker.cluster();
-        if (cluster.isPresent() && broker.isRunning()) {
-            return ofNode(cluster.get().status(), serves);
-        }
-        return serves ? up() : stopped();
-    }
-
     /** Like a client's reply, this one waits until all that came before it is on disk. */
-    private boolean serves() {
+    private Answer probe() {
         try {
             broker.management().overview();
-            return true;
+            return up();
         } catch (ManagementException closedOrNotTheLeader) {
-            return false;
+            return stopped();
         }
     }
 
-    private static Answer ofNode(ClusterStatus node, boolean serves) {
-        if (node.ready() && (serves || node.role() != ClusterStatus.Role.LEADER)) {
+    /** The role is read afresh, or a node would say that it leads for a second after it has handed over. */
+    private Answer withRole(Answer probed) {
+        return broker.cluster()
+                .filter(cluster -> broker.isRunning())
+                .map(cluster -> ofNode(cluster.status()))
+                .orElse(probed);
+    }
+
+    private static Answer ofNode(ClusterStatus node) {
+        if (node.ready()) {
             return Answer.json("{\"status\":\"UP\",\"role\":\"" + node.role() + "\"}\n");
         }
-        return down(
-                switch (node.role()) {
-                    case JOINING -> "This node is joining the cluster";
-                    case LEADER -> "This node is taking over or giving up the lead";
-                    case FOLLOWER, CANDIDATE ->
-                        node.leader() == null ? "This node knows of no leader" : "This node is catching up";
-                });
+        if (node.role() == ClusterStatus.Role.JOINING) {
+            return down("This node is joining the cluster");
+        }
+        return down(node.leader() == null ? "This node knows of no leader" : "This node is catching up");
     }
 
     private static Answer up() {
