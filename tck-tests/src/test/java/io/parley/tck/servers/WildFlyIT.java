@@ -63,7 +63,8 @@ class WildFlyIT extends ServerContract<WildFly> {
 
     @Test
     void theServersRecoveryFinishesWhatWasPreparedWhenItWasKilled() throws Exception {
-        Load load = new Load("wide", "killed", 50, 10, 50);
+        // Some delivery may be between its two commits, when only the database's own lock protects the row.
+        Load load = new Load("wide", "killed", 50, 10, 50, true);
         load.awaitSome();
         database.execute("insert into tally values ('halted-0', 0)");
         try (JMSContext jms = broker.connect(JMSContext.AUTO_ACKNOWLEDGE)) {
@@ -74,6 +75,7 @@ class WildFlyIT extends ServerContract<WildFly> {
                         .setProperty("number", number)
                         .setProperty("millis", 0)
                         .setProperty("rollbacks", 0)
+                        .setProperty("lockRow", true)
                         .setProperty("halt", number == 0)
                         .send(jms.createQueue("wide"), "");
             }
