@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.parley.broker.journal.JournalException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.SocketException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -30,11 +31,9 @@ import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.StateMachine;
 import org.apache.ratis.thirdparty.com.google.common.base.Throwables;
-import org.apache.ratis.util.ExitUtils;
 import org.jspecify.annotations.Nullable;
 
 /** One run of this node's Ratis server, in Parley's terms. Any thread may call it, even once it is closed. */
@@ -82,8 +81,8 @@ final class Consensus implements AutoCloseable {
             return server;
         } catch (IOException | RuntimeException e) {
             server.close();
-            String cause = String.valueOf(Throwables.getRootCause(e));
-            throw e instanceof ExitUtils.ExitException
+            Throwable cause = Throwables.getRootCause(e);
+            throw cause instanceof SocketException
                     ? new UncheckedIOException(
                             "Cannot listen for the other nodes on "
                                     + settings.self().address() + ": " + cause,
@@ -176,19 +175,6 @@ final class Consensus implements AutoCloseable {
                 client, server.getId(), group, calls.incrementAndGet(), successor.id(), timeoutMillis)));
     }
 
-    /** Whether it has been elected, but no majority has confirmed the entry with which Ratis begins a term. */
-    boolean isUnconfirmed() {
-        RaftLog log = division.getRaftLog();
-        return info().isLeader() && !info().isLeaderReady() && log.getLastCommittedIndex() < log.getNextIndex() - 1;
-    }
-
-    /** Brings on an election, without waiting for it. */
-    @SuppressWarnings("FutureReturnValueIgnored") // If it fails, the caller finds the node still leading.
-    void stepDown() throws IOException {
-        server.transferLeadershipAsync(
-                new TransferLeadershipRequest(client, server.getId(), group, calls.incrementAndGet(), null, 1000));
-    }
-
     void changeMembers(List<Member> from, List<Member> to) throws IOException {
         require(server.setConfiguration(
                 new SetConfigurationRequest(client, server.getId(), group, calls.incrementAndGet(), change(from, to))));
@@ -215,15 +201,6 @@ final class Consensus implements AutoCloseable {
     void trim(long index) {
         if (info().isAlive()) {
             division.getRaftLog().purge(index);
-        }
-    }
-
-    /** Closes the connections by which this node asks for votes. The next request makes them anew. May take seconds. */
-    void disconnect() {
-        for (Member member : members()) {
-            if (!member.id().equals(server.getId()) && !info().isLeader()) {
-                server.getServerRpc().handleException(member.id(), new IOException("Reconnecting"), true);
-            }
         }
     }
 

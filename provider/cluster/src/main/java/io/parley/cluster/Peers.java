@@ -17,7 +17,6 @@ import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.ratis.client.RaftClient;
-import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
 import org.apache.ratis.protocol.GroupInfoReply;
 import org.apache.ratis.protocol.Message;
@@ -26,7 +25,6 @@ import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.retry.RetryPolicies;
 import org.apache.ratis.thirdparty.com.google.common.base.Throwables;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
-import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
 import org.apache.ratis.util.function.CheckedFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -84,10 +82,6 @@ final class Peers {
 
     static String reasonFor(Exception failure) {
         Throwable cause = Throwables.getRootCause(failure);
-        // gRPC's own words have the time in them, so that no two would be alike in the log.
-        if (cause instanceof StatusRuntimeException refusal) {
-            return refusal.getStatus().getCode().toString();
-        }
         if (cause instanceof ConnectException) {
             return "connection refused";
         }
@@ -142,12 +136,10 @@ final class Peers {
                 .setRaftGroup(RaftGroup.valueOf(group, node.peer()))
                 .setLeaderId(node.id())
                 .setRetryPolicy(RetryPolicies.noRetry())
-                .setProperties(new RaftProperties())
+                .setProperties(RatisSettings.properties())
                 .setParameters(settings.parameters())
                 .build()) {
             return call.apply(client);
-        } catch (StatusRuntimeException e) {
-            throw new IOException(e);
         }
     }
 

@@ -5,16 +5,15 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.parley.broker.config.NodeTls;
+import io.parley.cluster.transport.Transport;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
-import org.apache.ratis.grpc.GrpcConfigKeys;
-import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.RaftServerConfigKeys.Log;
-import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslProvider;
 import org.apache.ratis.util.ExitUtils;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
@@ -35,7 +34,7 @@ record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
     private static final long LARGEST_SEGMENT_BYTES = 8 << 20;
 
     static {
-        // Ratis would end the process if a port is taken, and at any thread's uncaught exception.
+        // Ratis would end the process at any thread's uncaught exception.
         Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
         ExitUtils.disableSystemExit();
         Thread.setDefaultUncaughtExceptionHandler(handler);
@@ -50,25 +49,18 @@ record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
     }
 
     Parameters parameters() {
-        Parameters parameters = new Parameters();
-        if (tls != null) {
-            GrpcConfigKeys.TLS.setConf(
-                    parameters,
-                    GrpcTlsConfig.newBuilder()
-                            .setKeyManager(tls.keys())
-                            .setTrustManager(tls.trust())
-                            .setMutualTls(true)
-                            .setSslProvider(SslProvider.JDK)
-                            .build());
-        }
-        return parameters;
+        return Transport.parameters(new InetSocketAddress(self.host(), self.port()), tls);
+    }
+
+    /** What a client needs, and a server begins with. */
+    static RaftProperties properties() {
+        RaftProperties properties = new RaftProperties();
+        RaftConfigKeys.Rpc.setType(properties, new Transport());
+        return properties;
     }
 
     RaftProperties properties(Path storage, boolean dropsTornEntry) {
-        RaftProperties properties = new RaftProperties();
-        RaftConfigKeys.Rpc.setType(properties, new QuietGrpc());
-        GrpcConfigKeys.Server.setHost(properties, self.host());
-        GrpcConfigKeys.Server.setPort(properties, self.port());
+        RaftProperties properties = properties();
         RaftServerConfigKeys.setStorageDir(properties, List.of(storage.toFile()));
         setTimes(properties);
         setSizes(properties);
@@ -93,8 +85,6 @@ record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
         RaftServerConfigKeys.setStagingTimeout(properties, TimeDuration.valueOf(15, SECONDS));
         // No entry is proposed twice.
         RaftServerConfigKeys.RetryCache.setExpiryTime(properties, TimeDuration.valueOf(2, SECONDS));
-        Log.Appender.setWaitTimeMin(properties, TimeDuration.ZERO);
-        Log.Appender.setRetryPolicy(properties, "1ms,10, 250ms," + Integer.MAX_VALUE / 2);
     }
 
     private void setSizes(RaftProperties properties) {

@@ -2,23 +2,13 @@ package io.parley.cluster;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
-import org.apache.ratis.thirdparty.com.google.common.util.concurrent.Uninterruptibles;
 
 /**
  * The time for which one engine decides for the cluster. It lies within one term, and is over at the first entry that
  * is not known to be committed. One entry is on its way at a time, so none can follow a gap.
  */
 final class Reign {
-    /** Ratis checks that it still has a majority only after a second without entries. This leaves room for two. */
-    private static final long OVERDUE_MILLIS = 2500;
-
-    /** No entry lands in term 0. */
-    private static final Entry VOID = new Entry.Opening(0, List.of());
-
     final long term;
 
     private final Function<Entry, CompletableFuture<Boolean>> log;
@@ -54,28 +44,12 @@ final class Reign {
         if (!isOver()) {
             CompletableFuture<Boolean> answer = log.apply(entry);
             awaited = answer;
-            if (!isOver() && await(answer)) {
+            if (!isOver() && answer.join()) {
                 return true;
             }
         }
         end();
         return false;
-    }
-
-    /**
-     * If a connection breaks with a follower's answer on it, Ratis learns what that follower has only from its answer to
-     * a later entry. So void ones follow an entry that is overdue.
-     */
-    private boolean await(CompletableFuture<Boolean> answer) {
-        while (true) {
-            try {
-                return Uninterruptibles.getUninterruptibly(answer, OVERDUE_MILLIS, TimeUnit.MILLISECONDS);
-            } catch (TimeoutException overdue) {
-                CompletableFuture<Boolean> unused = log.apply(VOID);
-            } catch (ExecutionException e) {
-                return false;
-            }
-        }
     }
 
     void end() {

@@ -35,13 +35,11 @@ final class Supervisor implements Applier.Events {
     private final NodeFiles files;
     private final Standby standby;
     private final Copies copies;
-    private final Redialler redialler = new Redialler();
 
     /** Answers for a node that is in no cluster yet. */
     private @Nullable Closeable emptyServer;
 
     private int askedWhy;
-    private int unconfirmedPauses;
 
     private volatile @Nullable Thread thread;
     private volatile @Nullable Consensus consensus;
@@ -138,18 +136,7 @@ final class Supervisor implements Applier.Events {
             }
         } else {
             copies.forgetReadersWhoAreDone(running.commitIndexes());
-            redialler.consider(running);
-            stepDownIfUnconfirmed(running);
             reignIfElected(running, broker);
-        }
-    }
-
-    /** Ratis never asks again for answers that were lost, and before its first entry is committed takes no other. */
-    private void stepDownIfUnconfirmed(Consensus running) throws IOException {
-        unconfirmedPauses = running.isUnconfirmed() ? unconfirmedPauses + 1 : 0;
-        if (unconfirmedPauses > PATIENCE_IN_PAUSES) {
-            unconfirmedPauses = 0;
-            running.stepDown();
         }
     }
 
@@ -244,8 +231,7 @@ final class Supervisor implements Applier.Events {
     /** Called once the broker has stopped. */
     void close() throws IOException {
         resign();
-        try (copies;
-                redialler) {
+        try (copies) {
             stopServer();
         }
     }

@@ -2,17 +2,12 @@ package io.parley.server;
 
 import io.parley.cluster.NodeSettings;
 import java.util.List;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
 
 /** The options that make a broker a node of a cluster. */
 @SuppressWarnings("NullAway.Init") // Picocli sets what is required.
 final class NodeOptions {
-    /** Held, since a logger that is collected forgets its level. */
-    private static final Logger GRPC = Logger.getLogger("org.apache.ratis.thirdparty");
-
     @Option(names = "--node", required = true, paramLabel = "NAME", description = "Which of the peers this one is.")
     String name;
 
@@ -33,7 +28,6 @@ final class NodeOptions {
     /** Also quiets Ratis, which logs errors whenever a node is down or stops. The node reports what matters. */
     NodeSettings settings() {
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.org.apache.ratis", "off");
-        GRPC.setLevel(Level.SEVERE);
         return NodeSettings.of(name, peers).withAdvertised(advertised);
     }
 }

@@ -1,0 +1,140 @@
+package io.parley.cluster.transport;
+
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.rpc.CallId;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.leader.LogAppenderBase;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.util.LifeCycle;
+
+/**
+ * The leader's thread for one follower. It sends the requests that Ratis makes, and tells Ratis the answers. A follower
+ * hears of a commit with the next entry or heartbeat, since no client reads from it.
+ */
+final class Appender extends LogAppenderBase {
+    /** Enough to redial, and to find where a follower's log parts from this one. */
+    private static final int HASTY_TRIES = 3;
+
+    private static final long PAUSE_MILLIS = 100;
+
+    private final Caller caller;
+
+    /** Ratis's own signal is lost if it comes just before the wait. */
+    private final Semaphore signals = new Semaphore(0);
+
+    Appender(RaftServer.Division server, LeaderState leader, FollowerInfo follower, Sockets sockets) {
+        super(server, leader, follower);
+        caller = new Caller(follower.getPeer(), sockets);
+    }
+
+    @Override
+    public void run() throws InterruptedException {
+        try (caller) {
+            long failures = 0;
+            while (isRunning()) {
+                if (shouldSendAppendEntries()) {
+                    failures = send() ? 0 : failures + 1;
+                } else if (signals.tryAcquire(getHeartbeatWaitTimeMs(), TimeUnit.MILLISECONDS)) {
+                    signals.drainPermits();
+                }
+                if (failures >= HASTY_TRIES) {
+                    Thread.sleep(PAUSE_MILLIS);
+                }
+            }
+        }
+    }
+
+    @Override
+    public void notifyLogAppender() {
+        if (shouldSendAppendEntries()) {
+            signals.release();
+        }
+    }
+
+    /** Says whether the follower took what it was sent. If its answer is lost, it is sent the same again. */
+    private boolean send() {
+        try {
+            TermIndex firstKept = shouldNotifyToInstallSnapshot();
+            if (firstKept != null) {
+                tellOfCopy(firstKept);
+            }
+            // Entries are not read from the disk for a follower that is away.
+            AppendEntriesRequestProto request =
+                    newAppendEntriesRequest(CallId.getAndIncrement(), firstKept != null || !caller.isConnected());
+            return request != null && append(request) && firstKept == null;
+        } catch (IOException e) {
+            LOG.debug("{} failed", this, e);
+            return false;
+        }
+    }
+
+    private boolean append(AppendEntriesRequestProto request) throws IOException {
+        FollowerInfo follower = getFollower();
+        boolean heartbeat = request.getEntriesCount() == 0;
+        resetHeartbeatTrigger();
+        follower.updateLastRpcSendTime(heartbeat);
+        AppendEntriesReplyProto reply = caller.call(Call.APPEND, request, follower::updateLastRpcResponseTime);
+        follower.updateLastRpcResponseTime();
+        switch (reply.getResult()) {
+            case SUCCESS -> {
+                getLeaderState().onFollowerCommitIndex(follower, reply.getFollowerCommit());
+                if (!heartbeat) {
+                    follower.updateMatchIndex(reply.getMatchIndex());
+                    follower.updateNextIndex(reply.getMatchIndex() + 1);
+                    getLeaderState().onFollowerSuccessAppendEntries(follower);
+                }
+                return true;
+            }
+            case INCONSISTENCY -> {
+                long first = heartbeat
+                        ? RaftLog.INVALID_LOG_INDEX
+                        : request.getEntries(0).getIndex();
+                follower.setNextIndex(getNextIndexForInconsistency(first, reply.getNextIndex()));
+            }
+            case NOT_LEADER, UNRECOGNIZED -> onFollowerTerm(reply.getTerm());
+        }
+        return false;
+    }
+
+    /** Says where the log begins. The follower fetches a copy by itself if it needs one. */
+    private void tellOfCopy(TermIndex firstKept) throws IOException {
+        FollowerInfo follower = getFollower();
+        InstallSnapshotReplyProto reply = caller.call(Call.NEED_COPY, newInstallSnapshotNotificationRequest(firstKept));
+        switch (reply.getResult()) {
+            case ALREADY_INSTALLED, SNAPSHOT_INSTALLED -> {
+                follower.setSnapshotIndex(reply.getSnapshotIndex());
+                follower.setAttemptedToInstallSnapshot();
+            }
+            case SNAPSHOT_UNAVAILABLE -> follower.setAttemptedToInstallSnapshot();
+            default -> LOG.debug("{} has no copy yet: {}", this, reply.getResult());
+        }
+    }
+
+    /** Ratis waits for the thread, which an interrupt would not wake from a call. */
+    @Override
+    public CompletableFuture<LifeCycle.State> stopAsync() {
+        CompletableFuture<LifeCycle.State> stopped = super.stopAsync();
+        caller.close();
+        return stopped;
+    }
+
+    @Override
+    public long getCallId() {
+        return CallId.get();
+    }
+
+    @Override
+    public Comparator<Long> getCallIdComparator() {
+        return CallId.getComparator();
+    }
+}

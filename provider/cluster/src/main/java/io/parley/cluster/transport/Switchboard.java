@@ -1,0 +1,140 @@
+package io.parley.cluster.transport;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.thirdparty.com.google.common.base.Throwables;
+import org.apache.ratis.thirdparty.com.google.common.util.concurrent.Uninterruptibles;
+import org.apache.ratis.thirdparty.com.google.protobuf.Empty;
+import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
+import org.apache.ratis.thirdparty.com.google.protobuf.StringValue;
+import org.apache.ratis.util.IOUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers the other nodes' calls, with a thread for each connection. */
+final class Switchboard implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Switchboard.class);
+
+    /** Well within an election time-out, so that a follower whose disk stalls does not depose its leader. */
+    private static final long WORKING_MILLIS = 200;
+
+    private static final int IDLE_MILLIS = 30_000;
+
+    /** Connections that have yet to make a call. The oldest makes way, so that they cannot keep a node out. */
+    private static final int MOST_STRANGERS = 32;
+
+    final InetSocketAddress address;
+
+    private final RaftServer server;
+    private final Sockets sockets;
+    private final ThreadFactory threads = new DefaultThreadFactory("parley-peer", true);
+    private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
+    private final Queue<Socket> strangers = new ConcurrentLinkedQueue<>();
+    private final CompletableFuture<Boolean> portFreed = new CompletableFuture<>();
+    private volatile boolean listening;
+
+    Switchboard(RaftServer server, InetSocketAddress address, Sockets sockets) {
+        this.server = server;
+        this.address = address;
+        this.sockets = sockets;
+    }
+
+    void listen() throws IOException {
+        ServerSocket listener = new ServerSocket();
+        open.add(listener);
+        listener.bind(address);
+        listening = true;
+        threads.newThread(() -> acceptAll(listener)).start();
+    }
+
+    private void acceptAll(ServerSocket listener) {
+        try {
+            while (!listener.isClosed()) {
+                accept(listener);
+            }
+        } finally {
+            portFreed.complete(true);
+        }
+    }
+
+    private void accept(ServerSocket listener) {
+        try {
+            Socket plain = listener.accept();
+            open.add(plain);
+            strangers.add(plain);
+            if (strangers.size() > MOST_STRANGERS) {
+                IOUtils.cleanup(LOG, strangers.poll());
+            }
+            threads.newThread(() -> serve(plain)).start();
+        } catch (IOException closedOrShortOfFiles) {
+            LOG.debug("Cannot accept a node's connection", closedOrShortOfFiles);
+            LockSupport.parkNanos(listener.isClosed() ? 0 : MILLISECONDS.toNanos(WORKING_MILLIS));
+        }
+    }
+
+    private void serve(Socket plain) {
+        try (plain) {
+            Line line = new Line(plain, sockets.secureAccepted(plain), IDLE_MILLIS);
+            Line.Frame first = line.read();
+            strangers.remove(plain);
+            for (Line.Frame request = first; ; request = line.read()) {
+                answer(request, line);
+            }
+        } catch (IOException e) {
+            LOG.debug("The connection from {} has ended", plain.getRemoteSocketAddress(), e);
+        } finally {
+            strangers.remove(plain);
+            open.remove(plain);
+        }
+    }
+
+    private void answer(Line.Frame request, Line line) throws IOException {
+        CompletableFuture<? extends MessageLite> answer = begin(request);
+        while (true) {
+            try {
+                line.write(Line.ANSWER, Uninterruptibles.getUninterruptibly(answer, WORKING_MILLIS, MILLISECONDS));
+                return;
+            } catch (TimeoutException e) {
+                line.write(Line.WORKING, Empty.getDefaultInstance());
+            } catch (ExecutionException e) {
+                line.write(
+                        Line.FAILURE, StringValue.of(Throwables.getRootCause(e).toString()));
+                return;
+            }
+        }
+    }
+
+    private CompletableFuture<? extends MessageLite> begin(Line.Frame request) {
+        try {
+            return Call.of(request.kind()).begin(server, request.body());
+        } catch (IOException | RuntimeException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** A socket stays bound until the thread that waits on it has woken, and the port may be wanted again at once. */
+    @Override
+    public void close() {
+        open.forEach(socket -> IOUtils.cleanup(LOG, socket));
+        if (listening) {
+            portFreed.join();
+        }
+        open.forEach(socket -> IOUtils.cleanup(LOG, socket));
+    }
+}
