@@ -21,7 +21,6 @@ import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
 import io.parley.protocol.link.FrameDecoder;
 import io.parley.protocol.link.FrameEncoder;
-import io.parley.protocol.link.Heartbeat;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

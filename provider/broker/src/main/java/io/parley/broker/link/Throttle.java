@@ -3,7 +3,6 @@ package io.parley.broker.link;
 import io.netty.channel.Channel;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
-import io.parley.protocol.link.Heartbeat;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -75,7 +74,7 @@ final class Throttle {
         if (held.isEmpty() && !channel.config().isAutoRead()) {
             Heartbeat heartbeat = channel.pipeline().get(Heartbeat.class);
             if (heartbeat != null) {
-                heartbeat.resetReadTimeout();
+                heartbeat.forgiveSilence();
             }
             channel.config().setAutoRead(true);
         }

@@ -1,5 +1,6 @@
 package io.parley.client.link;
 
+import io.parley.protocol.link.Beat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.parley.protocol.Limits;
@@ -37,7 +38,7 @@ final class TcpLink implements Link, Outbound.Owner {
     private static final int LARGEST_READ_BYTES = 128 << 10;
 
     /** After this much silence from a leader, the link asks around. */
-    private static final int SUSPICION_MILLIS = 4 * Frames.QUICK_BEAT_MILLIS;
+    private static final int SUSPICION_MILLIS = 4 * Beat.QUICK_MILLIS;
 
     static final String CLOSED_BY_BROKER = "the broker closed the connection";
     static final String FOREIGN_PROTOCOL = "the other end does not speak Parley's protocol";
@@ -204,12 +205,11 @@ final class TcpLink implements Link, Outbound.Owner {
         if (silentMillis >= heartbeatTimeoutMillis && !hasUnread()) {
             fail("no heartbeat for " + heartbeatTimeoutMillis + " ms");
         }
-        long beatMillis = heartbeatTimeoutMillis / Frames.BEATS_PER_TIMEOUT;
-        long untilBeat = beatMillis - TimeUnit.NANOSECONDS.toMillis(now - outbound.lastWriteNanos());
-        if (untilBeat <= 0) {
+        Beat beat = Beat.within(heartbeatTimeoutMillis, false);
+        if (beat.isDue(now, outbound.lastWriteNanos())) {
             outbound.beat();
-            untilBeat = beatMillis;
         }
+        long untilBeat = TimeUnit.NANOSECONDS.toMillis(beat.nanosUntilNext(now)) + 1;
         if (failure.get() == null) {
             long untilSilence = heartbeatTimeoutMillis - silentMillis;
             long untilCheck = untilSilence > 0 ? Math.min(untilBeat, untilSilence) : untilBeat;
@@ -238,7 +238,7 @@ final class TcpLink implements Link, Outbound.Owner {
                 onBroken(noThread);
             }
         }
-        return Frames.QUICK_BEAT_MILLIS;
+        return Beat.QUICK_MILLIS;
     }
 
     private void leaveIfReplaced(Scout finder) {

@@ -10,12 +10,6 @@ import java.util.function.IntFunction;
  * that the value goes on in the next frame, and an empty frame is a heartbeat.
  */
 public final class Frames {
-    /** Each end sends a heartbeat when it has been quiet for this part of the time-out. */
-    public static final int BEATS_PER_TIMEOUT = 4;
-
-    /** A broker is quiet for no longer than this towards a client that has other addresses to turn to. */
-    public static final int QUICK_BEAT_MILLIS = 250;
-
     static final int FRAME_BYTES = 1 << 20;
     static final int CONTINUED = 1 << 31;
 

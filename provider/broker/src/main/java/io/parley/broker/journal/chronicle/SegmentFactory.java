@@ -28,7 +28,7 @@ final class SegmentFactory implements Closeable {
     /** Left free for a segment's directory, Chronicle's table and the file system's own records. */
     private static final int MARGIN_BYTES = 64 << 10;
 
-    private static final int WATCH_MILLIS = 100;
+    private static final int WATCH_MILLIS = 250;
 
     /**
      * The room beyond the current segment. One value holds both parts, so that no byte is counted twice or not at all.
