@@ -102,11 +102,11 @@ public final class Latency implements Callable<Integer> {
         return parley != null || flatOut.best(Parley.NAME).isEmpty();
     }
 
-    /** A contender that fails is left with no runs. */
+    /** The first run is a warm-up, since pacing takes other paths. A contender that fails is left with no runs. */
     private Map<Contender, List<Latencies>> pacedRuns(Contest contest, Row row, double rate)
             throws IOException, InterruptedException {
         Map<Contender, List<Latencies>> runs = new LinkedHashMap<>();
-        for (int run = 0; run < settings.runs(); run++) {
+        for (int run = 0; run <= settings.runs(); run++) {
             for (Contender contender : contest.brokers()) {
                 List<Latencies> its = runs.computeIfAbsent(contender, absent -> new ArrayList<>());
                 try {
@@ -120,6 +120,7 @@ public final class Latency implements Callable<Integer> {
                 }
             }
         }
+        runs.replaceAll((contender, its) -> its.stream().skip(1).toList());
         return runs;
     }
 }
