@@ -33,6 +33,9 @@ record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
 
     private static final long LARGEST_SEGMENT_BYTES = 8 << 20;
 
+    /** Spares small entries a sync of the file's size. More would only have large ones written twice. */
+    private static final long PREALLOCATED_BYTES = 64 << 10;
+
     static {
         // Ratis would end the process at any thread's uncaught exception.
         Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
@@ -68,6 +71,8 @@ record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
         Log.Appender.setInstallSnapshotEnabled(properties, false);
         // Its notes of the commit index would cost a second sync for each commit.
         Log.setLogMetadataEnabled(properties, false);
+        // The transport keeps a follower's appends in turn, without this hop to another thread.
+        Log.setAppendEntriesComposeEnabled(properties, false);
         if (dropsTornEntry) {
             Log.setCorruptionPolicy(properties, Log.CorruptionPolicy.WARN_AND_RETURN);
         }
@@ -90,7 +95,7 @@ record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
     private void setSizes(RaftProperties properties) {
         long segmentBytes = Math.min(LARGEST_SEGMENT_BYTES, logBytes / 2);
         Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(segmentBytes));
-        Log.setPreallocatedSize(properties, SizeInBytes.valueOf(Math.min(PIECE_BYTES, segmentBytes)));
+        Log.setPreallocatedSize(properties, SizeInBytes.valueOf(Math.min(PREALLOCATED_BYTES, segmentBytes)));
         Log.setSegmentCacheNumMax(properties, 2);
         Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf(2 * LARGEST_SEGMENT_BYTES));
         Log.setQueueByteLimit(properties, SizeInBytes.valueOf(LARGEST_SEGMENT_BYTES));

@@ -209,6 +209,20 @@ class ReplicationTest {
     }
 
     @Test
+    void aNodeTalksOnlyToPeersWhoseCertificatesNameTheirHosts() throws Exception {
+        NodeSettings misnamed = NodeSettings.of("d", withD().replace("127.0.0.1", "localhost"));
+        BrokerSettings trusted =
+                BrokerSettings.in(directory.resolve("misnamed")).withConfig(directory.resolve("parley.toml"));
+
+        try (Node node = Node.open(trusted, misnamed)) {
+            await().atMost(Duration.ofSeconds(30))
+                    .untilAsserted(() -> assertThatThrownBy(
+                                    () -> node.broker().management().overview())
+                            .hasMessageContainingAll("waiting for all of its peers", "matching localhost"));
+        }
+    }
+
+    @Test
     void withoutTlsEveryPeerMustBeOnLoopback() {
         NodeSettings spread = NodeSettings.of("a", nodes.peers() + ",d=192.0.2.1:7690");
 

@@ -75,7 +75,7 @@ final class Caller implements Closeable {
         }
         Socket plain = newSocket();
         plain.connect(target, Line.PATIENCE_MILLIS);
-        return new Line(plain, sockets.secureDialled(plain, host), Line.PATIENCE_MILLIS);
+        return new Line(plain, sockets.secureDialled(plain, host));
     }
 
     private synchronized Socket newSocket() throws SocketException {

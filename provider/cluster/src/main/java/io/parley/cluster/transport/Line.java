@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.ProtocolException;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
@@ -20,7 +21,7 @@ final class Line {
     /** How long a node may take to connect, to take a frame, or to give a sign of life. */
     static final int PATIENCE_MILLIS = 3000;
 
-    /** The kinds of the frames that follow a request. Any number of the first come before one of the others. */
+    /** The kinds of the frames that follow a request. The first may come any number of times, and is no answer. */
     static final int WORKING = 0;
 
     static final int ANSWER = 1;
@@ -42,12 +43,27 @@ final class Line {
     private final OutputStream out;
 
     /** Closing the plain socket ends a read or a write from any thread, which closing a secure one may not. */
-    Line(Socket plain, Socket secured, int silenceMillis) throws IOException {
+    Line(Socket plain, Socket secured) throws IOException {
         this.plain = plain;
         plain.setTcpNoDelay(true);
-        secured.setSoTimeout(silenceMillis);
+        plain.setSoTimeout(PATIENCE_MILLIS);
         in = new DataInputStream(new BufferedInputStream(secured.getInputStream()));
         out = secured.getOutputStream();
+    }
+
+    /** Says whether the next frame, or the end, has begun to arrive within that time. */
+    boolean awaitFrame(int millis) throws IOException {
+        plain.setSoTimeout(millis);
+        try {
+            in.mark(1);
+            in.read();
+            in.reset();
+            return true;
+        } catch (SocketTimeoutException e) {
+            return false;
+        } finally {
+            plain.setSoTimeout(PATIENCE_MILLIS);
+        }
     }
 
     Frame read() throws IOException {
@@ -66,7 +82,7 @@ final class Line {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The write fails if its socket is closed.
-    void write(int kind, MessageLite body) throws IOException {
+    synchronized void write(int kind, MessageLite body) throws IOException {
         int length = body.getSerializedSize();
         byte[] frame = new byte[HEAD_BYTES + length];
         ByteBuffer.wrap(frame).put((byte) kind).putInt(length);

@@ -8,22 +8,21 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.thirdparty.com.google.common.base.Throwables;
-import org.apache.ratis.thirdparty.com.google.common.util.concurrent.Uninterruptibles;
 import org.apache.ratis.thirdparty.com.google.protobuf.Empty;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.StringValue;
 import org.apache.ratis.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +31,7 @@ final class Switchboard implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Switchboard.class);
 
     /** Well within an election time-out, so that a follower whose disk stalls does not depose its leader. */
-    private static final long WORKING_MILLIS = 200;
+    private static final int WORKING_MILLIS = 200;
 
     private static final int IDLE_MILLIS = 30_000;
 
@@ -47,6 +46,7 @@ final class Switchboard implements Closeable {
     private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
     private final Queue<Socket> strangers = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<Boolean> portFreed = new CompletableFuture<>();
+    private CompletableFuture<Boolean> lastAppend = CompletableFuture.completedFuture(true);
     private volatile boolean listening;
 
     Switchboard(RaftServer server, InetSocketAddress address, Sockets sockets) {
@@ -90,11 +90,11 @@ final class Switchboard implements Closeable {
 
     private void serve(Socket plain) {
         try (plain) {
-            Line line = new Line(plain, sockets.secureAccepted(plain), IDLE_MILLIS);
+            Line line = new Line(plain, sockets.secureAccepted(plain));
             Line.Frame first = line.read();
             strangers.remove(plain);
             for (Line.Frame request = first; ; request = line.read()) {
-                answer(request, line);
+                awaitNext(line, begin(request).whenComplete((answer, failure) -> answer(line, answer, failure)));
             }
         } catch (IOException e) {
             LOG.debug("The connection from {} has ended", plain.getRemoteSocketAddress(), e);
@@ -104,23 +104,43 @@ final class Switchboard implements Closeable {
         }
     }
 
-    private void answer(Line.Frame request, Line line) throws IOException {
-        CompletableFuture<? extends MessageLite> answer = begin(request);
-        while (true) {
-            try {
-                line.write(Line.ANSWER, Uninterruptibles.getUninterruptibly(answer, WORKING_MILLIS, MILLISECONDS));
-                return;
-            } catch (TimeoutException e) {
-                line.write(Line.WORKING, Empty.getDefaultInstance());
-            } catch (ExecutionException e) {
+    /** Runs on the thread that finished the call, which spares the connection's own a waking. */
+    private static void answer(Line line, MessageLite answer, @Nullable Throwable failure) {
+        try {
+            if (failure == null) {
+                line.write(Line.ANSWER, answer);
+            } else {
                 line.write(
-                        Line.FAILURE, StringValue.of(Throwables.getRootCause(e).toString()));
-                return;
+                        Line.FAILURE,
+                        StringValue.of(Throwables.getRootCause(failure).toString()));
+            }
+        } catch (IOException e) {
+            LOG.debug("The caller has gone", e);
+        }
+    }
+
+    private static void awaitNext(Line line, CompletableFuture<?> answered) throws IOException {
+        for (int idleMillis = 0; !line.awaitFrame(WORKING_MILLIS); ) {
+            if (!answered.isDone()) {
+                line.write(Line.WORKING, Empty.getDefaultInstance());
+            } else if ((idleMillis += WORKING_MILLIS) > IDLE_MILLIS) {
+                throw new SocketTimeoutException("no call for " + IDLE_MILLIS + " ms");
             }
         }
     }
 
     private CompletableFuture<? extends MessageLite> begin(Line.Frame request) {
+        return request.kind() == Call.APPEND.kind() ? beginInTurn(request) : beginNow(request);
+    }
+
+    /** Ratis would confirm an entry that is sent again, on a new connection, while it was still syncing the first. */
+    private synchronized CompletableFuture<? extends MessageLite> beginInTurn(Line.Frame request) {
+        CompletableFuture<? extends MessageLite> answer = lastAppend.thenCompose(done -> beginNow(request));
+        lastAppend = answer.handle((result, failure) -> true);
+        return answer;
+    }
+
+    private CompletableFuture<? extends MessageLite> beginNow(Line.Frame request) {
         try {
             return Call.of(request.kind()).begin(server, request.body());
         } catch (IOException | RuntimeException e) {

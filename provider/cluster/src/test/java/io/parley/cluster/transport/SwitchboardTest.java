@@ -1,0 +1,142 @@
+package io.parley.cluster.transport;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.lang.reflect.Proxy;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.server.RaftServer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Real sockets, to a server whose appends end when the test says. */
+class SwitchboardTest {
+    private static final AppendEntriesReplyProto REPLY =
+            AppendEntriesReplyProto.newBuilder().setMatchIndex(7).build();
+
+    private final BlockingQueue<CompletableFuture<AppendEntriesReplyProto>> appends = new LinkedBlockingQueue<>();
+    private final Semaphore signsOfLife = new Semaphore(0);
+    private final Sockets sockets = new Sockets(null);
+    private Switchboard switchboard;
+
+    @BeforeEach
+    void listen() throws IOException {
+        RaftServer server = (RaftServer) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {RaftServer.class}, (proxy, method, arguments) -> {
+                    CompletableFuture<AppendEntriesReplyProto> append = new CompletableFuture<>();
+                    appends.add(append);
+                    return append;
+                });
+        InetSocketAddress address;
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            address = (InetSocketAddress) probe.getLocalSocketAddress();
+        }
+        switchboard = new Switchboard(server, address, sockets);
+        switchboard.listen();
+    }
+
+    @AfterEach
+    void close() {
+        switchboard.close();
+    }
+
+    @Test
+    void anAppendThatIsSentAgainBeginsOnlyWhenTheFirstHasBeenSynced() throws Exception {
+        Caller first = caller();
+        Future<?> abandoned = append(first);
+        CompletableFuture<AppendEntriesReplyProto> syncing = nextAppend();
+        first.close();
+        assertThatThrownBy(abandoned::get).hasCauseInstanceOf(IOException.class);
+        signsOfLife.drainPermits();
+
+        try (Caller second = caller()) {
+            Future<AppendEntriesReplyProto> again = append(second);
+            assertThat(signsOfLife.tryAcquire(2, 20, SECONDS)).isTrue();
+            assertThat(appends).isEmpty();
+
+            syncing.complete(REPLY);
+            nextAppend().complete(REPLY);
+            assertThat(again.get()).isEqualTo(REPLY);
+        }
+    }
+
+    @Test
+    void aFailureIsNamedAndTheNextCallRedials() throws Exception {
+        try (Caller caller = caller()) {
+            Future<?> failed = append(caller);
+            nextAppend().completeExceptionally(new IOException("The disk is full"));
+            assertThatThrownBy(failed::get).hasMessageContaining("The disk is full");
+
+            assertAnswers(caller);
+        }
+    }
+
+    @Test
+    void whatIsNoNodeIsHungUpOnAndKeepsNoNodeOut() throws Exception {
+        List<Socket> strangers = new ArrayList<>();
+        try (Caller known = caller();
+                Caller newcomer = caller()) {
+            assertAnswers(known);
+            for (int count = 0; count < 40; count++) {
+                strangers.add(new Socket(switchboard.address.getAddress(), switchboard.address.getPort()));
+            }
+            Socket browser = strangers.get(39);
+            browser.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(US_ASCII));
+
+            assertThat(browser.getInputStream().read()).isEqualTo(-1);
+            assertThat(strangers.get(0).getInputStream().read()).isEqualTo(-1);
+            assertAnswers(known);
+            assertAnswers(newcomer);
+        } finally {
+            for (Socket stranger : strangers) {
+                stranger.close();
+            }
+        }
+    }
+
+    private void assertAnswers(Caller caller) throws Exception {
+        Future<AppendEntriesReplyProto> answer = append(caller);
+        nextAppend().complete(REPLY);
+        assertThat(answer.get()).isEqualTo(REPLY);
+    }
+
+    private Caller caller() {
+        return new Caller(
+                RaftPeer.newBuilder()
+                        .setId("a")
+                        .setAddress("127.0.0.1:" + switchboard.address.getPort())
+                        .build(),
+                sockets);
+    }
+
+    private Future<AppendEntriesReplyProto> append(Caller caller) {
+        FutureTask<AppendEntriesReplyProto> call = new FutureTask<>(
+                () -> caller.call(Call.APPEND, AppendEntriesRequestProto.getDefaultInstance(), signsOfLife::release));
+        new Thread(call).start();
+        return call;
+    }
+
+    private CompletableFuture<AppendEntriesReplyProto> nextAppend() throws InterruptedException {
+        CompletableFuture<AppendEntriesReplyProto> append = appends.poll(20, SECONDS);
+        assertThat(append).isNotNull();
+        return append;
+    }
+}
