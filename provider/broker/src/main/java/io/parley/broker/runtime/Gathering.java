@@ -6,24 +6,31 @@ package io.parley.broker.runtime;
  * each sync. If they do not come back in time, the waiting is tried less and less often.
  */
 final class Gathering {
-    private static final int LONGEST_WAIT_IN_SYNCS = 5;
+    /** With no commit arriving, a longer wait than the sync itself could not pay. */
+    private static final double GAP_IN_SYNCS = 0.75;
 
-    private final boolean patient;
+    private final double mostSyncs;
     private final Gamble gamble = new Gamble();
     private int arrived;
+    private int arrivedAtLastLook;
     private int inSync;
     private int expected;
-    private long deadlineNanos;
-    private int arrivedAtLastLook;
     private long gapNanos;
+    private long deadlineNanos;
     private long latestNanos;
 
-    /**
-     * A patient gathering goes on for as long as commits keep coming. That pays if a sync takes processor time from the
-     * sessions, as a round of replication does, and not if they could have worked during it.
-     */
-    Gathering(boolean patient) {
-        this.patient = patient;
+    private Gathering(double mostSyncs) {
+        this.mostSyncs = mostSyncs;
+    }
+
+    /** Waits once, since the sessions could have worked during the sync. */
+    static Gathering brief() {
+        return new Gathering(GAP_IN_SYNCS);
+    }
+
+    /** Goes on while commits keep coming. That pays if a sync takes processor time, as a round of replication does. */
+    static Gathering patient() {
+        return new Gathering(5);
     }
 
     /** A request needs the next sync. */
@@ -33,7 +40,7 @@ final class Gathering {
 
     /** How much longer the next sync should wait. */
     long nanosToWait(long nowNanos) {
-        if (patient && arrived > arrivedAtLastLook) {
+        if (arrived > arrivedAtLastLook) {
             arrivedAtLastLook = arrived;
             deadlineNanos += Math.max(0, Math.min(nowNanos + gapNanos - deadlineNanos, latestNanos - deadlineNanos));
         }
@@ -49,14 +56,13 @@ final class Gathering {
         expected = 0;
     }
 
-    /** A longer wait than the sync itself, with no commit arriving, could not pay. */
     void onSyncEnd(long nowNanos, long usualSyncNanos) {
         if (gamble.takes()) {
             expected = inSync + arrived;
             arrivedAtLastLook = arrived;
-            gapNanos = usualSyncNanos * 3 / 4;
+            gapNanos = (long) (GAP_IN_SYNCS * usualSyncNanos);
             deadlineNanos = nowNanos + gapNanos;
-            latestNanos = nowNanos + LONGEST_WAIT_IN_SYNCS * usualSyncNanos;
+            latestNanos = nowNanos + (long) (mostSyncs * usualSyncNanos);
         }
     }
 }

@@ -30,7 +30,7 @@ final class Tenure implements AutoCloseable {
             }
         }
         this.journal = journal;
-        this.gathering = new Gathering(journal.isReplicated());
+        this.gathering = journal.isReplicated() ? Gathering.patient() : Gathering.brief();
         this.commits = new GroupCommit(journal, gathering, brokerThread, onFailure);
     }
 

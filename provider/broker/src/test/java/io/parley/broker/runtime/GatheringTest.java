@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 class GatheringTest {
     private static final long SYNC = 1000;
 
-    private Gathering gathering = new Gathering(false);
+    private Gathering gathering = Gathering.brief();
     private long now;
 
     @Test
@@ -46,7 +46,7 @@ class GatheringTest {
 
     @Test
     void aPatientOneWaitsWhileCommitsKeepComingButNotForEver() {
-        gathering = new Gathering(true);
+        gathering = Gathering.patient();
         sync(100);
         sync(1);
         long start = now;

@@ -1,14 +1,13 @@
 package io.parley.client.link;
 
-import io.parley.protocol.link.Beat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.parley.protocol.Limits;
 import io.parley.protocol.MalformedException;
 import io.parley.protocol.Reply;
 import io.parley.protocol.Request;
+import io.parley.protocol.link.Beat;
 import io.parley.protocol.link.FrameReader;
-import io.parley.protocol.link.Frames;
 import io.parley.protocol.link.Link;
 import java.io.IOException;
 import java.io.InputStream;
