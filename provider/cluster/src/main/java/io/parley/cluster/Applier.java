@@ -42,6 +42,7 @@ final class Applier extends BaseStateMachine {
     private final Copies copies;
     private final Events events;
     private final Semaphore queued = new Semaphore(QUEUED_BYTES);
+    private volatile boolean logFailed;
 
     Applier(NodeFiles files, Standby standby, Replica replica, Copies copies, Events events) {
         this.files = files;
@@ -99,8 +100,14 @@ final class Applier extends BaseStateMachine {
         return events.onTrimmedTo(first);
     }
 
+    boolean hasLogFailed() {
+        return logFailed;
+    }
+
+    /** Ratis calls this before it fails the append. */
     @Override
     public void notifyLogFailed(Throwable cause, @Nullable LogEntryProto entry) {
+        logFailed = true;
         standby.fail(new JournalException("The Raft log in " + files.log.directory() + " has failed: " + cause, cause));
     }
 }

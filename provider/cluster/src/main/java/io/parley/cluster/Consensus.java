@@ -32,7 +32,6 @@ import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage;
-import org.apache.ratis.statemachine.StateMachine;
 import org.apache.ratis.thirdparty.com.google.common.base.Throwables;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +46,7 @@ final class Consensus implements AutoCloseable {
     private final ClientId client = ClientId.randomId();
     private final AtomicLong calls = new AtomicLong();
 
-    Consensus(RatisSettings settings, NodeFiles files, boolean torn, StateMachine machine) throws IOException {
+    Consensus(RatisSettings settings, NodeFiles files, boolean torn, Applier machine) throws IOException {
         NodeState state = files.state();
         group = state.group();
         // All but the founder learn the members from the log.
@@ -62,11 +61,7 @@ final class Consensus implements AutoCloseable {
     }
 
     private static RaftServer start(
-            RatisSettings settings,
-            NodeFiles files,
-            boolean torn,
-            @Nullable RaftGroup group,
-            @Nullable StateMachine machine)
+            RatisSettings settings, NodeFiles files, boolean torn, @Nullable RaftGroup group, @Nullable Applier machine)
             throws IOException {
         RaftServer server = RaftServer.newBuilder()
                 .setServerId(settings.self().id())
@@ -74,7 +69,7 @@ final class Consensus implements AutoCloseable {
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .setStateMachineRegistry(id -> requireNonNull(machine))
                 .setProperties(settings.properties(files.log.directory(), torn))
-                .setParameters(settings.parameters())
+                .setParameters(settings.parameters(() -> machine != null && machine.hasLogFailed()))
                 .build();
         try {
             server.start();

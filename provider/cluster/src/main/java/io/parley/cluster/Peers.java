@@ -137,7 +137,7 @@ final class Peers {
                 .setLeaderId(node.id())
                 .setRetryPolicy(RetryPolicies.noRetry())
                 .setProperties(RatisSettings.properties())
-                .setParameters(settings.parameters())
+                .setParameters(settings.parameters(() -> false))
                 .build()) {
             return call.apply(client);
         }

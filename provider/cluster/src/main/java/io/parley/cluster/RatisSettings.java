@@ -9,6 +9,7 @@ import io.parley.cluster.transport.Transport;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
@@ -51,8 +52,8 @@ record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
         }
     }
 
-    Parameters parameters() {
-        return Transport.parameters(new InetSocketAddress(self.host(), self.port()), tls);
+    Parameters parameters(BooleanSupplier logHasFailed) {
+        return Transport.parameters(new InetSocketAddress(self.host(), self.port()), tls, logHasFailed);
     }
 
     /** What a client needs, and a server begins with. */

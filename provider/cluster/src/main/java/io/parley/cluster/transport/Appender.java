@@ -8,6 +8,9 @@ import java.util.concurrent.TimeUnit;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.protocol.ClientId;
+import org.apache.ratis.protocol.RaftGroupMemberId;
+import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.rpc.CallId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
@@ -38,19 +41,35 @@ final class Appender extends LogAppenderBase {
     }
 
     @Override
-    public void run() throws InterruptedException {
+    public void run() throws InterruptedException, IOException {
         try (caller) {
             long failures = 0;
             while (isRunning()) {
+                signals.drainPermits();
                 if (shouldSendAppendEntries()) {
                     failures = send() ? 0 : failures + 1;
-                } else if (signals.tryAcquire(getHeartbeatWaitTimeMs(), TimeUnit.MILLISECONDS)) {
-                    signals.drainPermits();
+                } else {
+                    boolean unused = signals.tryAcquire(getHeartbeatWaitTimeMs(), TimeUnit.MILLISECONDS);
                 }
                 if (failures >= HASTY_TRIES) {
                     Thread.sleep(PAUSE_MILLIS);
                 }
             }
+        } catch (RuntimeException e) {
+            stepDown();
+            throw e;
+        }
+    }
+
+    /** Ratis replaces an appender that has failed, but for the rest of the term does not count its follower. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It fails only if the term is over anyway.
+    private void stepDown() throws IOException {
+        if (isRunning()) {
+            RaftGroupMemberId self = getServer().getMemberId();
+            getServer()
+                    .getRaftServer()
+                    .transferLeadershipAsync(new TransferLeadershipRequest(
+                            ClientId.randomId(), self.getPeerId(), self.getGroupId(), 0, null, Line.PATIENCE_MILLIS));
         }
     }
 
@@ -61,7 +80,7 @@ final class Appender extends LogAppenderBase {
         }
     }
 
-    /** Says whether the follower took what it was sent. If its answer is lost, it is sent the same again. */
+    /** Says whether the follower has got further, or lacks nothing. If its answer is lost, it is sent the same again. */
     private boolean send() {
         try {
             TermIndex firstKept = shouldNotifyToInstallSnapshot();
@@ -71,7 +90,10 @@ final class Appender extends LogAppenderBase {
             // Entries are not read from the disk for a follower that is away.
             AppendEntriesRequestProto request =
                     newAppendEntriesRequest(CallId.getAndIncrement(), firstKept != null || !caller.isConnected());
-            return request != null && append(request) && firstKept == null;
+            return request != null
+                    && append(request)
+                    && firstKept == null
+                    && (request.getEntriesCount() > 0 || !hasAppendEntries());
         } catch (IOException e) {
             LOG.debug("{} failed", this, e);
             return false;
@@ -88,9 +110,10 @@ final class Appender extends LogAppenderBase {
         switch (reply.getResult()) {
             case SUCCESS -> {
                 getLeaderState().onFollowerCommitIndex(follower, reply.getFollowerCommit());
-                if (!heartbeat) {
-                    follower.updateMatchIndex(reply.getMatchIndex());
-                    follower.updateNextIndex(reply.getMatchIndex() + 1);
+                // What it has committed it has, even if the answer that said so was lost.
+                long synced = Math.max(reply.getMatchIndex(), reply.getFollowerCommit());
+                follower.updateNextIndex(synced + 1);
+                if (follower.updateMatchIndex(synced)) {
                     getLeaderState().onFollowerSuccessAppendEntries(follower);
                 }
                 return true;

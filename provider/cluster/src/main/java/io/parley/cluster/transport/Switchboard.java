@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.thirdparty.com.google.common.base.Throwables;
 import org.apache.ratis.thirdparty.com.google.protobuf.Empty;
@@ -42,6 +43,7 @@ final class Switchboard implements Closeable {
 
     private final RaftServer server;
     private final Sockets sockets;
+    private final BooleanSupplier logHasFailed;
     private final ThreadFactory threads = new DefaultThreadFactory("parley-peer", true);
     private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
     private final Queue<Socket> strangers = new ConcurrentLinkedQueue<>();
@@ -49,8 +51,9 @@ final class Switchboard implements Closeable {
     private CompletableFuture<Boolean> lastAppend = CompletableFuture.completedFuture(true);
     private volatile boolean listening;
 
-    Switchboard(RaftServer server, InetSocketAddress address, Sockets sockets) {
+    Switchboard(RaftServer server, InetSocketAddress address, Sockets sockets, BooleanSupplier logHasFailed) {
         this.server = server;
+        this.logHasFailed = logHasFailed;
         this.address = address;
         this.sockets = sockets;
     }
@@ -74,18 +77,24 @@ final class Switchboard implements Closeable {
     }
 
     private void accept(ServerSocket listener) {
+        Socket plain = null;
         try {
-            Socket plain = listener.accept();
-            open.add(plain);
-            strangers.add(plain);
-            if (strangers.size() > MOST_STRANGERS) {
-                IOUtils.cleanup(LOG, strangers.poll());
-            }
-            threads.newThread(() -> serve(plain)).start();
-        } catch (IOException closedOrShortOfFiles) {
-            LOG.debug("Cannot accept a node's connection", closedOrShortOfFiles);
+            plain = listener.accept();
+            admit(plain);
+        } catch (IOException | OutOfMemoryError closedOrShort) {
+            LOG.debug("Cannot accept a node's connection", closedOrShort);
+            IOUtils.cleanup(LOG, plain);
             LockSupport.parkNanos(listener.isClosed() ? 0 : MILLISECONDS.toNanos(WORKING_MILLIS));
         }
+    }
+
+    private void admit(Socket plain) {
+        open.add(plain);
+        strangers.add(plain);
+        if (strangers.size() > MOST_STRANGERS) {
+            IOUtils.cleanup(LOG, strangers.poll());
+        }
+        threads.newThread(() -> serve(plain)).start();
     }
 
     private void serve(Socket plain) {
@@ -141,6 +150,9 @@ final class Switchboard implements Closeable {
     }
 
     private CompletableFuture<? extends MessageLite> beginNow(Line.Frame request) {
+        if (logHasFailed.getAsBoolean()) {
+            return CompletableFuture.failedFuture(new IOException("The node's Raft log has failed"));
+        }
         try {
             return Call.of(request.kind()).begin(server, request.body());
         } catch (IOException | RuntimeException e) {

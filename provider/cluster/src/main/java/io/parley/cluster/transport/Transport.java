@@ -2,6 +2,7 @@ package io.parley.cluster.transport;
 
 import io.parley.broker.config.NodeTls;
 import java.net.InetSocketAddress;
+import java.util.function.BooleanSupplier;
 import org.apache.ratis.client.ClientFactory;
 import org.apache.ratis.client.RaftClientRpc;
 import org.apache.ratis.conf.Parameters;
@@ -26,10 +27,11 @@ public final class Transport implements RpcType {
      *
      * @param own where this node listens
      * @param tls null for plain sockets
+     * @param logHasFailed ends all answers, since Ratis would confirm a repeated entry that it had failed to write
      */
-    public static Parameters parameters(InetSocketAddress own, @Nullable NodeTls tls) {
+    public static Parameters parameters(InetSocketAddress own, @Nullable NodeTls tls, BooleanSupplier logHasFailed) {
         Parameters parameters = new Parameters();
-        parameters.put(KEY, new Factory(own, new Sockets(tls)), Factory.class);
+        parameters.put(KEY, new Factory(own, new Sockets(tls), logHasFailed), Factory.class);
         return parameters;
     }
 
@@ -44,7 +46,8 @@ public final class Transport implements RpcType {
         return parameters.getNonNull(KEY, Factory.class);
     }
 
-    private record Factory(InetSocketAddress own, Sockets sockets) implements ServerFactory, ClientFactory {
+    private record Factory(InetSocketAddress own, Sockets sockets, BooleanSupplier logHasFailed)
+            implements ServerFactory, ClientFactory {
         @Override
         public RpcType getRpcType() {
             return new Transport();
@@ -52,7 +55,7 @@ public final class Transport implements RpcType {
 
         @Override
         public RaftServerRpc newRaftServerRpc(RaftServer server) {
-            return new ServerCalls(new Switchboard(server, own, sockets), sockets);
+            return new ServerCalls(new Switchboard(server, own, sockets, logHasFailed), sockets);
         }
 
         @Override

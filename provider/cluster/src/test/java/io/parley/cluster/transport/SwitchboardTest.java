@@ -36,6 +36,7 @@ class SwitchboardTest {
     private final Semaphore signsOfLife = new Semaphore(0);
     private final Sockets sockets = new Sockets(null);
     private Switchboard switchboard;
+    private volatile boolean logFailed;
 
     @BeforeEach
     void listen() throws IOException {
@@ -49,7 +50,7 @@ class SwitchboardTest {
         try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             address = (InetSocketAddress) probe.getLocalSocketAddress();
         }
-        switchboard = new Switchboard(server, address, sockets);
+        switchboard = new Switchboard(server, address, sockets, () -> logFailed);
         switchboard.listen();
     }
 
@@ -79,11 +80,25 @@ class SwitchboardTest {
     }
 
     @Test
+    void anAppendThatTheLogFailedToWriteIsNotConfirmedWhenItIsSentAgain() throws Exception {
+        try (Caller caller = caller()) {
+            Future<?> first = append(caller);
+            CompletableFuture<?> writing = nextAppend();
+            logFailed = true;
+            writing.completeExceptionally(new IOException("No space left on device"));
+            assertThatThrownBy(first::get).hasMessageContaining("No space left on device");
+
+            assertThatThrownBy(() -> append(caller).get(20, SECONDS)).hasMessageContaining("Raft log has failed");
+            assertThat(appends).isEmpty();
+        }
+    }
+
+    @Test
     void aFailureIsNamedAndTheNextCallRedials() throws Exception {
         try (Caller caller = caller()) {
             Future<?> failed = append(caller);
-            nextAppend().completeExceptionally(new IOException("The disk is full"));
-            assertThatThrownBy(failed::get).hasMessageContaining("The disk is full");
+            nextAppend().completeExceptionally(new IOException("Not ready yet"));
+            assertThatThrownBy(failed::get).hasMessageContaining("Not ready yet");
 
             assertAnswers(caller);
         }
@@ -101,6 +116,9 @@ class SwitchboardTest {
             Socket browser = strangers.get(39);
             browser.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(US_ASCII));
 
+            // Sooner than their silence would end them.
+            browser.setSoTimeout(Line.PATIENCE_MILLIS * 2 / 3);
+            strangers.get(0).setSoTimeout(Line.PATIENCE_MILLIS * 2 / 3);
             assertThat(browser.getInputStream().read()).isEqualTo(-1);
             assertThat(strangers.get(0).getInputStream().read()).isEqualTo(-1);
             assertAnswers(known);
