@@ -10,7 +10,9 @@ import jakarta.resource.spi.work.Work;
 import jakarta.resource.spi.work.WorkContext;
 import jakarta.resource.spi.work.WorkContextProvider;
 import jakarta.resource.spi.work.WorkException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -40,7 +42,7 @@ final class Activation {
     /** Each running worker has a read lock, so whoever has the write lock knows that none is left. */
     private final ReadWriteLock running = new ReentrantReadWriteLock();
 
-    private int workers;
+    private final Set<Worker> workers = new HashSet<>();
     private int waiting;
     private long noHiringBeforeNanos = System.nanoTime();
     private volatile @Nullable String reported;
@@ -57,8 +59,11 @@ final class Activation {
     void start() throws ResourceException {
         try {
             readers.check();
-            workers = 1;
-            adapter.context().getWorkManager().scheduleWork(new Worker());
+            Worker first = new Worker();
+            synchronized (this) {
+                workers.add(first);
+            }
+            adapter.context().getWorkManager().scheduleWork(first);
         } catch (ResourceException | RuntimeException e) {
             readers.close();
             throw e;
@@ -89,19 +94,31 @@ final class Activation {
         return stopping.getCount() == 0;
     }
 
-    private void work() throws InterruptedException {
+    /** Nothing but a stop ends the last worker, or the bean would get no further message. */
+    private void work(Worker worker) {
         boolean needed = true;
         while (needed && !isStopping()) {
             try {
-                needed = serve();
-            } catch (JMSException | ResourceException | NamingException | RuntimeException e) {
-                needed = staysAfter(e) && !stopping.await(RETRY_MILLIS, TimeUnit.MILLISECONDS);
+                needed = serve(worker);
+            } catch (JMSException | ResourceException | NamingException | RuntimeException | Error e) {
+                needed = staysAfter(worker, e);
+                if (needed) {
+                    pause();
+                }
             }
         }
     }
 
+    private void pause() {
+        try {
+            boolean unused = stopping.await(RETRY_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            LOG.debug("A worker of the bean on {} was interrupted, and goes on", spec.label(), e);
+        }
+    }
+
     /** Returns whether the worker is to go on, with a new endpoint. */
-    private boolean serve() throws JMSException, ResourceException, NamingException {
+    private boolean serve(Worker worker) throws JMSException, ResourceException, NamingException {
         Reader reader = readers.borrow();
         try {
             // The endpoint comes first, so that a refusal costs no message an attempt.
@@ -110,7 +127,7 @@ final class Activation {
                 while (!isStopping()) {
                     boolean found = await(reader);
                     reported = null;
-                    if (!found && leavesIfSpare()) {
+                    if (!found && leavesIfSpare(worker)) {
                         return false;
                     }
                     if (found && !isStopping()) {
@@ -150,31 +167,33 @@ final class Activation {
         waiting += change;
     }
 
-    private synchronized boolean leavesIfSpare() {
+    private synchronized boolean leavesIfSpare(Worker worker) {
         if (waiting > 0) {
-            workers--;
+            workers.remove(worker);
         }
         return waiting > 0;
     }
 
     private void hireIfNeeded() {
+        Worker hired;
         synchronized (this) {
-            if (waiting > 0 || workers >= spec.getMaxSession() || System.nanoTime() - noHiringBeforeNanos < 0) {
+            if (waiting > 0 || workers.size() >= spec.getMaxSession() || System.nanoTime() - noHiringBeforeNanos < 0) {
                 return;
             }
-            workers++;
+            hired = new Worker();
+            workers.add(hired);
         }
         try {
-            adapter.context().getWorkManager().scheduleWork(new Worker());
-        } catch (WorkException e) {
+            adapter.context().getWorkManager().scheduleWork(hired);
+        } catch (WorkException | RuntimeException | Error e) {
             LOG.debug("The server has no further thread for the bean on {}", spec.label(), e);
-            boolean unused = isLastAfterSetback();
+            boolean unused = isLastAfterSetback(hired);
         }
     }
 
     /** One worker keeps trying. */
-    private boolean staysAfter(Exception failure) {
-        boolean last = isLastAfterSetback();
+    private boolean staysAfter(Worker worker, Throwable failure) {
+        boolean last = isLastAfterSetback(worker);
         String cause = failure.toString();
         if (!isStopping() && !cause.equals(reported) && (last || !(failure instanceof UnavailableException))) {
             reported = cause;
@@ -183,13 +202,10 @@ final class Activation {
         return last;
     }
 
-    private synchronized boolean isLastAfterSetback() {
+    private synchronized boolean isLastAfterSetback(Worker worker) {
         noHiringBeforeNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS);
-        boolean last = workers == 1;
-        if (!last) {
-            workers--;
-        }
-        return last;
+        workers.remove(worker);
+        return workers.isEmpty() && workers.add(worker);
     }
 
     private final class Worker implements Work, WorkContextProvider {
@@ -201,9 +217,7 @@ final class Activation {
         public void run() {
             running.readLock().lock();
             try {
-                work();
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
+                work(this);
             } finally {
                 finished = true;
                 ThreadState.clear();

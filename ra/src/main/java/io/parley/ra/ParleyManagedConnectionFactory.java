@@ -44,7 +44,7 @@ public final class ParleyManagedConnectionFactory extends BrokerProperties
     public ManagedConnection createManagedConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo request)
             throws ResourceException {
         try {
-            return new PooledConnection(targetOf(subject, request), adapter().transactions());
+            return new PooledConnection(targetOf(subject, request), adapter());
         } catch (JMSException | IllegalArgumentException e) {
             throw new ResourceException(e.getMessage(), e);
         } finally {

@@ -3,13 +3,13 @@ package io.parley.ra;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.client.link.NetworkThreads;
-import io.parley.jms.xa.ParleyXAResource;
 import jakarta.jms.JMSException;
 import jakarta.jms.XAConnection;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.BootstrapContext;
+import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterInternalException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
@@ -21,15 +21,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import javax.naming.NamingException;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Parley in an application server. Its properties are the defaults of every bean and connection factory. */
 public final class ParleyResourceAdapter extends BrokerProperties implements ResourceAdapter {
     private static final long serialVersionUID = 1L;
+    private static final Logger LOG = LoggerFactory.getLogger(ParleyResourceAdapter.class);
 
     private record Key(MessageEndpointFactory endpoints, ActivationSpec spec) {}
 
     private final transient Map<Key, Activation> activations = new ConcurrentHashMap<>();
     private transient volatile @Nullable BootstrapContext context;
+    private transient volatile @Nullable Completions completions;
 
     @Override
     public void start(BootstrapContext context) throws ResourceAdapterInternalException {
@@ -39,11 +43,15 @@ public final class ParleyResourceAdapter extends BrokerProperties implements Res
             throw new ResourceAdapterInternalException(e.getMessage(), e);
         }
         this.context = context;
+        this.completions = new Completions(context);
     }
 
     @Override
     public void stop() {
         activations.keySet().forEach(key -> endpointDeactivation(key.endpoints(), key.spec()));
+        if (completions != null) {
+            completions.close();
+        }
         try {
             NetworkThreads.endWithoutLingering();
         } catch (InterruptedException e) {
@@ -72,27 +80,35 @@ public final class ParleyResourceAdapter extends BrokerProperties implements Res
         }
     }
 
-    /** One for each broker. They connect for each call, since a server never says that it has finished with one. */
+    /**
+     * One for each broker and login. They connect for each call, since a server never says that it has finished with
+     * one. This throws only if none can be reached, so that one outage holds up no other recovery.
+     */
     @Override
     public XAResource[] getXAResources(ActivationSpec[] specs) throws ResourceException {
-        Map<String, XAResource> byBroker = new LinkedHashMap<>();
-        try {
-            for (ActivationSpec spec : specs) {
-                if (spec instanceof ParleyActivationSpec ours) {
-                    try (XAConnection connection =
-                            ours.targetIn(this).withoutClientId().connect()) {
-                        ParleyXAResource resource =
-                                (ParleyXAResource) connection.createXASession().getXAResource();
-                        byBroker.putIfAbsent(resource.brokerId(), new Enlistment(resource, transactions()));
-                    }
+        Map<String, XAResource> byId = new LinkedHashMap<>();
+        ResourceException failure = null;
+        for (ActivationSpec spec : specs) {
+            if (spec instanceof ParleyActivationSpec ours) {
+                try (XAConnection connection =
+                        ours.targetIn(this).withoutClientId().connect()) {
+                    ContainerResource resource =
+                            new ContainerResource(connection.createXASession(), completions(), null);
+                    byId.putIfAbsent(resource.resourceManagerId(), resource);
+                } catch (JMSException | NamingException | InvalidPropertyException | IllegalArgumentException e) {
+                    failure = new ResourceException("Recovery cannot reach a broker: " + e.getMessage(), e);
+                } finally {
+                    ThreadState.clear();
                 }
             }
-        } catch (JMSException | NamingException e) {
-            throw new ResourceException("Recovery cannot reach the broker: " + e.getMessage(), e);
-        } finally {
-            ThreadState.clear();
         }
-        return byBroker.values().toArray(XAResource[]::new);
+        if (failure != null) {
+            if (byId.isEmpty()) {
+                throw failure;
+            }
+            LOG.warn("{}", failure.getMessage());
+        }
+        return byId.values().toArray(XAResource[]::new);
     }
 
     /** WildFly makes an unconfigured adapter for each resource that an application defines, which these still reach. */
@@ -107,6 +123,10 @@ public final class ParleyResourceAdapter extends BrokerProperties implements Res
 
     BootstrapContext context() {
         return requireNonNull(context, "The resource adapter has not been started");
+    }
+
+    Completions completions() {
+        return requireNonNull(completions, "The resource adapter has not been started");
     }
 
     TransactionSynchronizationRegistry transactions() {

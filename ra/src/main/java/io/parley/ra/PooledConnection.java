@@ -2,7 +2,6 @@ package io.parley.ra;
 
 import io.parley.jms.simplified.Exceptions;
 import io.parley.jms.simplified.Exceptions.JmsAction;
-import io.parley.jms.xa.ParleyXAResource;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
@@ -38,7 +37,7 @@ final class PooledConnection implements ManagedConnection, DissociatableManagedC
     private final Session plain;
     private final Session local;
     private final XASession xa;
-    private final Enlistment enlistment;
+    private final ContainerResource resource;
     private volatile boolean inLocalTransaction;
 
     /** Whether the server enlists it, which it does not for a factory without transactions. */
@@ -46,9 +45,9 @@ final class PooledConnection implements ManagedConnection, DissociatableManagedC
 
     private @Nullable PrintWriter logWriter;
 
-    PooledConnection(Target target, TransactionSynchronizationRegistry transactions) throws JMSException {
+    PooledConnection(Target target, ParleyResourceAdapter adapter) throws JMSException {
         this.target = target;
-        this.transactions = transactions;
+        this.transactions = adapter.transactions();
         this.connection = target.connect();
         try {
             this.plain = connection.createSession();
@@ -59,7 +58,7 @@ final class PooledConnection implements ManagedConnection, DissociatableManagedC
             connection.close();
             throw e;
         }
-        this.enlistment = new Enlistment((ParleyXAResource) xa.getXAResource(), transactions);
+        this.resource = new ContainerResource(xa, adapter.completions(), transactions);
     }
 
     @Override
@@ -105,7 +104,7 @@ final class PooledConnection implements ManagedConnection, DissociatableManagedC
     @Override
     public XAResource getXAResource() {
         transactional = true;
-        return enlistment;
+        return resource;
     }
 
     @Override
@@ -181,7 +180,7 @@ final class PooledConnection implements ManagedConnection, DissociatableManagedC
         if (inLocalTransaction) {
             return local;
         }
-        return enlistment.isActive() || (transactional && isInTransaction()) ? xa : plain;
+        return resource.isActive() || (transactional && isInTransaction()) ? xa : plain;
     }
 
     void announceClose(ConnectionHandle handle) {

@@ -9,7 +9,6 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
-import jakarta.jms.XASession;
 import jakarta.resource.NotSupportedException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.UnavailableException;
@@ -22,8 +21,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One of a bean's sessions, and the delivery of a message through it. */
-record Reader(XAConnection connection, Session session, ContainerConsumer consumer) {
+/** One of a bean's sessions, and the delivery of a message through it. It has a resource if it is an XA session. */
+record Reader(
+        XAConnection connection,
+        Session session,
+        ContainerConsumer consumer,
+        @Nullable ParleyXAResource resource) {
     private static final Logger LOG = LoggerFactory.getLogger(Reader.class);
     private static final Method ON_MESSAGE = MessageListener.class.getMethods()[0];
 
@@ -36,11 +39,6 @@ record Reader(XAConnection connection, Session session, ContainerConsumer consum
         } catch (NoSuchMethodException e) {
             throw new NotSupportedException("The bean is not a MessageListener", e);
         }
-    }
-
-    @Nullable
-    ParleyXAResource resource() {
-        return session instanceof XASession xa ? (ParleyXAResource) xa.getXAResource() : null;
     }
 
     /**
@@ -56,7 +54,6 @@ record Reader(XAConnection connection, Session session, ContainerConsumer consum
         } catch (NoSuchMethodException e) {
             throw new NotSupportedException("The bean is not a MessageListener", e);
         }
-        ParleyXAResource resource = resource();
         return resource == null ? deliverLocally(endpoint) : deliverInBranch(endpoint, resource, transactions);
     }
 

@@ -10,6 +10,7 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import jakarta.jms.Topic;
 import jakarta.jms.XAConnection;
+import jakarta.jms.XASession;
 import jakarta.resource.spi.InvalidPropertyException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -64,7 +65,7 @@ final class Readers {
         }
         Session session = openSession(first.connection());
         try {
-            return new Reader(first.connection(), session, first.consumer().alsoOn(session));
+            return readerOn(first.connection(), session, first.consumer().alsoOn(session));
         } catch (JMSException e) {
             session.close();
             throw e;
@@ -103,11 +104,19 @@ final class Readers {
             Session session = openSession(connection);
             ContainerConsumer consumer = (ContainerConsumer) subscribe(session, destination, connection.getClientID());
             connection.start();
-            return new Reader(connection, session, consumer);
+            return readerOn(connection, session, consumer);
         } catch (JMSException | RuntimeException e) {
             connection.close();
             throw e;
         }
+    }
+
+    private Reader readerOn(XAConnection connection, Session session, ContainerConsumer consumer) {
+        return new Reader(
+                connection,
+                session,
+                consumer,
+                session instanceof XASession xa ? new ContainerResource(xa, adapter.completions(), null) : null);
     }
 
     private Session openSession(XAConnection connection) throws JMSException {

@@ -14,15 +14,17 @@ record Target(
         @Nullable String password,
         @Nullable String clientId) implements ConnectionRequestInfo {
 
+    /** An application that names a user is never lent the configured password. */
     static Target login(@Nullable String user, @Nullable String password) {
-        return new Target(null, BrokerProperties.stripped(user), password, null);
+        String name = BrokerProperties.stripped(user);
+        return new Target(null, name, name != null && password == null ? "" : password, null);
     }
 
     Target or(Target fallback) {
         return new Target(
                 url == null ? fallback.url : url,
                 user == null ? fallback.user : user,
-                user == null && password == null ? fallback.password : password,
+                password == null ? fallback.password : password,
                 clientId == null ? fallback.clientId : clientId);
     }
 

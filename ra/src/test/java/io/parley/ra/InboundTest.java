@@ -12,7 +12,6 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationException;
-import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.InvalidPropertyException;
 import jakarta.resource.spi.UnavailableException;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
@@ -22,11 +21,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
-import javax.transaction.xa.XAResource;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class InboundTest {
     private final ParleyActivationSpec spec = new ParleyActivationSpec();
@@ -77,6 +78,35 @@ class InboundTest {
         await().forever().until(() -> !received.isEmpty());
         assertThat(refusals).isEmpty();
         assertThat(received.get(0).getIntProperty("JMSXDeliveryCount")).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"createEndpoint", "beforeDelivery", "afterDelivery", "release"})
+    void anErrorOrAnInterruptDoesNotEndDelivery(String failingCall) throws Exception {
+        AtomicBoolean failed = new AtomicBoolean();
+        spec.setMaxSession(1);
+        adapter.endpointActivation(
+                Container.endpoints(
+                        message -> {
+                            received.add(message);
+                            // A bean that fails has its endpoint released.
+                            assertThat(failingCall.equals("release") && !failed.get())
+                                    .isFalse();
+                        },
+                        call -> {
+                            if (call.equals(failingCall) && failed.compareAndSet(false, true)) {
+                                Thread.currentThread().interrupt();
+                                throw new NoClassDefFoundError("A planned failure");
+                            }
+                        }),
+                spec);
+        jms.createProducer().send(jms.createQueue("work"), "first").send(jms.createQueue("work"), "last");
+
+        await().until(() ->
+                failed.get() && broker.management().queue("work").orElseThrow().messages() == 0);
+        assertThat(received)
+                .extracting(message -> message.getBody(String.class))
+                .contains("first", "last");
     }
 
     @Test
@@ -151,13 +181,5 @@ class InboundTest {
         assertThat(received)
                 .extracting(message -> message.getBody(String.class))
                 .containsExactlyInAnyOrder("item 0", "item 1", "item 2", "item 3");
-    }
-
-    @Test
-    void recoveryGetsOneResourceForEachBrokerFromSpecsThatWereNeverActivated() throws Exception {
-        XAResource[] resources = adapter.getXAResources(new ActivationSpec[] {spec, new ParleyActivationSpec()});
-
-        assertThat(resources).hasSize(1);
-        assertThat(resources[0].recover(XAResource.TMSTARTRSCAN)).isEmpty();
     }
 }

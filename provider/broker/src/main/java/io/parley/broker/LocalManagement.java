@@ -306,6 +306,14 @@ final class LocalManagement implements Management {
     }
 
     @Override
+    public boolean forgetBranch(Xid xid) {
+        Access.check(rights, Rights.ALL_TRANSACTIONS);
+        BranchId id = idOf(given(xid, "xid"));
+        boolean done = run(operations -> operations.forget(id));
+        return log(done, "forgot the XA branch " + id);
+    }
+
+    @Override
     public Optional<ClusterStatus> cluster() {
         return clusterCalls().status();
     }

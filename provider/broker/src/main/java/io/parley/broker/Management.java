@@ -178,9 +178,16 @@ public interface Management {
 
     /**
      * Commits or rolls back an XA branch that is in doubt, without its transaction manager, which may have decided
-     * otherwise for the transaction's other resources. Returns false if the branch is not in doubt.
+     * otherwise for the transaction's other resources. Its groups are freed at once. Returns false unless the branch is
+     * prepared and has no outcome.
      */
     boolean decideHeuristically(Xid xid, boolean commit);
+
+    /**
+     * Drops an XA branch that has its outcome, and waits for a transaction manager that is gone. If it has committed, its
+     * groups are freed and its sends become receivable, whatever the database has done. Returns false for any other.
+     */
+    boolean forgetBranch(Xid xid);
 
     /**
      * The cluster as this node sees it, or nothing for a single broker. It needs no leader, though only a leader

@@ -397,6 +397,9 @@ public final class ClientSession {
         locked(() -> {
             if (!closed) {
                 calls.attach(link, lastApplied, restarted, () -> new Restoration(this, connection).run());
+                if (branches != null) {
+                    branches.repeatRelease();
+                }
                 changed.signalAll();
             }
         });

@@ -26,7 +26,7 @@ final class KnownTransaction {
     /** Those started or joined here and not yet finished, each with whether it has been prepared. */
     final Map<BranchId, Boolean> branches = new ConcurrentHashMap<>(2);
 
-    /** The branches that wait to be told of the completion, each with the resource whose connection the broker expects it on. */
+    /** The branches that wait to be told of the completion, each with the resource that prepared it. */
     final Map<BranchId, SessionXAResource> unreleased = new ConcurrentHashMap<>(2);
 
     volatile boolean awaitsCompletion;

@@ -35,6 +35,10 @@ final class SessionBranches {
 
     private @Nullable Demand ahead;
     private volatile @Nullable BranchId unreleased;
+    private @Nullable Thread committer;
+
+    /** A broker that crashes may lose its last releases, and the next prepare is what puts this one on disk. */
+    private @Nullable BranchId lastReleased;
 
     SessionBranches(ClientSession session) {
         this.session = session;
@@ -80,6 +84,9 @@ final class SessionBranches {
             throw XaFailures.of(XAER_PROTO, "The session is still in the XA branch " + current);
         }
         release(true);
+        if (start.id().equals(lastReleased)) {
+            lastReleased = null;
+        }
         current = start.id();
         transaction = known;
         session.work.sharing = known.sessions.size() > 1 || (start.join() && !start.quiet());
@@ -119,7 +126,11 @@ final class SessionBranches {
 
     /** A branch outlives the close of its session. The close waits for the broker, which has the work by then. */
     void leaveForClose() {
-        release(true);
+        // Another thread, such as one that shuts the program down, may be closing between the two commits.
+        if (Thread.currentThread().equals(committer)) {
+            release(true);
+        }
+        unreleased = null;
         if (current != null) {
             leftByClose.add(current);
             session.work.sharing = false;
@@ -163,6 +174,18 @@ final class SessionBranches {
     void releaseAtNextCall(BranchId id) {
         release(false);
         unreleased = id;
+        committer = Thread.currentThread();
+    }
+
+    void noteReleased(BranchId id) {
+        lastReleased = id;
+    }
+
+    /** Tells a new link, which saves the branch's groups the wait for recovery. */
+    void repeatRelease() {
+        if (lastReleased != null) {
+            session.calls.post(new XaCommand.Settle(lastReleased, XaCommand.Step.RELEASE, true));
+        }
     }
 
     void onCall() {
@@ -181,6 +204,7 @@ final class SessionBranches {
         BranchId id = unreleased;
         unreleased = null;
         if (id != null) {
+            noteReleased(id);
             session.calls.post(new XaCommand.Settle(id, XaCommand.Step.RELEASE, true), moreFollows);
         }
     }

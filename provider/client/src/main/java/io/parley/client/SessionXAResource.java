@@ -11,8 +11,8 @@ import io.parley.jms.xa.ParleyXAResource;
 import io.parley.protocol.BranchId;
 import io.parley.protocol.Event;
 import io.parley.protocol.MalformedException;
+import io.parley.protocol.Text;
 import io.parley.protocol.XaCommand;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
@@ -133,11 +133,8 @@ final class SessionXAResource implements ParleyXAResource {
 
     @Override
     public boolean isSameRM(XAResource other) {
-        // One user may not join another's branch, so each must be given its own.
-        if (other instanceof SessionXAResource peer && !Objects.equals(peer.connection.user(), connection.user())) {
-            return false;
-        }
-        return other instanceof ParleyXAResource parley && parley.brokerId().equals(brokerId());
+        return other instanceof ParleyXAResource parley
+                && parley.resourceManagerId().equals(resourceManagerId());
     }
 
     @Override
@@ -175,8 +172,14 @@ final class SessionXAResource implements ParleyXAResource {
     }
 
     @Override
+    public String resourceManagerId() {
+        String user = connection.user();
+        return user == null ? brokerId() : brokerId() + " as " + user;
+    }
+
+    @Override
     public String toString() {
-        return "Parley broker " + brokerId();
+        return "Parley broker " + Text.escape(resourceManagerId());
     }
 
     private Event settle(BranchId id, XaCommand.Step wanted) throws XAException {
@@ -226,9 +229,12 @@ final class SessionXAResource implements ParleyXAResource {
 
     /** It waits, so that whatever the caller sends next comes after this transaction's messages. */
     private void release(BranchId id, KnownTransaction known) {
-        if (known.unreleased.remove(id) != null
-                && call(new XaCommand.Settle(id, XaCommand.Step.RELEASE, false)) instanceof Event.Failed failed) {
-            LOG.debug("The broker will release the XA branch {} by itself: {}", id, failed.message());
+        if (known.unreleased.remove(id) == null) {
+            return;
+        }
+        session.locked(() -> branches.noteReleased(id));
+        if (call(new XaCommand.Settle(id, XaCommand.Step.RELEASE, false)) instanceof Event.Failed failed) {
+            LOG.debug("The XA branch {} is released after a reconnection, or by recovery: {}", id, failed.message());
         }
     }
 

@@ -2,6 +2,7 @@ package io.parley.jta;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.protocol.BranchId;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,11 +22,11 @@ final class DatabaseConnection extends Forwarder {
     private final Database database;
     private final XAConnection physical;
     private final XAResource resource;
-    private final XAResource guarded = new Resource().as(XAResource.class);
+    private final XAResource guarded = new Resource();
     private volatile @Nullable Connection handle;
 
     /** A branch whose commit has been decided, and has failed. */
-    private volatile @Nullable Xid owed;
+    private volatile @Nullable BranchId owed;
 
     DatabaseConnection(Database database) throws SQLException {
         this.database = database;
@@ -39,7 +40,7 @@ final class DatabaseConnection extends Forwarder {
         if (method.getName().equals("getXAResource")) {
             return guarded;
         }
-        if (method.getName().equals("close") && owed != null) {
+        if (method.getName().equals("close") && owed != null && database.dialect == Dialect.H2) {
             // H2 rolls a prepared branch back when its connection is closed.
             database.unfinished.add(this);
             return null;
@@ -53,9 +54,9 @@ final class DatabaseConnection extends Forwarder {
 
     /** Tries the commit again, and closes the connection unless that is alive and still has the branch. */
     void finish() {
-        Xid xid = requireNonNull(owed);
+        BranchId xid = requireNonNull(owed);
         try {
-            if (Database.isInDoubt(resource, xid)) {
+            if (Xids.listedBy(resource).contains(xid)) {
                 try {
                     resource.commit(xid, false);
                 } catch (XAException e) {
@@ -74,65 +75,108 @@ final class DatabaseConnection extends Forwarder {
         }
     }
 
-    /** After a failed statement, PostgreSQL answers a prepare or a commit by rolling back, and reports success. */
-    private void checkNotAborted(Xid xid) throws XAException {
-        if (database.product.equals(Database.POSTGRESQL)) {
-            try {
-                Optional<String> unused = Sql.text(requireNonNull(handle), "SELECT 1");
-            } catch (SQLException e) {
-                // The pool closes a connection whose resource has thrown, which ends its transaction.
-                throw failure(XAException.XA_RBROLLBACK, "The database has rolled back " + xid, e);
-            }
-        }
-    }
-
-    /**
-     * Drivers report a shutdown or a broken connection as XAER_RMERR, which means "rolled back" and would need an
-     * operator. It is believed only if the database is there to confirm that the branch has gone.
-     */
-    private void commitPrepared(Xid xid) throws XAException {
-        try {
-            resource.commit(xid, false);
-        } catch (XAException e) {
-            boolean passing = e.errorCode == XAException.XAER_RMFAIL
-                    || e.errorCode == XAException.XA_RETRY
-                    || (e.errorCode == XAException.XAER_RMERR && mayBeInDoubt(xid));
-            if (!passing) {
-                throw e;
-            }
-            owed = xid;
-            throw failure(XAException.XAER_RMFAIL, "The database's commit is left to recovery", e);
-        }
-    }
-
-    private boolean mayBeInDoubt(Xid xid) {
-        try {
-            return Database.isInDoubt(resource, xid);
-        } catch (XAException unreachable) {
-            return true;
-        }
-    }
-
-    private static XAException failure(int code, String message, Exception cause) {
-        XAException failure = new XAException(message);
-        failure.errorCode = code;
-        failure.initCause(cause);
-        return failure;
-    }
-
-    private final class Resource extends Forwarder {
+    private final class Resource implements XAResource {
         @Override
-        @Nullable
-        Object handle(Method method, Object[] arguments) throws Throwable {
-            boolean commit = method.getName().equals("commit");
-            if (commit && arguments[1].equals(false)) {
-                commitPrepared((Xid) arguments[0]);
-                return null;
+        public int prepare(Xid xid) throws XAException {
+            checkNotAborted(xid);
+            int vote = resource.prepare(xid);
+            sync();
+            return vote;
+        }
+
+        /**
+         * Drivers report a shutdown, a broken connection or a branch that another replica has committed as a rollback,
+         * and Narayana would answer that by rolling back the other resources. Recovery finds out what is true.
+         */
+        @Override
+        public void commit(Xid xid, boolean onePhase) throws XAException {
+            if (onePhase) {
+                checkNotAborted(xid);
+                resource.commit(xid, true);
+                return;
             }
-            if (commit || method.getName().equals("prepare")) {
-                checkNotAborted((Xid) arguments[0]);
+            try {
+                resource.commit(xid, false);
+                sync();
+            } catch (XAException e) {
+                if (Xids.isHeuristic(e)) {
+                    throw e;
+                }
+                owed = BranchId.of(xid);
+                throw Xids.failure(XAException.XAER_RMFAIL, "The database's commit is left to recovery", e);
             }
-            return forward(resource, method, arguments);
+        }
+
+        /** A resource's answer is the only way to make Narayana tell its caller that the outcome is not known. */
+        @Override
+        public void rollback(Xid xid) throws XAException {
+            XAException failure = null;
+            try {
+                resource.rollback(xid);
+            } catch (XAException e) {
+                failure = e;
+            }
+            if (Narayana.mayHaveCommittedElsewhere(xid)) {
+                throw new XAException(XAException.XA_HEURHAZ);
+            } else if (failure != null) {
+                throw failure;
+            }
+        }
+
+        @Override
+        public void start(Xid xid, int flags) throws XAException {
+            resource.start(xid, flags);
+        }
+
+        @Override
+        public void end(Xid xid, int flags) throws XAException {
+            resource.end(xid, flags);
+        }
+
+        @Override
+        public void forget(Xid xid) throws XAException {
+            resource.forget(xid);
+        }
+
+        @Override
+        public Xid[] recover(int flags) throws XAException {
+            return resource.recover(flags);
+        }
+
+        /** A pool gives each transaction one connection, so there is never a branch to join. */
+        @Override
+        public boolean isSameRM(XAResource other) {
+            return other == this;
+        }
+
+        @Override
+        public int getTransactionTimeout() throws XAException {
+            return resource.getTransactionTimeout();
+        }
+
+        @Override
+        public boolean setTransactionTimeout(int seconds) throws XAException {
+            return resource.setTransactionTimeout(seconds);
+        }
+
+        /** After a failed statement, PostgreSQL answers a prepare or a commit by rolling back, and reports success. */
+        private void checkNotAborted(Xid xid) throws XAException {
+            if (database.dialect == Dialect.POSTGRESQL) {
+                try {
+                    Optional<String> unused = Sql.text(requireNonNull(handle), "SELECT 1");
+                } catch (SQLException e) {
+                    // The pool closes a connection whose resource has thrown, which ends its transaction.
+                    throw Xids.failure(XAException.XA_RBROLLBACK, "The database has rolled back " + xid, e);
+                }
+            }
+        }
+
+        private void sync() throws XAException {
+            try {
+                database.dialect.sync(requireNonNull(handle));
+            } catch (SQLException e) {
+                throw Xids.failure(XAException.XAER_RMFAIL, "The database cannot put a branch on disk", e);
+            }
         }
     }
 }

@@ -3,8 +3,6 @@ package io.parley.jta;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
-import jakarta.transaction.TransactionManager;
-import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.lang.reflect.Method;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,26 +10,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection whose sessions enlist. It is really closed, or kept for another user, with the last of them. */
 final class EnlistingConnection extends Forwarder {
-    final TransactionManager manager;
-    final TransactionSynchronizationRegistry registry;
-    private final boolean commitLoneSends;
+    final Coordinator coordinator;
     private final DeferredClose life = new DeferredClose("connection", this::dispose);
     private final Set<EnlistingSession> sessions = ConcurrentHashMap.newKeySet();
     private volatile XAConnection connection;
     private volatile @Nullable IdleConnections home;
     private volatile boolean used;
 
-    EnlistingConnection(
-            XAConnection connection,
-            @Nullable IdleConnections home,
-            TransactionManager manager,
-            TransactionSynchronizationRegistry registry,
-            boolean commitLoneSends) {
+    EnlistingConnection(XAConnection connection, @Nullable IdleConnections home, Coordinator coordinator) {
         this.connection = connection;
         this.home = home;
-        this.manager = manager;
-        this.registry = registry;
-        this.commitLoneSends = commitLoneSends;
+        this.coordinator = coordinator;
     }
 
     @Override
@@ -49,7 +38,7 @@ final class EnlistingConnection extends Forwarder {
         if (name.equals("createSession")) {
             used = true;
             EnlistingSession session = new EnlistingSession(
-                    this, connection.createXASession(), commitLoneSends && !asksForTransactions(arguments));
+                    this, connection.createXASession(), coordinator.commitLoneSends && !asksForTransactions(arguments));
             life.hold();
             sessions.add(session);
             return session.as(Session.class);

@@ -8,6 +8,7 @@ import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
+import jakarta.jms.XAConnection;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
@@ -23,38 +24,33 @@ import jakarta.transaction.TransactionSynchronizationRegistry;
 public final class EnlistingConnectionFactory implements ConnectionFactory, AutoCloseable {
     private final IdleConnections idle;
     private final XAConnectionFactory broker;
-    private final TransactionManager manager;
-    private final TransactionSynchronizationRegistry registry;
-    private final boolean commitLoneSends;
+    private final Coordinator coordinator;
 
     /** For a transaction manager of your own, whose recovery is yours to set up. {@link Transactions} does both. */
     public EnlistingConnectionFactory(
             XAConnectionFactory broker, TransactionManager manager, TransactionSynchronizationRegistry registry) {
-        this(broker, manager, registry, false);
+        this(
+                broker,
+                new Coordinator(
+                        requireNonNull(manager, "manager"), requireNonNull(registry, "registry"), false, null, null));
     }
 
-    EnlistingConnectionFactory(
-            XAConnectionFactory broker,
-            TransactionManager manager,
-            TransactionSynchronizationRegistry registry,
-            boolean commitLoneSends) {
-        this.commitLoneSends = commitLoneSends;
+    EnlistingConnectionFactory(XAConnectionFactory broker, Coordinator coordinator) {
         this.broker = requireNonNull(broker, "broker");
         this.idle = new IdleConnections(broker);
-        this.manager = requireNonNull(manager, "manager");
-        this.registry = requireNonNull(registry, "registry");
+        this.coordinator = coordinator;
     }
 
     @Override
     public Connection createConnection() throws JMSException {
-        return new EnlistingConnection(idle.take(), idle, manager, registry, commitLoneSends).as(Connection.class);
+        return new EnlistingConnection(idle.take(), idle, coordinator).as(Connection.class);
     }
 
     @Override
     public Connection createConnection(String user, String password) throws JMSException {
-        return new EnlistingConnection(
-                        broker.createXAConnection(user, password), null, manager, registry, commitLoneSends)
-                .as(Connection.class);
+        XAConnection connection = broker.createXAConnection(user, password);
+        coordinator.noteLogin(user, password);
+        return new EnlistingConnection(connection, null, coordinator).as(Connection.class);
     }
 
     @Override

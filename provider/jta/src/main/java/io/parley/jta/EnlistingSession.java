@@ -32,8 +32,7 @@ final class EnlistingSession extends Forwarder {
                 connection.closed(this);
             }
         });
-        this.enlistment = new Enlistment(
-                (ParleyXAResource) session.getXAResource(), life, connection.manager, connection.registry);
+        this.enlistment = new Enlistment((ParleyXAResource) session.getXAResource(), life, connection.coordinator);
     }
 
     @Override
@@ -97,6 +96,9 @@ final class EnlistingSession extends Forwarder {
                 throw new jakarta.jms.IllegalStateException(
                         "A message listener would run outside any JTA transaction: call receive in one, or use a Processor");
             }
+            if (name.startsWith("receive")) {
+                connection.coordinator.checkMayReceive();
+            }
             if ((name.equals("send") || name.startsWith("receive")) && !enlistment.joinIfAny()) {
                 if (name.equals("send") && commitLoneSends) {
                     sendAlone(method, arguments);
@@ -109,12 +111,12 @@ final class EnlistingSession extends Forwarder {
         }
 
         private void sendAlone(Method send, Object[] arguments) throws Throwable {
-            connection.manager.begin();
+            connection.coordinator.manager.begin();
             try {
                 enlistment.joinIfAny();
                 forward(target, send, arguments);
             } catch (Throwable e) {
-                connection.manager.rollback();
+                connection.coordinator.manager.rollback();
                 throw e;
             }
             enlistment.commit();

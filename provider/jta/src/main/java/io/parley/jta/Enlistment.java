@@ -11,7 +11,6 @@ import jakarta.transaction.Synchronization;
 import jakarta.transaction.SystemException;
 import jakarta.transaction.Transaction;
 import jakarta.transaction.TransactionManager;
-import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.transaction.xa.XAResource;
@@ -25,22 +24,18 @@ final class Enlistment {
     private final ParleyXAResource resource;
     private final DeferredClose session;
     private final TransactionManager manager;
-    private final TransactionSynchronizationRegistry registry;
+    private final Coordinator coordinator;
 
     /** Those not yet complete. There are several if the session is used while a transaction is suspended. */
     private final Map<Transaction, Completion> joined = new ConcurrentHashMap<>();
 
     private @Nullable Transaction current;
 
-    Enlistment(
-            ParleyXAResource resource,
-            DeferredClose session,
-            TransactionManager manager,
-            TransactionSynchronizationRegistry registry) {
+    Enlistment(ParleyXAResource resource, DeferredClose session, Coordinator coordinator) {
         this.resource = resource;
         this.session = session;
-        this.manager = manager;
-        this.registry = registry;
+        this.manager = coordinator.manager;
+        this.coordinator = coordinator;
     }
 
     /** Says whether the thread has a transaction. If that cannot be joined it is doomed, and this throws. */
@@ -101,7 +96,7 @@ final class Enlistment {
             session.hold();
             joined.put(transaction, completion);
             try {
-                registry.registerInterposedSynchronization(completion);
+                coordinator.registry.registerInterposedSynchronization(completion);
             } catch (RuntimeException e) {
                 completion.afterCompletion(Status.STATUS_ROLLEDBACK);
                 throw e;
@@ -140,7 +135,10 @@ final class Enlistment {
         @Override
         public void afterCompletion(int status) {
             try {
-                release.run();
+                // Otherwise recovery frees the groups, once it has committed the rest.
+                if (coordinator.isComplete(transaction)) {
+                    release.run();
+                }
             } finally {
                 if (joined.remove(transaction) != null) {
                     session.letGo();

@@ -2,7 +2,6 @@ package io.parley.jta;
 
 import io.parley.conversation.Group;
 import io.parley.conversation.processor.StateStore;
-import io.parley.protocol.Text;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
@@ -18,14 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a processor's state in a database table, keyed by queue and group id. Each turn is one JTA transaction, so the
- * receives, the sends and the row commit together. The row is locked when it is read, even if it is new, so no handler
- * works from an old one while a commit is in doubt.
+ * receives, the sends and the row commit together. If the broker has state for a group, the first turn that uses the
+ * state moves it to the table.
  *
  * <p>A handler's own SQL joins the turn through {@link Transactions#dataSource}.
  */
 public final class JdbcStateStore implements StateStore {
-    private static final String TABLE = "parley_state";
-
     private final Transactions transactions;
     private final StateStatements statements;
 
@@ -34,18 +31,9 @@ public final class JdbcStateStore implements StateStore {
         this.statements = statements;
     }
 
-    /** A store on the table {@code parley_state} of PostgreSQL or H2, which it creates if need be. */
+    /** A store on the table {@code parley_state} of PostgreSQL, MariaDB or H2, which it creates if need be. */
     public static JdbcStateStore of(Transactions transactions) throws SQLException {
-        String product = transactions.database.product;
-        return of(
-                transactions,
-                switch (product) {
-                    case Database.POSTGRESQL -> StateStatements.postgreSql(TABLE);
-                    case Database.H2 -> StateStatements.h2(TABLE);
-                    default ->
-                        throw new SQLException("There are no built-in statements for " + Text.quote(product)
-                                + ": pass StateStatements of your own");
-                });
+        return of(transactions, StateStatements.builtIn(transactions.database.product));
     }
 
     /** A store on another table, or in another kind of database. */
@@ -62,7 +50,7 @@ public final class JdbcStateStore implements StateStore {
     /** A group's state as it was last committed. It takes no lock. */
     public Optional<byte[]> find(String queue, String groupId) throws SQLException {
         try (Connection connection = transactions.dataSource().getConnection()) {
-            return row(connection, statements.select(), queue, groupId).flatMap(Row::state);
+            return committedState(connection, statements, queue, groupId);
         }
     }
 
@@ -73,6 +61,11 @@ public final class JdbcStateStore implements StateStore {
                     "Give the processor the connection factory that Transactions was given, whose broker it recovers");
         }
         return new Turns(queue);
+    }
+
+    static Optional<byte[]> committedState(Connection connection, StateStatements statements, String queue, String id)
+            throws SQLException {
+        return row(connection, statements.select(), queue, id).flatMap(Row::state);
     }
 
     private static Optional<Row> row(Connection connection, String sql, String queue, String id) throws SQLException {
@@ -107,6 +100,7 @@ public final class JdbcStateStore implements StateStore {
                 // While the database is down, fail here, where no message uses up its attempts.
                 transactions.dataSource().getConnection().close();
             }
+            transactions.coordinator.checkMayReceive();
             lastCommitted = false;
             lockedId = null;
             manager.setTransactionTimeout(transactions.timeoutSeconds + WAIT_SECONDS);
@@ -118,7 +112,7 @@ public final class JdbcStateStore implements StateStore {
         @Override
         public Optional<byte[]> read(Group group) throws SQLException {
             try (Connection connection = transactions.dataSource().getConnection()) {
-                return lock(connection, group.id());
+                return take(connection, group);
             }
         }
 
@@ -126,12 +120,9 @@ public final class JdbcStateStore implements StateStore {
         public void write(Group group, byte @Nullable [] state) throws SQLException {
             try (Connection connection = transactions.dataSource().getConnection()) {
                 if (lockedId == null) {
-                    Optional<byte[]> unused = lock(connection, group.id());
+                    Optional<byte[]> unused = take(connection, group);
                 }
-                empty = state == null;
-                if (state != null && Sql.update(connection, statements.update(), state, queue, group.id()) != 1) {
-                    throw new SQLException("The update did not change exactly one row: " + statements.update());
-                }
+                update(connection, group.id(), state);
             }
         }
 
@@ -166,9 +157,32 @@ public final class JdbcStateStore implements StateStore {
             }
         }
 
-        /** A row that is not there cannot be locked, and may be one whose insert is in doubt. So it is inserted. */
+        private void update(Connection connection, String id, byte @Nullable [] state) throws SQLException {
+            empty = state == null;
+            if (state != null && Sql.update(connection, statements.update(), state, queue, id) != 1) {
+                throw new SQLException("The update did not change exactly one row: " + statements.update());
+            }
+        }
+
+        /** The broker has state for the group if its handlers ran without this store before. */
+        private Optional<byte[]> take(Connection connection, Group group) throws SQLException {
+            Optional<byte[]> inTable = lock(connection, group.id());
+            Optional<byte[]> inBroker = group.state();
+            if (inBroker.isPresent()) {
+                group.deleteState();
+                if (inTable.isEmpty()) {
+                    update(connection, group.id(), inBroker.get());
+                }
+            }
+            return inTable.or(() -> inBroker);
+        }
+
+        /** A row that is not there cannot be locked, so it is inserted. */
         private Optional<byte[]> lock(Connection connection, String id) throws SQLException {
-            Optional<Row> row = row(connection, statements.lock(), queue, id);
+            // MariaDB would lock the gap where a missing row belongs, and two new groups would deadlock.
+            Optional<Row> row = transactions.database.dialect == Dialect.MARIADB
+                    ? Optional.empty()
+                    : row(connection, statements.lock(), queue, id);
             if (row.isEmpty()) {
                 Sql.update(connection, statements.insert(), queue, id);
                 row = row(connection, statements.lock(), queue, id);

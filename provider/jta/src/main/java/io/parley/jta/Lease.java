@@ -3,110 +3,147 @@ package io.parley.jta;
 import io.parley.protocol.Text;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.UUID;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One program's claim on a name in the table {@code parley_nodes}, whose row holds the node id. The owner keeps raising
- * a counter, and a newcomer takes over only if that stands still, so no clocks are compared.
+ * This program's row in {@code parley_replicas}, without which it can log no decision. Each replica renews its own row
+ * and deletes those that have lapsed. A node id is never used again once its row has gone.
  */
 final class Lease implements AutoCloseable {
-    /** Selects the row only while it is ours. Its parameter is {@link #owner}. */
-    static final String WHILE_OURS = " FROM parley_nodes WHERE holder = ?";
-
     private static final Logger LOG = LoggerFactory.getLogger(Transactions.class);
-    private static final String NOBODY = "nobody";
-    private static final long BEAT_MILLIS = 1000;
-    private static final long SILENCE_MILLIS = 6000;
-    private static final long LOOK_MILLIS = 200;
 
-    final String owner = UUID.randomUUID().toString();
-    final String nodeId;
+    /** Half of the time after which the others take a program for dead. */
+    private static final long TRUST_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    private record Row(String nodeId, int beat) {}
+
     private final DataSource pool;
-    private final String name;
-    private final Repeater heart;
+    private final Dialect dialect;
+    private final String logId;
+    private final Consumer<String> onJoin;
+    private final LapseWatch<Row> others = new LapseWatch<>();
+    private final Repeater renewals;
+    private volatile String nodeId = "";
+    private volatile long renewedNanos;
+    private boolean closed;
 
-    private record Row(String nodeId, String holder, int beat) {}
-
-    Lease(DataSource pool, String name) throws SQLException, InterruptedException {
+    /** Tells {@code onJoin} of each node id that this program takes. */
+    Lease(DataSource pool, Dialect dialect, String logId, Consumer<String> onJoin) throws SQLException {
         this.pool = pool;
-        this.name = name;
-        try (Connection connection = pool.getConnection()) {
-            Sql.create(
-                    () -> Sql.update(
-                            connection,
-                            "CREATE TABLE parley_nodes (name VARCHAR(255) NOT NULL PRIMARY KEY,"
-                                    + " node_id VARCHAR(28) NOT NULL, holder VARCHAR(36) NOT NULL, beat INTEGER NOT NULL)"),
-                    () -> Sql.text(connection, "SELECT name FROM parley_nodes"));
-            Sql.create(
-                    () -> Sql.update(
-                            connection,
-                            "INSERT INTO parley_nodes VALUES (?, ?, ?, 0)",
-                            name,
-                            TransactionLog.newNodeId(),
-                            NOBODY),
-                    () -> read(connection));
-            nodeId = claim(connection);
-        }
-        heart = new Repeater("parley-lease", BEAT_MILLIS, this::beat);
+        this.dialect = dialect;
+        this.logId = logId;
+        this.onJoin = onJoin;
+        renew();
+        renewals = new Repeater("parley-lease", LapseWatch.PAUSE_MILLIS, this::renewAndWatch);
     }
 
-    boolean isOurs() {
-        try (Connection connection = pool.getConnection()) {
-            return Sql.text(connection, "SELECT name" + WHILE_OURS, owner).isPresent();
-        } catch (SQLException unknown) {
-            return false;
+    static void createTable(Connection connection) throws SQLException {
+        Sql.createTable(
+                connection,
+                "parley_replicas",
+                "node_id VARCHAR(28) NOT NULL PRIMARY KEY, log_id VARCHAR(28) NOT NULL, beat INTEGER NOT NULL");
+    }
+
+    String nodeId() {
+        return nodeId;
+    }
+
+    /** After a pause or an outage the row may have gone, and work that began under its node id would be wasted. */
+    void renewIfStale() throws SQLException {
+        if (System.nanoTime() - renewedNanos > TRUST_NANOS) {
+            renew();
         }
+    }
+
+    /** Makes the next use of the lease look at its row first. */
+    void distrust() {
+        renewedNanos = System.nanoTime() - 2 * TRUST_NANOS;
+    }
+
+    /** The nodes that may still log a decision. */
+    Set<String> holders() throws SQLException {
+        try (Connection connection = pool.getConnection()) {
+            Set<String> holders = rows(connection).stream().map(Row::nodeId).collect(Collectors.toSet());
+            // A row that a crash could bring back is not yet gone.
+            dialect.sync(connection);
+            return holders;
+        }
+    }
+
+    /** When this returns, the node's decisions are all in the log, and no other will follow. */
+    void end(Connection connection, String node) throws SQLException {
+        Sql.update(connection, "DELETE FROM parley_replicas WHERE node_id = ?", node);
+        distrust();
     }
 
     @Override
     public void close() {
-        heart.close();
+        renewals.close();
+        synchronized (this) {
+            closed = true;
+        }
         try (Connection connection = pool.getConnection()) {
-            Sql.update(connection, "UPDATE parley_nodes SET holder = ? WHERE holder = ?", NOBODY, owner);
+            end(connection, nodeId);
         } catch (SQLException e) {
-            LOG.debug("The transaction log was not given up, so the next start waits for it", e);
+            LOG.debug("The lease was not given up, so the other replicas wait for it to lapse", e);
         }
     }
 
-    private String claim(Connection connection) throws SQLException, InterruptedException {
-        Row first = read(connection);
-        Row row = first;
-        for (long waited = 0;
-                waited < SILENCE_MILLIS && row.equals(first) && !row.holder().equals(NOBODY);
-                waited += LOOK_MILLIS) {
-            Thread.sleep(LOOK_MILLIS);
-            row = read(connection);
+    private synchronized void renew() throws SQLException {
+        if (closed) {
+            throw new SQLException("The transaction log is closed");
         }
-        String take = "UPDATE parley_nodes SET holder = ? WHERE name = ? AND holder = ? AND beat = ?";
-        boolean free = row.equals(first) || row.holder().equals(NOBODY);
-        if (!free || Sql.update(connection, take, owner, name, row.holder(), row.beat()) == 0) {
-            throw new SQLException("Another program is using the transaction log " + Text.quote(name)
-                    + ". Give each program a name of its own");
-        }
-        return row.nodeId();
-    }
-
-    private Row read(Connection connection) throws SQLException {
-        return Sql.first(
-                        connection,
-                        "SELECT node_id, holder, beat FROM parley_nodes WHERE name = ?",
-                        row -> new Row(row.getString(1), row.getString(2), row.getInt(3)),
-                        name)
-                .orElseThrow(() -> new SQLException("parley_nodes has no row for " + Text.quote(name)));
-    }
-
-    private void beat() {
+        long started = System.nanoTime();
         try (Connection connection = pool.getConnection()) {
-            if (Sql.update(connection, "UPDATE parley_nodes SET beat = beat + 1 WHERE holder = ?", owner) == 0) {
-                LOG.error(
-                        "Another program has taken over the transaction log {}, so this one cannot commit",
-                        Text.quote(name));
+            if (Sql.update(connection, "UPDATE parley_replicas SET beat = beat + 1 WHERE node_id = ?", nodeId) == 0) {
+                join(connection);
+            }
+        }
+        renewedNanos = started;
+    }
+
+    private void join(Connection connection) throws SQLException {
+        String fresh = NodeIds.newNodeId(logId);
+        Sql.update(connection, "INSERT INTO parley_replicas VALUES (?, ?, 0)", fresh, logId);
+        if (!nodeId.isEmpty()) {
+            LOG.warn(
+                    "This program has lost its lease as node {}, and its open transactions roll back."
+                            + " It goes on as node {}",
+                    Text.quote(nodeId),
+                    Text.quote(fresh));
+        }
+        nodeId = fresh;
+        onJoin.accept(fresh);
+    }
+
+    private void renewAndWatch() {
+        try {
+            renew();
+            try (Connection connection = pool.getConnection()) {
+                for (Row lapsed : others.look(rows(connection))) {
+                    String delete = "DELETE FROM parley_replicas WHERE node_id = ? AND beat = ?";
+                    if (Sql.update(connection, delete, lapsed.nodeId(), lapsed.beat()) > 0) {
+                        LOG.info("Node {} has gone, and its transactions are recovered", Text.quote(lapsed.nodeId()));
+                    }
+                }
             }
         } catch (SQLException e) {
+            others.startAgain();
             LOG.debug("The transaction log cannot be reached", e);
         }
+    }
+
+    private Set<Row> rows(Connection connection) throws SQLException {
+        return Set.copyOf(Sql.all(
+                connection,
+                "SELECT node_id, beat FROM parley_replicas WHERE log_id = ?",
+                row -> new Row(row.getString(1), row.getInt(2)),
+                logId));
     }
 }

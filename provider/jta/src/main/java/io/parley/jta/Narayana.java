@@ -1,33 +1,32 @@
 package io.parley.jta;
 
+import static java.util.Objects.requireNonNull;
+
+import com.arjuna.ats.arjuna.common.CoordinatorEnvironmentBean;
 import com.arjuna.ats.arjuna.common.CoreEnvironmentBeanException;
-import com.arjuna.ats.arjuna.common.RecoveryEnvironmentBean;
+import com.arjuna.ats.arjuna.common.Uid;
 import com.arjuna.ats.arjuna.common.arjPropertyManager;
-import com.arjuna.ats.arjuna.common.recoveryPropertyManager;
+import com.arjuna.ats.arjuna.coordinator.ActionManager;
 import com.arjuna.ats.arjuna.coordinator.TxControl;
 import com.arjuna.ats.arjuna.exceptions.ObjectStoreException;
-import com.arjuna.ats.arjuna.objectstore.ObjectStoreAPI;
 import com.arjuna.ats.arjuna.objectstore.StoreManager;
 import com.arjuna.ats.internal.arjuna.utils.UuidProcessId;
 import com.arjuna.ats.internal.jta.resources.arjunacore.XAResourceRecord;
 import com.arjuna.ats.internal.jta.resources.arjunacore.XAResourceRecordWrappingPlugin;
-import com.arjuna.ats.jta.common.JTAEnvironmentBean;
 import com.arjuna.ats.jta.common.jtaPropertyManager;
 import io.parley.jms.xa.ParleyXAResource;
-import java.lang.reflect.Method;
-import java.util.List;
 import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 import org.jboss.tm.XAResourceWrapper;
 import org.jspecify.annotations.Nullable;
 
-/** Narayana's settings, which are the same for a whole JVM. Only the log and the node id can change later. */
+/**
+ * Narayana's settings, which are the same for a whole JVM. Only the log and the node id can change later. Narayana runs
+ * the transactions, and its recovery is never started: see {@link Recovery}.
+ */
 final class Narayana {
-    /** Branches of running transactions are known by their status, so an orphan needs little grace. */
-    private static final int ORPHAN_GRACE_MILLIS = 1000;
-
-    private static boolean configured;
+    private static volatile @Nullable LogStore store;
     private static boolean reserved;
-    private static volatile @Nullable TransactionLog log;
 
     private Narayana() {}
 
@@ -37,70 +36,73 @@ final class Narayana {
             throw new IllegalStateException(
                     "A JVM has one transaction manager: share the open Transactions, or close it first");
         }
-        if (!configured) {
-            configure();
-            configured = true;
+        if (store == null) {
+            store = configure();
         }
         reserved = true;
     }
 
-    static void use(TransactionLog opened, int timeoutSeconds) throws CoreEnvironmentBeanException {
-        log = opened;
-        arjPropertyManager.getCoreEnvironmentBean().setNodeIdentifier(opened.nodeId());
-        jtaPropertyManager.getJTAEnvironmentBean().setXaRecoveryNodes(List.of(opened.nodeId()));
-        TxControl.setXANodeName(opened.nodeId());
+    static void use(TransactionLog log, int timeoutSeconds) {
+        requireNonNull(store).log = log;
         TxControl.setDefaultTimeout(timeoutSeconds);
         arjPropertyManager.getCoordinatorEnvironmentBean().setDefaultTimeout(timeoutSeconds);
     }
 
+    /** Marks the branches that start from now on. */
+    static void useNodeId(String nodeId) {
+        try {
+            arjPropertyManager.getCoreEnvironmentBean().setNodeIdentifier(nodeId);
+        } catch (CoreEnvironmentBeanException e) {
+            throw new IllegalArgumentException(e);
+        }
+        TxControl.setXANodeName(nodeId);
+    }
+
     static synchronized void release() {
-        log = null;
+        requireNonNull(store).log = null;
         reserved = false;
     }
 
-    static String nameOf(ParleyXAResource resource) {
-        return "parley:" + resource.brokerId();
+    /** Whether a thread of this JVM is still in charge of the transaction. */
+    static boolean isRunning(Uid transaction) {
+        return ActionManager.manager().get(transaction) != null;
     }
 
-    private static void configure() {
+    static boolean mayHaveCommittedElsewhere(Xid xid) {
+        return requireNonNull(store).mayHaveCommittedElsewhere(Xids.transactionOf(xid));
+    }
+
+    static String nameOf(ParleyXAResource resource) {
+        return "broker " + resource.resourceManagerId();
+    }
+
+    /** It sets all that it relies on, since an application may have a {@code jbossts-properties.xml} of its own. */
+    private static LogStore configure() {
         System.getProperties().putIfAbsent("org.jboss.logging.provider", "slf4j");
-        ObjectStoreAPI store = new CurrentStore().as(ObjectStoreAPI.class);
+        LogStore made;
         try {
-            StoreManager unused = new StoreManager(store, store, store);
-        } catch (IllegalStateException e) {
+            made = new LogStore();
+            StoreManager unused = new StoreManager(made, made, made);
+        } catch (IllegalStateException | ObjectStoreException e) {
             throw new IllegalStateException(
                     "Narayana is already running in this JVM: use an EnlistingConnectionFactory with its manager", e);
         }
-        // Each of these three would otherwise listen on a socket.
+        CoordinatorEnvironmentBean coordinator = arjPropertyManager.getCoordinatorEnvironmentBean();
+        // Each of these two would otherwise listen on a socket.
         arjPropertyManager.getCoreEnvironmentBean().setProcessImplementationClassName(UuidProcessId.class.getName());
-        arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);
-        RecoveryEnvironmentBean recovery = recoveryPropertyManager.getRecoveryEnvironmentBean();
-        recovery.setRecoveryListener(false);
-
-        recovery.setRecoveryModuleClassNames(List.of());
-        recovery.setExpiryScannerClassNames(List.of());
-        recovery.setExpiryScanInterval(0);
-        JTAEnvironmentBean jta = jtaPropertyManager.getJTAEnvironmentBean();
-        jta.setOrphanSafetyInterval(ORPHAN_GRACE_MILLIS);
-        jta.setXAResourceRecordWrappingPlugin(new ResourceNames());
-    }
-
-    /** Narayana keeps the first store that it sees, so it is given one that stands for whichever is open. */
-    private static final class CurrentStore extends Forwarder {
-        @Override
-        @Nullable
-        Object handle(Method method, Object[] arguments) throws Throwable {
-            TransactionLog current = log;
-            if (current == null) {
-                throw new ObjectStoreException("The transaction log is closed");
-            }
-            return forward(current.store(), method, arguments);
-        }
+        coordinator.setTransactionStatusManagerEnable(false);
+        // A callback must come after the resources have been told, and on the thread that told them.
+        coordinator.setAsyncCommit(false);
+        coordinator.setAsyncRollback(false);
+        coordinator.setAsyncAfterSynchronization(false);
+        coordinator.setMaintainHeuristics(true);
+        jtaPropertyManager.getJTAEnvironmentBean().setXAResourceRecordWrappingPlugin(new ResourceNames());
+        return made;
     }
 
     /**
-     * Logs each branch with the name of its resource. When that resource no longer lists the branch, recovery then
-     * knows that it has committed, and drops the entry.
+     * Logs each branch with the name of its resource manager. When that one no longer lists the branch, recovery then
+     * knows that it has committed.
      */
     private static final class ResourceNames implements XAResourceRecordWrappingPlugin {
         @Override

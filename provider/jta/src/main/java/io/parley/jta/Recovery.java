@@ -1,52 +1,193 @@
 package io.parley.jta;
 
-import com.arjuna.ats.arjuna.recovery.RecoveryManager;
-import com.arjuna.ats.arjuna.recovery.RecoveryModule;
-import com.arjuna.ats.internal.arjuna.recovery.AtomicActionRecoveryModule;
-import com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule;
-import com.arjuna.ats.jta.recovery.XAResourceOrphanFilter;
-import com.arjuna.ats.jta.recovery.XAResourceOrphanFilter.Vote;
-import jakarta.jms.XAConnectionFactory;
+import com.arjuna.ats.arjuna.common.Uid;
+import io.parley.protocol.BranchId;
+import io.parley.protocol.Text;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import javax.transaction.xa.XAException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Commits the branches that the log has decided, and rolls back this node's others. A branch in doubt keeps its group
- * locked, so it looks every two seconds, where Narayana would wait two minutes.
+ * Commits the branches that a log has decided, and rolls back the others of its nodes. To the broker, the rollback of a
+ * branch that it has committed says that the transaction is complete everywhere, and frees the groups.
+ *
+ * <p>Each scan starts from what the logs and the resources say, and any step may be repeated, so several replicas can
+ * recover at once. Narayana's own recovery knows only one log, and sets an entry aside when one read of it fails.
  */
 final class Recovery implements AutoCloseable {
-    private static final long PAUSE_MILLIS = 2000;
+    private static final Logger LOG = LoggerFactory.getLogger(Transactions.class);
 
-    private final RecoveryManager manager = RecoveryManager.manager(RecoveryManager.DIRECT_MANAGEMENT);
-    private final XARecoveryModule branches = new XARecoveryModule();
-    private final List<RecoveryModule> modules = List.of(new AtomicActionRecoveryModule(), branches);
-    private final Database database;
-    private final List<RecoverySource> sources;
-    private final XAResourceOrphanFilter onlyWhileOurs;
+    private final ResourceManagers managers;
+    private final TransactionLog ownLog;
+    private final @Nullable FormatOneLogs oldLogs;
     private final Repeater scans;
 
-    Recovery(XAConnectionFactory broker, Database database, TransactionLog log) {
-        this.database = database;
-        sources = List.of(RecoverySource.of(broker), RecoverySource.of(database.source));
-        sources.forEach(branches::addXAResourceRecoveryHelper);
-        // To a program that has lost the log, the running transactions of its successor would look like orphans.
-        onlyWhileOurs = xid -> log.isOurs() ? Vote.ABSTAIN : Vote.LEAVE_ALONE;
-        branches.addXAResourceOrphanFilter(onlyWhileOurs);
-        modules.forEach(manager::addModule);
-        scans = new Repeater("parley-recovery", PAUSE_MILLIS, this::scan);
-    }
+    /** What held up the last scan and this one, so that a lasting trouble is logged once. */
+    private Set<String> earlierTroubles = Set.of();
 
-    /** A second pass settles what the first pass before the pause found, and running transactions have not. */
-    private void scan() {
-        database.unfinished.forEach(DatabaseConnection::finish);
-        modules.forEach(RecoveryModule::periodicWorkSecondPass);
-        modules.forEach(RecoveryModule::periodicWorkFirstPass);
+    private Set<String> troubles = new HashSet<>();
+    private Set<String> nodesAtTheBroker = Set.of();
+
+    Recovery(ResourceManagers managers, TransactionLog ownLog, @Nullable FormatOneLogs oldLogs) {
+        this.managers = managers;
+        this.ownLog = ownLog;
+        this.oldLogs = oldLogs;
+        scans = new Repeater("parley-recovery", LapseWatch.PAUSE_MILLIS, this::scan);
     }
 
     @Override
     public void close() {
         scans.close();
-        modules.forEach(module -> manager.removeModule(module, false));
-        branches.removeXAResourceOrphanFilter(onlyWhileOurs);
-        sources.forEach(RecoverySource::close);
+    }
+
+    private void scan() {
+        earlierTroubles = troubles;
+        troubles = new HashSet<>();
+        managers.finishOwedCommits();
+        try {
+            boolean unused = recover(ownLog);
+            if (oldLogs != null) {
+                for (FormatOneLogs.Adopted log : oldLogs.adopt(nodesAtTheBroker)) {
+                    if (recover(log)) {
+                        log.drop();
+                    }
+                }
+            }
+        } catch (IOException | SQLException e) {
+            report("Recovery cannot use the transaction log, and will keep trying: " + e);
+        }
+    }
+
+    /** Returns whether nothing was left to do. */
+    private boolean recover(RecoverableLog log) throws IOException, SQLException {
+        // The entries come first, so that each of their branches was prepared before the resources are asked.
+        Map<Uid, Decision> decisions = new HashMap<>();
+        Map<Uid, byte[]> entries = log.entries();
+        entries.keySet().removeIf(Narayana::isRunning);
+        if (!entries.isEmpty()) {
+            Predicate<String> recoverable = log.nodesToRecover();
+            entries.forEach((transaction, entry) -> {
+                Decision decision = read(transaction, entry);
+                if (decision != null && decision.nodes().stream().allMatch(recoverable)) {
+                    decisions.put(transaction, decision);
+                }
+            });
+        }
+        List<ResourceManager.Listing> listings = listAll();
+        for (Map.Entry<Uid, Decision> decided : decisions.entrySet()) {
+            if (carryOut(decided.getValue(), listings)) {
+                log.remove(decided.getKey());
+            }
+        }
+        boolean anyBranch = rollBackUndecided(log, listings);
+        return entries.isEmpty() && !anyBranch && troubles.isEmpty();
+    }
+
+    /** One that cannot be read keeps its branches prepared, since it may be a decision to commit them. */
+    private @Nullable Decision read(Uid transaction, byte[] entry) {
+        try {
+            return Decision.read(entry);
+        } catch (IOException e) {
+            report("Recovery cannot read the log's entry " + transaction.fileStringForm() + ". " + e.getMessage()
+                    + ". Settle its branches by hand, and then delete it");
+            return null;
+        }
+    }
+
+    private List<ResourceManager.Listing> listAll() {
+        List<ResourceManager.Listing> listings = new ArrayList<>();
+        for (ResourceManager manager : managers.all()) {
+            try {
+                listings.add(manager.list());
+            } catch (Exception e) {
+                report("Recovery cannot reach " + manager + ", and will keep trying: " + e);
+            }
+        }
+        nodesAtTheBroker = listings.stream()
+                .filter(listing -> listing.manager().isBroker)
+                .flatMap(listing -> listing.branches.stream())
+                .map(Xids::nodeOf)
+                .collect(Collectors.toSet());
+        return listings;
+    }
+
+    /** Returns whether the entry is needed no longer. */
+    private boolean carryOut(Decision decision, List<ResourceManager.Listing> listings) {
+        boolean complete = true;
+        if (decision.commit()) {
+            for (Decision.Branch branch : decision.branches()) {
+                complete &= commit(branch, listings);
+            }
+        }
+        return complete;
+    }
+
+    /** A branch that is nowhere has committed only if the very resource manager that made it says so. */
+    private boolean commit(Decision.Branch branch, List<ResourceManager.Listing> listings) {
+        for (ResourceManager.Listing listing : listings) {
+            try {
+                if (listing.branches.contains(branch.xid())) {
+                    return listing.commit(branch.xid());
+                } else if (listing.hasFinished(branch)) {
+                    return true;
+                }
+            } catch (XAException | SQLException e) {
+                report("Recovery cannot commit the branch " + branch.xid() + " at " + listing.manager() + ": " + e);
+                return false;
+            }
+        }
+        report(
+                "The transaction log has a commit for the branch " + branch.xid() + " in "
+                        + (branch.resource().isEmpty() ? "a resource without a name" : Text.quote(branch.resource()))
+                        + ", which recovery cannot see. It is kept until a program has that database, or that broker and login");
+        return false;
+    }
+
+    /** Returns whether the log's nodes have any branch. */
+    private boolean rollBackUndecided(RecoverableLog log, List<ResourceManager.Listing> listings)
+            throws IOException, SQLException {
+        Set<BranchId> waiting = listings.stream()
+                .flatMap(listing -> listing.branches.stream())
+                .filter(xid -> !Narayana.isRunning(Xids.transactionOf(xid)))
+                .collect(Collectors.toCollection(HashSet::new));
+        if (!waiting.isEmpty()) {
+            Predicate<String> recoverable = log.nodesToRecover();
+            waiting.removeIf(xid -> !recoverable.test(Xids.nodeOf(xid)));
+        }
+        if (waiting.isEmpty()) {
+            return false;
+        }
+        // The entries come last, when nobody can decide any more to commit one of these.
+        Set<Uid> decided = log.entries().keySet();
+        waiting.removeIf(xid -> decided.contains(Xids.transactionOf(xid)));
+        for (ResourceManager.Listing listing : listings) {
+            for (BranchId xid : listing.branches) {
+                try {
+                    if (waiting.contains(xid)) {
+                        listing.rollBack(xid);
+                    }
+                } catch (XAException e) {
+                    report("Recovery cannot roll back the branch " + xid + " at " + listing.manager() + ": " + e);
+                }
+            }
+        }
+        return true;
+    }
+
+    private void report(String trouble) {
+        if (troubles.add(trouble) && !earlierTroubles.contains(trouble)) {
+            LOG.warn("{}", Text.escape(trouble));
+        }
     }
 }

@@ -4,10 +4,17 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLSyntaxErrorException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Short forms of the JDBC calls that this package makes. */
 final class Sql {
+    /** The states that PostgreSQL, MariaDB and H2 give. */
+    private static final Set<String> MISSING_TABLE = Set.of("42P01", "42S02", "42S03", "42S04");
+
     private Sql() {}
 
     interface Column<T> {
@@ -28,10 +35,25 @@ final class Sql {
     /** Reads the first row, if there is one. */
     static <T> Optional<T> first(Connection connection, String sql, Column<T> column, Object... values)
             throws SQLException {
+        return some(connection, sql, column, 1, values).stream().findFirst();
+    }
+
+    static <T> List<T> all(Connection connection, String sql, Column<T> column, Object... values) throws SQLException {
+        return some(connection, sql, column, 0, values);
+    }
+
+    /** Reads up to that many rows, or with 0 all of them. */
+    static <T> List<T> some(Connection connection, String sql, Column<T> column, int most, Object... values)
+            throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             bind(statement, values);
+            statement.setMaxRows(most);
             try (ResultSet rows = statement.executeQuery()) {
-                return rows.next() ? Optional.of(column.read(rows)) : Optional.empty();
+                List<T> read = new ArrayList<>();
+                while (rows.next()) {
+                    read.add(column.read(rows));
+                }
+                return read;
             }
         }
     }
@@ -40,8 +62,14 @@ final class Sql {
         return first(connection, sql, row -> row.getString(1), values);
     }
 
-    /** Creates something, and is content if it exists: another program made it, or an administrator had to. */
+    /** Creates something unless the check finds it: another program may have made it, or an administrator had to. */
     static void create(Action creation, Action check) throws SQLException {
+        try {
+            check.run();
+            return;
+        } catch (SQLException missing) {
+            // Trying to create it first would put an error in the database's log at every start.
+        }
         try {
             creation.run();
         } catch (SQLException refusal) {
@@ -52,6 +80,38 @@ final class Sql {
                 throw refusal;
             }
         }
+    }
+
+    static void createTable(Connection connection, String table, String columns) throws SQLException {
+        create(
+                () -> update(connection, "CREATE TABLE " + table + " (" + columns + ")"),
+                () -> touch(connection, table));
+    }
+
+    /** A table that this user may not read counts as missing. */
+    static boolean hasTable(Connection connection, String table) throws SQLException {
+        try {
+            touch(connection, table);
+            return true;
+        } catch (SQLException e) {
+            if (isUnusableTable(e)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    static boolean isUnusableTable(SQLException e) {
+        return e instanceof SQLSyntaxErrorException
+                || String.valueOf(e.getSQLState()).startsWith("42");
+    }
+
+    static boolean isMissingTable(SQLException e) {
+        return MISSING_TABLE.contains(String.valueOf(e.getSQLState()));
+    }
+
+    private static void touch(Connection connection, String table) throws SQLException {
+        Optional<String> unused = text(connection, "SELECT 1 FROM " + table + " WHERE 1 = 0");
     }
 
     private static void bind(PreparedStatement statement, Object[] values) throws SQLException {

@@ -1,6 +1,7 @@
 package io.parley.jta;
 
 import io.parley.protocol.Text;
+import java.sql.SQLException;
 import java.util.regex.Pattern;
 
 /**
@@ -16,14 +17,17 @@ import java.util.regex.Pattern;
  * @param delete removes the row
  */
 public record StateStatements(String create, String select, String lock, String insert, String update, String delete) {
-    private static final Pattern TABLE = Pattern.compile("[A-Za-z_]\\w*(\\.[A-Za-z_]\\w*)?");
+    static final String TABLE = "parley_state";
+
+    private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*(\\.[A-Za-z_]\\w*)?");
     private static final String KEY = " WHERE queue_name = ? AND group_id = ?";
 
     /** For PostgreSQL, on a table of that name. */
     public static StateStatements postgreSql(String table) {
         return on(
                 table,
-                "BYTEA",
+                columns("BYTEA"),
+                KEY,
                 "INSERT INTO " + table + " (queue_name, group_id) VALUES (?, ?) ON CONFLICT DO NOTHING");
     }
 
@@ -31,25 +35,55 @@ public record StateStatements(String create, String select, String lock, String 
     public static StateStatements h2(String table) {
         return on(
                 table,
-                "VARBINARY",
+                columns("VARBINARY"),
+                KEY,
                 "MERGE INTO " + table + " (queue_name, group_id) KEY (queue_name, group_id) VALUES (?, ?)");
     }
 
-    private static StateStatements on(String table, String bytes, String insert) {
-        if (!TABLE.matcher(table).matches()) {
+    /**
+     * For MariaDB, on a table of that name. Its keys cannot be as long as a queue's name and a group's id can, so the
+     * key is a hash of the two.
+     */
+    public static StateStatements mariaDb(String table) {
+        String hash = "UNHEX(SHA2(CONCAT(HEX(%s), ':', HEX(%s)), 256))";
+        String text = " TEXT COLLATE utf8mb4_nopad_bin NOT NULL, ";
+        return on(
+                table,
+                "id BINARY(32) NOT NULL PRIMARY KEY, queue_name" + text + "group_id" + text + "state LONGBLOB",
+                " WHERE id = " + hash.formatted("?", "?"),
+                "INSERT INTO " + table + " (queue_name, group_id, id) VALUES (?, ?, "
+                        + hash.formatted("queue_name", "group_id") + ") ON DUPLICATE KEY UPDATE id = id");
+    }
+
+    static StateStatements builtIn(String product) throws SQLException {
+        return switch (Dialect.of(product)) {
+            case POSTGRESQL -> postgreSql(TABLE);
+            case MARIADB -> mariaDb(TABLE);
+            case H2 -> h2(TABLE);
+            case OTHER ->
+                throw new SQLException("There are no built-in statements for " + Text.quote(product)
+                        + ": pass StateStatements of your own");
+        };
+    }
+
+    private static String columns(String bytes) {
+        return "queue_name VARCHAR NOT NULL, group_id VARCHAR NOT NULL, state " + bytes
+                + ", PRIMARY KEY (queue_name, group_id)";
+    }
+
+    private static StateStatements on(String table, String columns, String key, String insert) {
+        if (!NAME.matcher(table).matches()) {
             throw new IllegalArgumentException(
                     "A table's name is letters, digits and underscores, after an optional schema, but is "
                             + Text.quote(table));
         }
-        String select = "SELECT state FROM " + table + KEY;
+        String select = "SELECT state FROM " + table + key;
         return new StateStatements(
-                "CREATE TABLE IF NOT EXISTS " + table
-                        + " (queue_name VARCHAR NOT NULL, group_id VARCHAR NOT NULL, state " + bytes
-                        + ", PRIMARY KEY (queue_name, group_id))",
+                "CREATE TABLE IF NOT EXISTS " + table + " (" + columns + ")",
                 select,
                 select + " FOR UPDATE",
                 insert,
-                "UPDATE " + table + " SET state = ?" + KEY,
-                "DELETE FROM " + table + KEY);
+                "UPDATE " + table + " SET state = ?" + key,
+                "DELETE FROM " + table + key);
     }
 }

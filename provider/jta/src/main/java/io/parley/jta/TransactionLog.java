@@ -1,26 +1,28 @@
 package io.parley.jta;
 
-import com.arjuna.ats.arjuna.objectstore.ObjectStoreAPI;
-import java.security.SecureRandom;
-import java.util.HexFormat;
+import com.arjuna.ats.arjuna.common.Uid;
+import java.sql.SQLException;
 
-/** Where commit decisions are kept, with the node id that marks their branches. One program at a time has it. */
-interface TransactionLog extends AutoCloseable {
+/** Where this program keeps each commit decision until every resource has carried it out. */
+interface TransactionLog extends RecoverableLog, AutoCloseable {
 
+    /** What became of a decision. */
+    enum Outcome {
+        ON_DISK,
+        REFUSED,
+        /** It is not in the log and never will be, but another replica may have found it there and carried it out. */
+        UNKNOWN
+    }
+
+    /** What marks the branches that this program starts from now on. */
     String nodeId();
 
-    ObjectStoreAPI store();
+    /** Throws Narayana's {@code FatalError} if the entry may or may not be there, which leaves the branches prepared. */
+    Outcome write(Uid transaction, String node, byte[] entry);
 
-    /** Whether it is certain that no other program has taken the log over. */
-    boolean isOurs();
+    /** Throws if a transaction that began now could not be logged. */
+    default void checkWritable() throws SQLException {}
 
     @Override
     void close();
-
-    /** Narayana allows 28 bytes. These 24 are also fit for the name of a table. */
-    static String newNodeId() {
-        byte[] bytes = new byte[12];
-        new SecureRandom().nextBytes(bytes);
-        return HexFormat.of().formatHex(bytes);
-    }
 }

@@ -6,6 +6,7 @@ import com.arjuna.ats.jta.common.JTAEnvironmentBean;
 import com.arjuna.ats.jta.common.jtaPropertyManager;
 import io.agroal.api.transaction.TransactionIntegration;
 import io.agroal.narayana.NarayanaTransactionIntegration;
+import io.parley.protocol.Text;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.transaction.TransactionManager;
@@ -15,6 +16,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import javax.sql.DataSource;
 import javax.sql.XADataSource;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A transaction manager for one broker and one database, with recovery already running. It is Narayana, set up to
+ * A transaction manager for one broker and its databases, with recovery already running. It is Narayana, set up to
  * listen on no socket. A JVM has one at a time.
  *
  * <pre>{@code
@@ -38,13 +42,20 @@ import org.slf4j.LoggerFactory;
 public final class Transactions implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Transactions.class);
 
+    /** The name of the database that is given first. */
+    private static final String FIRST = "";
+
+    /** The lease and recovery each need a connection of the log's pool. */
+    private static final int BACKGROUND_CONNECTIONS = 2;
+
     final XAConnectionFactory broker;
     final Database database;
     final int timeoutSeconds;
+    final Coordinator coordinator;
     private final Deque<AutoCloseable> parts;
     private final JTAEnvironmentBean jta;
-    private final String nodeId;
-    private final DataSource dataSource;
+    private final TransactionLog log;
+    private final Map<String, DataSource> dataSources = new HashMap<>();
     private final ConnectionFactory connectionFactory;
 
     private Transactions(Builder settings, Deque<AutoCloseable> parts) throws Exception {
@@ -54,21 +65,38 @@ public final class Transactions implements AutoCloseable {
         jta = jtaPropertyManager.getJTAEnvironmentBean();
         // Reports a wrong address or password now, and not in the log of recovery.
         broker.createXAConnection().close();
-        database = new Database(settings.database, settings.directory == null);
-        TransactionLog log = keep(
-                settings.directory != null
-                        ? new DirectoryLog(settings.directory)
-                        : new DatabaseLog(
-                                keep(database.pool(settings.poolSize, TransactionIntegration.none())),
-                                requireNonNull(settings.name)));
-        nodeId = log.nodeId();
+        Map<String, Database> databases = new LinkedHashMap<>();
+        for (Map.Entry<String, XADataSource> named : settings.databases.entrySet()) {
+            databases.put(named.getKey(), new Database(named.getValue()));
+        }
+        database = requireNonNull(databases.get(FIRST));
+        FormatOneLogs oldLogs = null;
+        if (settings.directory != null) {
+            log = keep(new DirectoryLog(settings.directory));
+            Narayana.useNodeId(log.nodeId());
+        } else {
+            String name = requireNonNull(settings.name);
+            DataSource pool = keep(database.logPool(settings.poolSize + BACKGROUND_CONNECTIONS));
+            log = keep(new DatabaseLog(database, pool, name, Narayana::useNodeId));
+            oldLogs = new FormatOneLogs(database, pool, name);
+        }
         Narayana.use(log, timeoutSeconds);
         TransactionManager manager = jta.getTransactionManager();
         TransactionSynchronizationRegistry registry = jta.getTransactionSynchronizationRegistry();
-        dataSource = keep(database.pool(
-                settings.poolSize, new NarayanaTransactionIntegration(manager, registry, Database.RESOURCE_NAME)));
-        connectionFactory = keep(new EnlistingConnectionFactory(broker, manager, registry, settings.commitLoneSends));
-        keep(new Recovery(broker, database, log));
+        for (Map.Entry<String, Database> named : databases.entrySet()) {
+            Database each = named.getValue();
+            TransactionIntegration enlisting = new NarayanaTransactionIntegration(manager, registry, each.resourceName);
+            dataSources.put(named.getKey(), keep(each.transactionPool(settings.poolSize, enlisting)));
+        }
+        ResourceManagers recovered = keep(new ResourceManagers(broker, databases));
+        for (Map.Entry<String, String> login : settings.logins.entrySet()) {
+            broker.createXAConnection(login.getKey(), login.getValue()).close();
+            recovered.addLogin(login.getKey(), login.getValue());
+        }
+        coordinator = new Coordinator(manager, registry, settings.commitLoneSends, log, recovered);
+        connectionFactory = keep(new EnlistingConnectionFactory(broker, coordinator));
+        keep(new Recovery(recovered, log, oldLogs));
+        LOG.info("This program's transactions are those of node {}", Text.quote(log.nodeId()));
     }
 
     /** Prepares a transaction manager. The factory is Parley's own, and the data source is the driver's, with no pool. */
@@ -98,12 +126,24 @@ public final class Transactions implements AutoCloseable {
 
     /** Pooled connections. One that is taken in a transaction is part of it, and any other commits by itself. */
     public DataSource dataSource() {
-        return dataSource;
+        return dataSource(FIRST);
     }
 
-    /** What marks this log's branches at the broker and in the database. It is made with the log, and stays with it. */
+    /** The same, for a database that was {@linkplain Builder#database added} under that name. */
+    public DataSource dataSource(String name) {
+        DataSource found = dataSources.get(name);
+        if (found == null) {
+            throw new IllegalArgumentException("No database was added under the name " + Text.quote(name));
+        }
+        return found;
+    }
+
+    /**
+     * What marks this program's branches at the broker and in the databases. A directory's log keeps one for good. With
+     * a log in the database, a program takes a new one at each start, and whenever it has lost its lease.
+     */
     public String nodeId() {
-        return nodeId;
+        return log.nodeId();
     }
 
     /** Stops recovery, closes the pool and gives up the log. Close processors and listeners first. */
@@ -130,7 +170,8 @@ public final class Transactions implements AutoCloseable {
     /** The settings of a transaction manager that has not started. It needs a place for its log. */
     public static final class Builder {
         private final XAConnectionFactory broker;
-        private final XADataSource database;
+        private final Map<String, XADataSource> databases = new LinkedHashMap<>();
+        private final Map<String, String> logins = new LinkedHashMap<>();
         private @Nullable Path directory;
         private @Nullable String name;
         private int poolSize = 20;
@@ -139,7 +180,27 @@ public final class Transactions implements AutoCloseable {
 
         private Builder(XAConnectionFactory broker, XADataSource database) {
             this.broker = requireNonNull(broker, "broker");
-            this.database = requireNonNull(database, "database");
+            databases.put(FIRST, requireNonNull(database, "database"));
+        }
+
+        /** Adds a further database, whose connections come from {@link Transactions#dataSource(String)}. */
+        public Builder database(String databaseName, XADataSource database) {
+            requireNonNull(database, "database");
+            if (databaseName.isBlank() || databases.putIfAbsent(databaseName, database) != null) {
+                throw new IllegalArgumentException(
+                        "A further database needs a name of its own, but is called " + Text.quote(databaseName));
+            }
+            return this;
+        }
+
+        /**
+         * Names a further login that the program passes to {@code createConnection} or {@code createContext}. The broker
+         * shows each user only that user's branches. Without this, those that a crash leaves wait until the program
+         * next uses that login.
+         */
+        public Builder alsoRecover(String user, String password) {
+            logins.put(requireNonNull(user, "user"), requireNonNull(password, "password"));
+            return this;
         }
 
         /** Keeps the log in a directory, which must outlast the program. A second program on it is refused. */
@@ -150,8 +211,8 @@ public final class Transactions implements AutoCloseable {
         }
 
         /**
-         * Keeps the log in the database, under a name that this program has again after a restart, such as {@code
-         * "billing-0"}. A second program with that name is refused. After a crash, the start takes 6 seconds longer.
+         * Keeps the log in the first database, under a name such as {@code "billing"}. All the replicas of a program
+         * use the same name, and finish the transactions of any that has died.
          */
         public Builder logInDatabase(String programName) {
             if (programName.isBlank() || programName.length() > 255) {
@@ -162,7 +223,7 @@ public final class Transactions implements AutoCloseable {
             return this;
         }
 
-        /** Sets the most database connections that transactions use at once. The default is 20. */
+        /** Sets the most database connections that transactions use at once in each database. The default is 20. */
         public Builder poolSize(int connections) {
             if (connections < 1) {
                 throw new IllegalArgumentException("poolSize must be at least 1, but is " + connections);
@@ -205,9 +266,6 @@ public final class Transactions implements AutoCloseable {
                 return new Transactions(this, parts);
             } catch (Exception e) {
                 closeAll(parts);
-                if (e instanceof InterruptedException) {
-                    Thread.currentThread().interrupt();
-                }
                 String cause = e instanceof java.nio.file.FileSystemException ? e.toString() : e.getMessage();
                 throw new IllegalStateException("Transactions cannot start: " + cause, e);
             }

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An XA branch's id, compared by value. */
 public final class BranchId implements Xid {
+    /** The format of the ids that Narayana makes, in WildFly too. */
+    public static final int NARAYANA_FORMAT = 131077;
+
     private static final byte[] NO_BRANCH = {};
 
     private final int format;

@@ -165,7 +165,7 @@ public sealed interface Event extends Encodable {
             Wire.writeString(out.writeInt(code), message);
         }
     }
-    /** The branches that are prepared, or that an operator has decided. */
+    /** The branches that are prepared, wait for their other resources, or were decided by an operator. */
     record InDoubt(List<BranchId> branches) implements Answer {
         @Override
         public void write(ByteBuf out) {

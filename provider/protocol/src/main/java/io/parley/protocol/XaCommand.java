@@ -68,6 +68,7 @@ public sealed interface XaCommand extends Command
         PREPARE_AWAITING_COMPLETION,
         COMMIT,
         COMMIT_ONE_PHASE,
+        /** Of a committed branch, it says that the manager's log no longer has the transaction, and so releases it. */
         ROLLBACK,
         FORGET,
         /** The other resources have committed too, so the groups can be freed. */

@@ -5,14 +5,20 @@ import static java.util.Objects.requireNonNull;
 import io.parley.conversation.processor.Processor;
 import io.parley.conversation.processor.StateStore;
 import io.parley.jta.JdbcStateStore;
+import io.parley.jta.StateMove;
 import io.parley.jta.Transactions;
+import io.parley.protocol.Text;
+import jakarta.jms.ConnectionFactory;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -23,6 +29,8 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 
 /** Finds the methods with {@link ConversationHandler}, and runs a processor for each queue while the application runs. */
 final class ConversationProcessors implements SmartInitializingSingleton, SmartLifecycle {
+    private static final Logger LOG = LoggerFactory.getLogger(ConversationProcessors.class);
+
     private final ConfigurableListableBeanFactory beans;
     private final ParleyProperties.Handlers settings;
     private final List<Processor.Builder<?>> builders = new ArrayList<>();
@@ -45,6 +53,9 @@ final class ConversationProcessors implements SmartInitializingSingleton, SmartL
             }
         }
         StateStore store = queues.isEmpty() ? null : store();
+        if (store == null) {
+            queues.keySet().forEach(this::checkNoStateIsLeftBehind);
+        }
         for (QueueHandlers handlers : queues.values()) {
             Processor.Builder<?> builder =
                     handlers.processor().maxReaders(settings.maxReaders()).messagesPerTurn(settings.messagesPerTurn());
@@ -97,6 +108,34 @@ final class ConversationProcessors implements SmartInitializingSingleton, SmartL
                                 requireNonNull(beans.resolveEmbeddedValue(annotation.queue())),
                                 queue -> new QueueHandlers(queue, beans))
                         .add(new HandlerMethod(beans.getBean(name), type, method, annotation)));
+    }
+
+    /** With XA on, the handlers kept their state in the database, where they would no longer look. */
+    private void checkNoStateIsLeftBehind(String queue) {
+        DataSource database = beans.getBeanProvider(DataSource.class).getIfUnique();
+        if (database == null) {
+            return;
+        }
+        StateMove move = new StateMove(database, queue);
+        try {
+            if (!move.isNeeded()) {
+                return;
+            } else if (!settings.moveState()) {
+                throw new StartFailure(
+                        "parley.xa.enabled is off, but the table parley_state has state for the queue "
+                                + Text.quote(queue) + ", which its handlers would not see.",
+                        "Turn parley.xa.enabled on again. Or stop every replica, and start the application once with"
+                                + " --parley.handlers.move-state=true, which moves that state to the broker.");
+            }
+            long moved = move.toBroker(beans.getBean(ConnectionFactory.class));
+            LOG.info("The state of {} groups of {} has moved to the broker", moved, Text.quote(queue));
+        } catch (SQLException e) {
+            throw new StartFailure(
+                    "The database may have state for the handlers of " + Text.quote(queue) + ", and cannot be read: "
+                            + e.getMessage(),
+                    "Check spring.datasource, and that the database is running.",
+                    e);
+        }
     }
 
     /** The application's own, or with XA the database. Otherwise the broker keeps the state. */

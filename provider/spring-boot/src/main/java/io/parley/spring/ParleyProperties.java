@@ -35,8 +35,8 @@ public record ParleyProperties(
      * Transactions that span the broker and the database.
      *
      * @param enabled Whether listeners, handlers, JmsTemplate and the data source share XA transactions. Off unless set.
-     * @param logName Name of the transaction log in the database, which each replica has for itself and keeps across
-     *     restarts. Defaults to spring.application.name.
+     * @param logName Name of the transaction log in the database, which all the replicas of the application share.
+     *     Defaults to spring.application.name.
      * @param logDirectory Directory that holds the transaction log in place of the database. It must outlast the
      *     application.
      * @param poolSize Most database connections that the application uses at once.
@@ -64,10 +64,13 @@ public record ParleyProperties(
      *
      * @param maxReaders Most conversation handlers that run at once for each queue.
      * @param messagesPerTurn Most messages that conversation handlers get in one transaction.
+     * @param moveState Whether to move the handlers' state from the table parley_state to the broker at the start, after
+     *     XA has been turned off. Stop every replica that has XA on first.
      */
     public record Handlers(
             @DefaultValue("8") int maxReaders,
-            @DefaultValue("100") int messagesPerTurn) {
+            @DefaultValue("100") int messagesPerTurn,
+            @DefaultValue("false") boolean moveState) {
 
         /** Checks the settings. */
         public Handlers {

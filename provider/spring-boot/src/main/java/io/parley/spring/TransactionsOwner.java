@@ -32,10 +32,7 @@ final class TransactionsOwner implements XADataSourceWrapper, AutoCloseable {
             transactions = configure(Transactions.of(broker, database)).start();
         } catch (IllegalStateException | IllegalArgumentException e) {
             throw new StartFailure(
-                    String.valueOf(e.getMessage()),
-                    "Check spring.datasource, spring.transaction and parley.xa. Each replica needs its own"
-                            + " parley.xa.log-name or parley.xa.log-directory.",
-                    e);
+                    String.valueOf(e.getMessage()), "Check spring.datasource, spring.transaction and parley.xa.", e);
         }
         // Spring would close the pool itself, before recovery has stopped.
         return new DelegatingDataSource(transactions.dataSource());

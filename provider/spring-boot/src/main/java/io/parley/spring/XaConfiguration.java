@@ -4,6 +4,8 @@ import io.parley.jms.ParleyConnectionFactory;
 import io.parley.jta.Transactions;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.XAConnectionFactory;
+import java.lang.reflect.Method;
+import java.util.List;
 import javax.sql.DataSource;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -19,6 +21,8 @@ import org.springframework.jms.config.DefaultJmsListenerContainerFactory;
 import org.springframework.jms.listener.DefaultMessageListenerContainer;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.jta.JtaTransactionManager;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** Makes beans of the parts of {@link Transactions}. Only the {@link TransactionsOwner} closes them. */
 @Configuration(proxyBeanMethods = false)
@@ -52,11 +56,25 @@ class XaConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(TransactionManager.class)
-    JtaTransactionManager transactionManager(Transactions transactions) {
+    JtaTransactionManager transactionManager(Transactions transactions, ConfigurableListableBeanFactory beans) {
         JtaTransactionManager manager =
                 new JtaTransactionManager(transactions.userTransaction(), transactions.manager());
         manager.setTransactionSynchronizationRegistry(transactions.registry());
+        customize(manager, beans);
         return manager;
+    }
+
+    /** Boot does this for the managers that it makes. Its class is given by name, since it moved in Boot 4. */
+    private static void customize(JtaTransactionManager manager, ConfigurableListableBeanFactory beans) {
+        for (String home : List.of("transaction.autoconfigure", "autoconfigure.transaction")) {
+            String name = "org.springframework.boot." + home + ".TransactionManagerCustomizers";
+            if (ClassUtils.isPresent(name, beans.getBeanClassLoader())) {
+                Class<?> type = ClassUtils.resolveClassName(name, beans.getBeanClassLoader());
+                Method customize = ClassUtils.getMethod(type, "customize", TransactionManager.class);
+                beans.getBeanProvider(type)
+                        .ifAvailable(customizers -> ReflectionUtils.invokeMethod(customize, customizers, manager));
+            }
+        }
     }
 
     @Bean

@@ -36,6 +36,7 @@ import org.springframework.jms.listener.MessageListenerContainer;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.SendTo;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.jta.JtaTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -145,9 +146,7 @@ class XaTest extends WithApplication {
 
     @Override
     List<String> defaults() {
-        return List.of(
-                "parley.xa.enabled=true",
-                "spring.datasource.url=jdbc:h2:" + directory.resolve("h2") + ";WRITE_DELAY=0");
+        return List.of("parley.xa.enabled=true", "spring.datasource.url=jdbc:h2:" + directory.resolve("h2"));
     }
 
     @Test
@@ -218,11 +217,9 @@ class XaTest extends WithApplication {
         send("Add", "A1");
         send("Show", "A2");
         assertThat(receive("replies", 1)).containsExactly("A1");
-        String node = application.getBean(Transactions.class).nodeId();
         application.close();
 
         start(HandlersTest.Carts.class);
-        assertThat(application.getBean(Transactions.class).nodeId()).isEqualTo(node);
         assertThat(sql().queryForObject("SELECT state FROM parley_state", byte[].class))
                 .isEqualTo("A1".getBytes(UTF_8));
     }
@@ -275,8 +272,35 @@ class XaTest extends WithApplication {
     void whatWouldNotBeAtomicStopsTheStart() {
         assertThat(analysis(OwnDataSource.class)).contains("XADataSource bean");
         assertThat(analysis(OwnManager.class)).contains("JtaTransactionManager");
-        assertThat(analysis("spring.datasource.url=jdbc:h2:" + directory.resolve("delayed")))
-                .contains("WRITE_DELAY=0");
+    }
+
+    @Test
+    void stateFollowsWhenXaIsTurnedOnAndIsMovedWhenItIsTurnedOff() {
+        String off = "parley.xa.enabled=false";
+        List<Object[]> starts = List.of(
+                new Object[] {HandlersTest.Carts.class, off},
+                new Object[] {HandlersTest.Carts.class},
+                new Object[] {HandlersTest.Carts.class, off, "parley.handlers.move-state=true"},
+                new Object[] {HandlersTest.Carts.class, off});
+        for (int round = 0; round < starts.size(); round++) {
+            if (round == 2) {
+                assertThat(analysis(HandlersTest.Carts.class, off))
+                        .contains("state for the queue 'work'", "--parley.handlers.move-state=true");
+            }
+            start(starts.get(round));
+            send("Add", "A" + round);
+            send("Show", "A?");
+            assertThat(receive("replies", 1).get(0)).contains("A0", "A" + round);
+            application.close();
+        }
+    }
+
+    @Test
+    void bootsCustomizersAreApplied() {
+        start("spring.transaction.rollback-on-commit-failure=true");
+
+        assertThat(application.getBean(JtaTransactionManager.class).isRollbackOnCommitFailure())
+                .isTrue();
     }
 
     private void startRecording(Object... parts) {

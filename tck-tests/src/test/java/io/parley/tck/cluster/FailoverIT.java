@@ -203,7 +203,7 @@ class FailoverIT {
                 assertThat(after.getXAResource().isSameRM(before.getXAResource()))
                         .isTrue();
                 assertThat(NamedXid.recover(after)).containsExactly(branch.name());
-                after.getXAResource().commit(branch, false);
+                NamedXid.commitByRecovery(after, branch.name());
             }
             assertThat(NamedXid.recover(before)).isEmpty();
         }

@@ -159,11 +159,14 @@ class BrowserIT {
             browser.see("main", "No dead letters");
 
             browser.click("nav", "Transactions");
-            browser.see("[aria-label='In doubt'] table", "In doubt");
+            browser.see("[aria-label='In doubt'] table", "In doubt", "connected ", "In PostgreSQL: 7_bG9zdA==_*");
             browser.photograph("transactions");
             browser.click("main", "Commit");
             browser.click("dialog", "Commit");
             browser.see("main", "Heuristically committed");
+            browser.click("main", "Forget");
+            browser.click("dialog", "Forget");
+            browser.see("main", "No transaction is in doubt");
 
             browser.click("nav", "Queues");
             browser.click("table", "work");

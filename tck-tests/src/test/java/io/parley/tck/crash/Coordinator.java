@@ -57,7 +57,8 @@ final class Coordinator {
         for (String name : NamedXid.recover(jms)) {
             if (name.startsWith(prefix)) {
                 if (decided.contains(name)) {
-                    jms.getXAResource().commit(new NamedXid(name), false);
+                    NamedXid.commitByRecovery(jms, name);
+                    decided.remove(name);
                 } else {
                     jms.getXAResource().rollback(new NamedXid(name));
                 }

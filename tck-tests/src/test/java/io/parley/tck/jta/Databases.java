@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import javax.sql.XADataSource;
 import org.h2.jdbcx.JdbcDataSource;
+import org.mariadb.jdbc.MariaDbDataSource;
 import org.postgresql.xa.PGXADataSource;
 
 /** Reaches a database directly, with none of the code under test. */
@@ -23,10 +24,17 @@ final class Databases {
     private Databases() {}
 
     static String h2(Path directory) {
-        return "jdbc:h2:" + directory.resolve("h2") + ";WRITE_DELAY=0";
+        return "jdbc:h2:" + directory.resolve("h2");
     }
 
     static XADataSource xa(String url) {
+        if (url.startsWith("jdbc:mariadb:")) {
+            try {
+                return new MariaDbDataSource(url);
+            } catch (SQLException e) {
+                throw new IllegalArgumentException(e);
+            }
+        }
         if (url.startsWith("jdbc:h2:")) {
             JdbcDataSource source = new JdbcDataSource();
             source.setURL(url);
@@ -65,25 +73,44 @@ final class Databases {
     }
 
     static int inDoubt(String url) throws SQLException {
+        return xidsInDoubt(url).size();
+    }
+
+    /** As the database prints them. */
+    static List<String> xidsInDoubt(String url) throws SQLException {
+        if (url.startsWith("jdbc:mariadb:")) {
+            try (Connection connection = java.sql.DriverManager.getConnection(url);
+                    Statement statement = connection.createStatement();
+                    ResultSet rows = statement.executeQuery("XA RECOVER FORMAT='SQL'")) {
+                List<String> xids = new ArrayList<>();
+                while (rows.next()) {
+                    xids.add(rows.getString("data"));
+                }
+                return xids;
+            }
+        }
         return run(
-                        url,
-                        url.startsWith("jdbc:h2:")
-                                ? "SELECT transaction_name FROM information_schema.in_doubt"
-                                : "SELECT gid FROM pg_prepared_xacts WHERE database = current_database()")
-                .size();
+                url,
+                url.startsWith("jdbc:h2:")
+                        ? "SELECT transaction_name FROM information_schema.in_doubt"
+                        : "SELECT gid FROM pg_prepared_xacts WHERE database = current_database()");
     }
 
     /** The entries of a log in that directory or, if there is none, in the database. */
-    static long logEntries(String url, Path directory, String nodeId) throws SQLException, IOException {
-        if (!Files.exists(directory)) {
-            return run(url, "SELECT UidString FROM parley_" + nodeId + "_JBossTSTxTable")
-                    .size();
-        }
+    static long logEntries(String url, Path directory) throws SQLException, IOException {
+        return Files.exists(directory) ? entriesIn(directory) : entriesIn(url);
+    }
+
+    static long entriesIn(String url) throws SQLException {
+        return run(url, "SELECT transaction_id FROM parley_decisions").size();
+    }
+
+    static long entriesIn(Path directory) throws IOException {
         try (Stream<Path> files = Files.walk(directory)) {
             return files.filter(file -> Files.isRegularFile(file) && !file.endsWith("node-id"))
                     .count();
         } catch (UncheckedIOException changedMeanwhile) {
-            return logEntries(url, directory, nodeId);
+            return entriesIn(directory);
         }
     }
 }

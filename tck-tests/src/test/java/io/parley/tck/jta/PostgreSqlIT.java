@@ -6,16 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.parley.conversation.processor.Processor;
 import io.parley.jms.ParleyConnectionFactory;
 import io.parley.jta.Transactions;
-import io.parley.tck.crash.Child;
-import io.parley.tck.jta.Application.Moment;
 import io.parley.tck.support.Link;
 import io.parley.tck.support.TestBroker;
+import jakarta.transaction.HeuristicMixedException;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.Arrays;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -23,11 +23,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The crash matrix, and the other suites once more, on a real PostgreSQL. */
+/** The suites of the transaction manager and the state store on a real PostgreSQL. */
 @Tag("slow")
 class PostgreSqlIT {
     private static PostgreSql server;
@@ -54,66 +52,89 @@ class PostgreSqlIT {
     }
 
     @Nested
-    class Crashes extends CrashMatrix {
+    class Recovery extends RecoveryTest {
         @Override
         String newDatabase() throws SQLException {
             return server.newDatabase();
         }
 
-        static Stream<Arguments> cells() {
-            return Stream.of("directory", "database")
-                    .flatMap(log -> Stream.of("application", "broker", "database")
-                            .flatMap(victim -> Arrays.stream(Moment.values())
-                                    .filter(moment -> moment != Moment.NEVER)
-                                    .map(moment -> Arguments.of(victim, moment, log))));
-        }
-
-        @ParameterizedTest(name = "the {0} is killed {1}, log in {2}")
-        @MethodSource("cells")
-        void allAgreeAfterARestart(String victim, Moment moment, String log) throws Exception {
-            crash(
-                    victim,
-                    moment,
-                    log,
-                    switch (victim) {
-                        case "application" -> ofApplication(log);
-                        case "broker" -> ofBroker();
-                        default -> ofDatabase();
-                    });
-        }
-
-        @ParameterizedTest
-        @ValueSource(strings = {"directory", "database"})
-        void aSecondProgramOnTheSameLogIsRefused(String log) throws Exception {
-            application = new Child(command(log, Moment.NEVER));
-            application.awaitOutput(RUNNING);
-            assertThat(Child.run(command(log, Moment.NEVER), 1))
-                    .contains("Another program is using the transaction log");
-        }
-
-        private Outage ofDatabase() {
-            return () -> {
-                server.kill();
-                goOnAlone();
-                return () -> {
-                    server.start();
-                    return null;
-                };
+        @Test
+        void aDecisionSurvivesACrashOfADatabaseThatDoesNotWaitForTheDisk() throws Exception {
+            sql("ALTER DATABASE " + sql("SELECT current_database()").get(0) + " SET synchronous_commit = off");
+            sql("ALTER SYSTEM SET wal_writer_delay = '10s'");
+            transactions.close();
+            crash();
+            restart(builder().logInDatabase("billing"));
+            AtomicBoolean crashed = new AtomicBoolean();
+            brokerHook = step -> {
+                if (step.equals("after commit") && crashed.compareAndSet(false, true)) {
+                    crash();
+                }
             };
-        }
-    }
 
-    @Nested
-    class CrashesThroughTheStarter extends Crashes {
-        @Override
-        Class<?> program() {
-            return StarterApplication.class;
+            sendAndInsert(1);
+
+            assertThat(crashed).isTrue();
+            assertRecovered();
         }
 
-        /** Each victim at each moment, with the two kinds of log in turn. */
-        static Stream<Arguments> cells() {
-            List<Arguments> all = Crashes.cells().toList();
-            return IntStream.range(0, all.size() / 2).mapToObj(index -> all.get(index + index % 2 * all.size() / 2));
+        @Test
+        void aUserWhoCannotSeeTheBranchDoesNotTakeItForCommitted() throws Exception {
+            commitWhileTheDatabaseFails();
+            sql("CREATE ROLE stranger LOGIN PASSWORD 'secret'");
+            String asStranger = url.replaceFirst("\\?.*", "?user=stranger&password=secret");
+            restart(Transactions.of(tapped, Databases.xa(asStranger)).logIn(directory.resolve("log")));
+            assertStillInDoubt();
+
+            restart(builder().logIn(directory.resolve("log")));
+            assertRecovered();
+        }
+
+        @ParameterizedTest(name = "the insert took effect: {0}")
+        @ValueSource(booleans = {true, false})
+        void aDecisionWhoseAnswerIsLostIsWrittenOnce(boolean carriedOut) throws Exception {
+            try (DatabaseRelay relay = new DatabaseRelay(server.port)) {
+                Future<Void> commit = commitUntilTheDecision(relay, carriedOut);
+                relay.drop();
+                commit.get();
+                assertRecovered();
+                transactions.close();
+            }
+        }
+
+        @Test
+        void aDecisionThatAnotherReplicaMayHaveCarriedOutIsNotReportedAsRolledBack() throws Exception {
+            try (DatabaseRelay relay = new DatabaseRelay(server.port)) {
+                Future<Void> commit = commitUntilTheDecision(relay, false);
+                sql("DELETE FROM parley_replicas");
+                relay.drop();
+                assertThatThrownBy(commit::get).hasCauseInstanceOf(HeuristicMixedException.class);
+                awaitNothingInDoubt();
+                assertThat(audited()).isEmpty();
+                assertThat(receive(replies, 0)).isEmpty();
+                transactions.close();
+            }
+        }
+
+        private Future<Void> commitUntilTheDecision(DatabaseRelay relay, boolean carriedOut) {
+            restart(Transactions.of(tapped, Databases.xa(relay.route(url))).logInDatabase("billing"));
+            CompletableFuture<Void> held = relay.hold(Pattern.compile("INSERT INTO parley_decisions"), carriedOut);
+            FutureTask<Void> commit = new FutureTask<>(() -> {
+                sendAndInsert(1);
+                return null;
+            });
+            new Thread(commit).start();
+            held.join();
+            return commit;
+        }
+
+        private void crash() {
+            try {
+                server.kill();
+                server.start();
+            } catch (Exception e) {
+                throw new IllegalStateException(e);
+            }
         }
     }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.parley.conversation.processor.Codec;
 import io.parley.conversation.processor.Processor;
 import io.parley.jta.JdbcStateStore;
+import io.parley.jta.StateMove;
 import io.parley.jta.StateStatements;
 import jakarta.jms.JMSContext;
 import jakarta.transaction.RollbackException;
@@ -36,9 +37,57 @@ class StateStoreTest extends WithTransactions {
                 send("A1", "B1", "A2");
                 assertThat(receive(replies, 3)).containsExactlyInAnyOrder("A1", "B1", "A1A2");
             }
+            // The next store would take these over.
+            List.of("A", "B").forEach(group -> broker.management().deleteState("work", group));
         }
         assertThat(sql("SELECT state FROM parley_state WHERE queue_name = 'work' ORDER BY group_id"))
                 .containsExactly("A1A2", "B1");
+    }
+
+    @Test
+    void stateFollowsItsHandlersIntoTheTableAndIsMovedBack() throws Exception {
+        try (Processor unused = Processor.of(plain, "work", Codec.TEXT)
+                .otherwise(appending(replies))
+                .start()) {
+            send("A1", "B1", "C1");
+            assertThat(receive(replies, 3)).hasSize(3);
+        }
+        try (Processor unused = processor()
+                .otherwise((turn, message) -> {
+                    if (message.getBody(String.class).equals("B deleted")) {
+                        turn.deleteState();
+                    }
+                    appending(replies).handle(turn, message);
+                })
+                .start()) {
+            send("A2", "B deleted");
+            assertThat(receive(replies, 2)).containsExactlyInAnyOrder("A1A2", "B deleted");
+        }
+        assertThat(broker.management().why("work", "A").hasState()).isFalse();
+
+        StateMove move = new StateMove(transactions.dataSource(), "work");
+        assertThat(move.isNeeded()).isTrue();
+        assertThat(move.toBroker(plain)).isEqualTo(2);
+        assertThat(move.isNeeded()).isFalse();
+        try (Processor unused = Processor.of(plain, "work", Codec.TEXT)
+                .otherwise(appending(replies))
+                .start()) {
+            send("A3", "B3", "C3");
+            assertThat(receive(replies, 3)).containsExactlyInAnyOrder("A1A2A3", "B deletedB3", "C1C3");
+        }
+    }
+
+    @Test
+    void idsThatDifferOnlyInCaseOrSpacesHaveStatesOfTheirOwn() throws Exception {
+        List<String> ids = List.of("a", "A", "a ", "á", "😀".repeat(500));
+        try (Processor unused = processor().otherwise(appending(replies)).start();
+                JMSContext jms = plain.createContext()) {
+            for (String id : ids) {
+                jms.createProducer().setProperty("JMSXGroupID", id).send(queue, id);
+            }
+            assertThat(receive(replies, ids.size())).containsExactlyInAnyOrderElementsOf(ids);
+        }
+        assertThat(sql("SELECT group_id FROM parley_state")).containsExactlyInAnyOrderElementsOf(ids);
     }
 
     @Test
@@ -64,7 +113,6 @@ class StateStoreTest extends WithTransactions {
 
     @Test
     void aHandlersOwnSqlCommitsAndRollsBackWithItsTurn() throws Exception {
-        sql("CREATE TABLE audit (attempt INTEGER)");
         try (Processor unused = processor()
                 .otherwise((turn, message) -> {
                     int attempt = message.getIntProperty("JMSXDeliveryCount");
@@ -76,10 +124,10 @@ class StateStoreTest extends WithTransactions {
             send("A1");
             assertThat(receive(replies, 1)).containsExactly("A1");
         }
-        assertThat(sql("SELECT attempt FROM audit")).containsExactly("2");
+        assertThat(audited()).containsExactly("2");
     }
 
-    /** PostgreSQL rolls back at the failed statement, and H2 goes on. */
+    /** PostgreSQL rolls back at the failed statement, and the others go on. */
     @Test
     void aFailedStatementThatTheHandlerHidesLosesNoState() throws Exception {
         try (Processor unused = processor()
@@ -94,10 +142,10 @@ class StateStoreTest extends WithTransactions {
         try (JMSContext jms = transactions.connectionFactory().createContext()) {
             jms.createProducer().send(replies, "changed");
             Databases.run(transactions.dataSource(), "DELETE FROM parley_state");
-            assertThatThrownBy(() -> Databases.run(transactions.dataSource(), "SELECT 1 / 0"))
+            assertThatThrownBy(() -> Databases.run(transactions.dataSource(), "SELECT nothing FROM nowhere"))
                     .isInstanceOf(SQLException.class);
         }
-        if (url.startsWith("jdbc:h2:")) {
+        if (!url.startsWith("jdbc:postgresql:")) {
             manager.commit();
         } else {
             assertThatThrownBy(manager::commit).isInstanceOf(RollbackException.class);
@@ -110,8 +158,11 @@ class StateStoreTest extends WithTransactions {
 
     @Test
     void theTableCanBeAnother() throws Exception {
-        StateStatements statements =
-                url.startsWith("jdbc:h2:") ? StateStatements.h2("carts") : StateStatements.postgreSql("public.carts");
+        StateStatements statements = url.startsWith("jdbc:h2:")
+                ? StateStatements.h2("carts")
+                : url.startsWith("jdbc:mariadb:")
+                        ? StateStatements.mariaDb("carts")
+                        : StateStatements.postgreSql("public.carts");
         try (Processor unused = processor()
                 .store(JdbcStateStore.of(transactions, statements))
                 .otherwise(appending(replies))

@@ -86,6 +86,7 @@ final class Tap {
 
         @Override
         public Xid[] recover(int flags) throws XAException {
+            at("before recover");
             return target.recover(flags);
         }
 
@@ -124,6 +125,11 @@ final class Tap {
         @Override
         public Runnable awaitCompletion() {
             return parley.awaitCompletion();
+        }
+
+        @Override
+        public String resourceManagerId() {
+            return parley.resourceManagerId();
         }
 
         @Override

@@ -21,6 +21,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.XADataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,19 +42,24 @@ abstract class WithTransactions {
     Queue replies;
     volatile Tap.Hook brokerHook = step -> {};
     volatile Tap.Hook databaseHook = step -> {};
+    private final AtomicInteger scans = new AtomicInteger();
     private java.sql.Connection keepsH2Open;
 
     String newDatabase() throws SQLException {
-        return "jdbc:h2:mem:" + UUID.randomUUID() + ";WRITE_DELAY=0";
+        return "jdbc:h2:mem:" + UUID.randomUUID();
     }
 
     @BeforeEach
     void start() throws SQLException {
         broker = new TestBroker(Link.TCP, directory.resolve("broker"));
         plain = broker.factory();
-        tapped = Tap.on(XAConnectionFactory.class, plain, step -> brokerHook.at(step));
+        tapped = Tap.on(XAConnectionFactory.class, plain, step -> {
+            scans.addAndGet(step.equals("before recover") ? 1 : 0);
+            brokerHook.at(step);
+        });
         url = newDatabase();
         keepsH2Open = java.sql.DriverManager.getConnection(url);
+        sql("CREATE TABLE audit (n INTEGER)");
         restart(builder().logIn(directory.resolve("log")));
         try (JMSContext jms = plain.createContext()) {
             queue = jms.createQueue("work");
@@ -131,12 +137,35 @@ abstract class WithTransactions {
         return Databases.run(url, statement);
     }
 
+    /** Begins a transaction that sends the number as a reply, and inserts it into the table "audit". */
+    void beginSendAndInsert(int number) throws Exception {
+        manager.begin();
+        try (JMSContext jms = transactions.connectionFactory().createContext()) {
+            jms.createProducer().send(replies, Integer.toString(number));
+        }
+        Databases.run(transactions.dataSource(), "INSERT INTO audit VALUES (" + number + ")");
+    }
+
+    void sendAndInsert(int number) throws Exception {
+        beginSendAndInsert(number);
+        manager.commit();
+    }
+
+    List<String> audited() throws SQLException {
+        return sql("SELECT n FROM audit");
+    }
+
+    /** Returns once recovery has made a whole scan that began after this call. */
+    void awaitScans() {
+        int before = scans.get();
+        eventually(() -> assertThat(scans.get()).isGreaterThan(before + 2));
+    }
+
     void awaitNothingInDoubt() {
         eventually(() -> {
             assertThat(broker.management().branches()).isEmpty();
             assertThat(Databases.inDoubt(url)).isZero();
-            assertThat(Databases.logEntries(url, directory.resolve("log"), transactions.nodeId()))
-                    .isZero();
+            assertThat(Databases.entriesIn(directory.resolve("log"))).isZero();
         });
     }
 }

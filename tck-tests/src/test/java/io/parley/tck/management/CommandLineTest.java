@@ -93,7 +93,7 @@ class CommandLineTest {
             Conversations.of(jms).lockGroup(jms.createQueue("held"), "H");
             assertThat(shell.run(0, "state", "work", "A")).isEqualTo("open\n");
             assertThat(shell.run(0, "dialogs", "--state", "started")).contains("dialog:");
-            assertThat(shell.run(0, "in-doubt")).contains("7:78:01");
+            assertThat(shell.run(0, "in-doubt")).contains("7:78:01", "7_eA==_*", "connected from 127.0.0.1:");
 
             for (String line : List.of(
                     "roll-back held H",
@@ -102,13 +102,15 @@ class CommandLineTest {
                     "purge DLQ",
                     "delete-queue work",
                     "end-dialogs shop --older-than 0s --clean-up",
-                    "decide 7:78:01 commit")) {
+                    "decide 7:78:01 commit",
+                    "forget 7:78:01")) {
                 assertThat(shell.run(2, line.split(" "))).contains("add --yes");
                 assertThat(shell.answering("").run(1, line.split(" "))).contains("[y/N]", "Nothing was done");
                 // It would find nothing to do, had either of those gone ahead.
                 assertThat(shell.answering("yes").run(0, line.split(" "))).doesNotContain("purged: 0", "ended: 0");
             }
         }
+        assertThat(shell.run(0, "in-doubt")).contains("No branch is in doubt");
         assertThat(shell.run(2, "end-dialogs", "--yes")).contains("--all");
         shell.run(7, "queue", "work");
     }

@@ -147,7 +147,7 @@ class Excerpts {
         transactions.manager().begin();
         try (JMSContext jms = transactions.connectionFactory().createContext();
                 Connection sql = transactions.dataSource().getConnection()) {
-            // receive, SELECT ... FOR UPDATE, UPDATE, send
+            // receive, SELECT, UPDATE, send
         } catch (Exception e) {
             transactions.manager().rollback();
             throw e;

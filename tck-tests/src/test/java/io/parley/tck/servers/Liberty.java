@@ -41,7 +41,7 @@ final class Liberty extends Server {
     }
 
     @Override
-    void start() throws Exception {
+    public void start() throws Exception {
         ProcessBuilder command = script(UNPACKED.resolve("wlp/bin/server"), "run", "test");
         command.environment().put("WLP_USER_DIR", directory.toString());
         child = new Child(command);

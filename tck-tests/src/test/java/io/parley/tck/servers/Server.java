@@ -3,6 +3,7 @@ package io.parley.tck.servers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.tck.crash.Child;
+import io.parley.tck.jta.CrashMatrix;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -19,7 +20,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 
 /** An application server in a process of its own, which listens on loopback only. */
-abstract class Server implements AutoCloseable {
+abstract class Server implements CrashMatrix.Program {
     static final Path ROOT = Path.of(System.getProperty("parley.root")).normalize();
     static final Path RAR = ROOT.resolve("ra/target/parley.rar");
     static final Path UNPACKED = ROOT.resolve("tck-tests/target/servers");
@@ -29,7 +30,10 @@ abstract class Server implements AutoCloseable {
     final int port = freePort();
     Child child;
 
-    abstract void start() throws Exception;
+    @Override
+    public String output() throws IOException {
+        return child.output();
+    }
 
     /** Deploys the archive, in place of any of that name, and returns once it runs. */
     abstract void deploy(String name, byte[] archive) throws Exception;

@@ -245,10 +245,6 @@ abstract class ServerContract<S extends Server> {
         private final Map<String, Integer> rollbacks = new HashMap<>();
 
         Load(String queue, String name, int groups, int length, int millis) throws SQLException {
-            this(queue, name, groups, length, millis, false);
-        }
-
-        Load(String queue, String name, int groups, int length, int millis, boolean lockRows) throws SQLException {
             this.name = name;
             this.groups = groups;
             this.length = length;
@@ -266,7 +262,6 @@ abstract class ServerContract<S extends Server> {
                             .setProperty("number", i % length)
                             .setProperty("millis", millis)
                             .setProperty("rollbacks", failures)
-                            .setProperty("lockRow", lockRows)
                             .send(jms.createQueue(queue), "");
                 }
                 jms.commit();

@@ -10,6 +10,13 @@ import java.util.stream.Stream;
 
 /** WildFly's full profile, with free ports and a base directory of its own. */
 final class WildFly extends Server {
+    /** By default its recovery looks every two minutes. */
+    static final String QUICK_RECOVERY = """
+            /system-property=RecoveryEnvironmentBean.periodicRecoveryPeriod:add(value=3)
+            /system-property=RecoveryEnvironmentBean.recoveryBackoffPeriod:add(value=1)
+            /system-property=JTAEnvironmentBean.orphanSafetyInterval:add(value=3000)
+            """;
+
     private static final Path HOME = UNPACKED.resolve("wildfly-39.0.1.Final");
 
     private final Path base;
@@ -58,7 +65,7 @@ final class WildFly extends Server {
     }
 
     @Override
-    void start() throws Exception {
+    public void start() throws Exception {
         close();
         ProcessBuilder command = script(HOME.resolve("bin/standalone.sh"), "-c", "standalone-full.xml");
         command.environment().put("JAVA_OPTS", jvmOptions);

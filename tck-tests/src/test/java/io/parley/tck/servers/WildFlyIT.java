@@ -28,10 +28,8 @@ class WildFlyIT extends ServerContract<WildFly> {
                 directory,
                 Server.SMALL_JVM,
                 WildFly.parleyAsDefault(broker.url())
+                        + WildFly.QUICK_RECOVERY
                         + """
-                /system-property=RecoveryEnvironmentBean.periodicRecoveryPeriod:add(value=3)
-                /system-property=RecoveryEnvironmentBean.recoveryBackoffPeriod:add(value=1)
-                /system-property=JTAEnvironmentBean.orphanSafetyInterval:add(value=3000)
                 /subsystem=ejb3/strict-max-bean-instance-pool=four:add(max-pool-size=4)
                 jms-queue add --queue-address=replies --entries=java:/jms/queue/replies
                 xa-data-source add --name=tally --jndi-name=java:/jdbc/tally --driver-name=h2 --user-name=sa \
@@ -63,8 +61,7 @@ class WildFlyIT extends ServerContract<WildFly> {
 
     @Test
     void theServersRecoveryFinishesWhatWasPreparedWhenItWasKilled() throws Exception {
-        // Some delivery may be between its two commits, when only the database's own lock protects the row.
-        Load load = new Load("wide", "killed", 50, 10, 50, true);
+        Load load = new Load("wide", "killed", 50, 10, 50);
         load.awaitSome();
         database.execute("insert into tally values ('halted-0', 0)");
         try (JMSContext jms = broker.connect(JMSContext.AUTO_ACKNOWLEDGE)) {
@@ -75,7 +72,6 @@ class WildFlyIT extends ServerContract<WildFly> {
                         .setProperty("number", number)
                         .setProperty("millis", 0)
                         .setProperty("rollbacks", 0)
-                        .setProperty("lockRow", true)
                         .setProperty("halt", number == 0)
                         .send(jms.createQueue("wide"), "");
             }

@@ -2,14 +2,13 @@ package io.parley.tck.storage;
 
 import io.parley.broker.Broker;
 import io.parley.broker.BrokerSettings;
+import io.parley.tck.support.DataFiles;
 import io.parley.tck.support.TestClock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 
 /** A copy of the data directory that {@link FixtureGenerator} wrote. */
 record Fixture(Path data) {
@@ -24,13 +23,7 @@ record Fixture(Path data) {
     static final String RECORDED = "recorded.";
 
     static Fixture unpack(Path data) throws IOException {
-        try (ZipInputStream archive = new ZipInputStream(Files.newInputStream(ARCHIVE))) {
-            for (ZipEntry entry; (entry = archive.getNextEntry()) != null; ) {
-                Path file = data.resolve(entry.getName());
-                Files.createDirectories(file.getParent());
-                Files.copy(archive, file);
-            }
-        }
+        DataFiles.unzip(ARCHIVE, data);
         return new Fixture(data);
     }
 

@@ -199,7 +199,7 @@ final class FixtureContents {
                         tuple(prefix + "heuristic", BranchStatus.State.HEURISTICALLY_ROLLED_BACK));
         assertThat(counted("requests")).isEmpty();
         assertThat(counted("results")).containsExactly("committed");
-        recovery.getXAResource().commit(new NamedXid(prefix + "prepared"), false);
+        NamedXid.commitByRecovery(recovery, prefix + "prepared");
     }
 
     private void afterTheCommit() {

@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
 
 /** Looks at a data directory from outside, and damages it. */
 public final class DataFiles {
@@ -85,5 +87,15 @@ public final class DataFiles {
             }
         }
         throw new AssertionError("No file holds " + text);
+    }
+
+    public static void unzip(Path zip, Path data) throws IOException {
+        try (ZipInputStream archive = new ZipInputStream(Files.newInputStream(zip))) {
+            for (ZipEntry entry; (entry = archive.getNextEntry()) != null; ) {
+                Path file = data.resolve(entry.getName());
+                Files.createDirectories(file.getParent());
+                Files.copy(archive, file);
+            }
+        }
     }
 }

@@ -42,4 +42,12 @@ public record NamedXid(String name) implements Xid {
     public byte[] getBranchQualifier() {
         return new byte[] {1};
     }
+
+    /** As a manager whose other resources have committed: it rolls back what the broker still lists after the commit. */
+    public static void commitByRecovery(XAJMSContext jms, String name) throws XAException {
+        jms.getXAResource().commit(new NamedXid(name), false);
+        if (recover(jms).contains(name)) {
+            jms.getXAResource().rollback(new NamedXid(name));
+        }
+    }
 }

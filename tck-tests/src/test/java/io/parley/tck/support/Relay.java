@@ -12,7 +12,10 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
@@ -36,6 +39,8 @@ public final class Relay implements AutoCloseable {
 
     private record Trap(Predicate<Command> target, Cut cut, Runnable meanwhile, CompletableFuture<Void> sprung) {}
 
+    private record Hold(Predicate<Command> target, CompletableFuture<Void> begun) {}
+
     private interface Pump {
         void run() throws Exception;
     }
@@ -43,6 +48,7 @@ public final class Relay implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final List<Passage> passages = new CopyOnWriteArrayList<>();
     private final List<Trap> traps = new CopyOnWriteArrayList<>();
+    private final List<Hold> holds = new CopyOnWriteArrayList<>();
     private final AtomicInteger requests = new AtomicInteger();
     private volatile boolean silent;
     private volatile boolean refusing;
@@ -62,8 +68,12 @@ public final class Relay implements AutoCloseable {
         });
     }
 
+    public String url() {
+        return "parley://127.0.0.1:" + listener.getLocalPort();
+    }
+
     public ParleyConnectionFactory factory(String options) {
-        return new ParleyConnectionFactory("parley://127.0.0.1:" + listener.getLocalPort() + options);
+        return new ParleyConnectionFactory(url() + options);
     }
 
     /** The frames that the clients have sent, heartbeats aside. */
@@ -114,6 +124,17 @@ public final class Relay implements AutoCloseable {
         Trap trap = new Trap(target, cut, meanwhile, new CompletableFuture<>());
         traps.add(trap);
         return trap.sprung();
+    }
+
+    /** Keeps the next such request and its session's later ones, while the connection's other sessions go on. */
+    public CompletableFuture<Void> holdSessionAt(Predicate<Command> target) {
+        Hold hold = new Hold(target, new CompletableFuture<>());
+        holds.add(hold);
+        return hold.begun();
+    }
+
+    public void passHeldSessions() {
+        passages.forEach(Passage::passHeldSessions);
     }
 
     /** Writes the requests of half-open connections, and returns once the broker has closed those. */
@@ -181,6 +202,7 @@ public final class Relay implements AutoCloseable {
         final Socket broker;
         final CompletableFuture<Void> ended = new CompletableFuture<>();
         final CompletableFuture<Void> answered = new CompletableFuture<>();
+        final Map<Integer, List<byte[]>> heldBySession = new HashMap<>();
         volatile Request trapped;
         volatile byte[] late;
         volatile boolean deaf;
@@ -221,7 +243,7 @@ public final class Relay implements AutoCloseable {
                         requests.incrementAndGet();
                     }
                     if (!silent && !springsTrap(frame)) {
-                        broker.getOutputStream().write(frame);
+                        passOrHold(frame);
                     }
                 }
             } catch (IOException e) {
@@ -229,6 +251,36 @@ public final class Relay implements AutoCloseable {
                     close();
                 }
             }
+        }
+
+        private synchronized void passOrHold(byte[] frame) throws IOException {
+            if (!(holds.isEmpty() && heldBySession.isEmpty()) && !isHeartbeat(frame)) {
+                Request request = Request.read(valueOf(frame));
+                for (Hold hold : holds) {
+                    if (hold.target().test(request.command()) && holds.remove(hold)) {
+                        heldBySession.putIfAbsent(request.session(), new ArrayList<>());
+                        hold.begun().complete(null);
+                    }
+                }
+                if (heldBySession.containsKey(request.session())) {
+                    heldBySession.get(request.session()).add(frame);
+                    return;
+                }
+            }
+            broker.getOutputStream().write(frame);
+        }
+
+        synchronized void passHeldSessions() {
+            try {
+                for (List<byte[]> frames : heldBySession.values()) {
+                    for (byte[] frame : frames) {
+                        broker.getOutputStream().write(frame);
+                    }
+                }
+            } catch (IOException brokerHasGone) {
+                close();
+            }
+            heldBySession.clear();
         }
 
         private void passReplies() throws IOException {

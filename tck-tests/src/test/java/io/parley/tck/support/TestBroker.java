@@ -67,6 +67,11 @@ public final class TestBroker implements AutoCloseable {
         restart();
     }
 
+    public void restartWithConfig(Path file) {
+        settings = settings.withConfig(file);
+        restart();
+    }
+
     public void start() {
         broker = Broker.open(settings);
         if (link == Link.TCP) {

@@ -4,11 +4,15 @@ import static javax.transaction.xa.XAResource.TMNOFLAGS;
 import static javax.transaction.xa.XAResource.TMSUCCESS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.broker.management.BranchStatus;
+import io.parley.broker.management.GroupStatus;
 import io.parley.jms.xa.ParleyXAResource;
 import io.parley.tck.support.Texts;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XASession;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,26 +80,40 @@ class HoldTest extends WithBranches {
         assertThat(drain(queue)).containsExactly("A2");
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void aDisconnectOrARestartStartsTheFiveSeconds(boolean restart) throws Exception {
-        Member member = member().start(id).handlesA1();
-        member.xa.awaitCompletion();
-        member.end().prepare().commit();
-        broker.advance(Duration.ofMinutes(1));
-        if (restart) {
-            broker.restart();
-        } else {
-            member.jms.close();
-        }
-        assertThat(replies()).isEmpty();
+    @Test
+    void aCloseByAnotherThreadDoesNotShortenTheFiveSeconds() throws Exception {
+        Member member = member().start(id).handlesA1().end().prepare().commit();
+        CompletableFuture.runAsync(member.jms::close).join();
+        assertThat(inDoubt()).isEmpty();
         assertHeldForFiveSeconds();
         assertOutcome(true);
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aCommitByRecoveryStartsTheFiveSecondsWhateverTheSessionDoesNext(boolean promised) throws Exception {
+    void aPromiseThatIsNotKeptHoldsUntilTheManagerDisownsTheBranch(boolean restart) throws Exception {
+        Member member = member().start(id).handlesA1();
+        member.xa.awaitCompletion();
+        member.end().prepare().commit();
+        if (restart) {
+            broker.restart();
+        } else {
+            member.jms.close();
+        }
+        assertThat(replies()).isEmpty();
+        assertHeldUntilDisowned();
+    }
+
+    @Test
+    void aRestartLeavesABareResourcesGroupsToRecovery() throws Exception {
+        member().start(id).handlesA1().end().prepare().commit();
+        broker.restart();
+        assertHeldUntilDisowned();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCommitByAnotherSessionHoldsWhateverTheFirstDoesNext(boolean promised) throws Exception {
         Member member = member().start(id).handlesA1();
         if (promised) {
             member.xa.awaitCompletion();
@@ -103,7 +121,34 @@ class HoldTest extends WithBranches {
         member.end().prepare();
         member().xa.commit(id, false);
         member.start(Id.fresh()).end().commitInOnePhase();
-        assertHeldForFiveSeconds();
+        if (promised) {
+            assertHeldUntilDisowned();
+        } else {
+            assertHeldForFiveSeconds();
+            assertOutcome(true);
+        }
+    }
+
+    @Test
+    void aCommitByRecoveryAfterARestartHoldsABareResourcesGroups() throws Exception {
+        member().start(id).handlesA1().end().prepare();
+        broker.restart();
+        member().xa.commit(id, false);
+        assertHeldUntilDisowned();
+    }
+
+    @Test
+    void anOperatorCanForgetABranchWhoseManagerIsGone() throws Exception {
+        Member member = member().start(id).handlesA1();
+        member.xa.awaitCompletion();
+        member.end().prepare();
+        assertThat(broker.management().forgetBranch(id)).as("with no outcome").isFalse();
+        member.commit().jms.close();
+
+        assertThat(broker.management().decideHeuristically(id, false)).isFalse();
+        assertThat(broker.management().forgetBranch(id)).isTrue();
+        broker.restart();
+        assertThat(inDoubt()).isEmpty();
         assertOutcome(true);
     }
 
@@ -113,5 +158,22 @@ class HoldTest extends WithBranches {
         member.xa.awaitCompletion();
         member.end().prepare().xa.rollback(id);
         assertOutcome(false);
+    }
+
+    /** Recovery may commit it any number of times, and its rollback undoes nothing. */
+    private void assertHeldUntilDisowned() throws Exception {
+        XAResource recovery = member().xa;
+        recovery.commit(id, false);
+        broker.advance(Duration.ofDays(2));
+        assertLocked();
+        assertThat(inDoubt()).containsExactly(id);
+        GroupStatus why = broker.management().why("work", "A");
+        assertThat(why.reason()).isEqualTo(GroupStatus.Reason.IN_DOUBT);
+        assertThat(why.branchStatus().orElseThrow().state()).isEqualTo(BranchStatus.State.COMMITTED);
+        assertThat(broker.management().overview().inDoubt()).isOne();
+
+        recovery.rollback(id);
+        assertThat(inDoubt()).isEmpty();
+        assertOutcome(true);
     }
 }

@@ -1,11 +1,13 @@
 package io.parley.tck.xa;
 
+import static io.parley.tck.support.Waiting.eventually;
 import static javax.transaction.xa.XAException.XAER_RMFAIL;
 import static javax.transaction.xa.XAResource.TMFAIL;
 import static javax.transaction.xa.XAResource.TMSTARTRSCAN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.parley.broker.management.GroupStatus;
 import io.parley.protocol.Command;
 import io.parley.protocol.XaCommand;
 import io.parley.tck.support.Link;
@@ -15,6 +17,7 @@ import io.parley.tck.support.Texts;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
@@ -92,7 +95,27 @@ class NetworkTest {
         } else {
             member.xa.rollback(id);
         }
+        // After an unclean end, only the session's next call says that the other resources have committed too.
+        member.start(Id.fresh()).end().commitInOnePhase();
         assertOutcome(sprung, step == XaCommand.Step.COMMIT);
+    }
+
+    @Test
+    void aBareResourceThatLosesItsConnectionHoldsItsGroupPastTheFiveSeconds() throws Exception {
+        member.start(id).handlesA1().end().prepare().commit();
+        relay.cut();
+        eventually(() -> assertThat(broker.management().branches()).hasSize(1));
+        broker.advance(Duration.ofHours(1));
+        assertThat(broker.management().why("work", "A").reason()).isEqualTo(GroupStatus.Reason.IN_DOUBT);
+    }
+
+    @Test
+    void aReleaseThatIsLostWithItsLinkIsSentAgain() throws Exception {
+        member.start(id).handlesA1().end().prepare().commit();
+        Future<Void> sprung = cutAt(XaCommand.Step.RELEASE, Relay.Cut.BEFORE, true);
+        member.jms.createMessage();
+        sprung.get();
+        eventually(() -> assertOutcome(sprung, true));
     }
 
     @Test

@@ -40,7 +40,9 @@ class TwoPhaseTest extends WithBranches {
 
         finish(member().xa, commit);
         broker.restart();
-        broker.advance(HOLD);
+        if (commit) {
+            disown();
+        }
         assertThat(inDoubt()).isEmpty();
         assertOutcome(commit);
     }
@@ -162,7 +164,7 @@ class TwoPhaseTest extends WithBranches {
         }
         member.commit();
         broker.restart();
-        broker.advance(HOLD);
+        disown();
         assertOutcome(true);
     }
 
@@ -196,6 +198,12 @@ class TwoPhaseTest extends WithBranches {
         for (String text : texts) {
             member.start(Id.fresh()).gets(text).end().prepare().commit();
         }
+    }
+
+    /** A restart after the commit leaves the groups to the manager's recovery, which has no entry for it any more. */
+    private void disown() throws XAException {
+        assertThat(inDoubt()).containsExactly(id);
+        member().xa.rollback(id);
     }
 
     private void finish(XAResource xa, boolean commit) throws XAException {

@@ -17,7 +17,7 @@ final class Branch {
         PREPARED,
         HEURISTICALLY_COMMITTED,
         HEURISTICALLY_ROLLED_BACK,
-        /** Its transaction manager has nothing more to say of it. */
+        /** It has its outcome. If that is a commit, it may still be holding. */
         DONE
     }
 
@@ -36,9 +36,12 @@ final class Branch {
     /** It has been committed and not yet released. */
     boolean holding;
 
-    /** The connection that has promised to ask for the release. */
+    /** Its program or the broker has ended uncleanly, so no session's silence says that the database has committed. */
+    boolean leftToRecovery;
+
+    /** Where the connection that started it came from. A restart forgets that. */
     @Nullable
-    Client releaser;
+    String startedFrom;
 
     /** Its time-out, the end of its hold, or the time to forget that it was aborted. */
     Timers.@Nullable Timer timer;
@@ -53,11 +56,22 @@ final class Branch {
         return requireNonNull(prepared);
     }
 
+    /** Whether it has committed, and only its manager can say that the transaction's other resources have too. */
+    boolean awaitsOtherResources() {
+        return state == State.DONE && holding && timer == null;
+    }
+
+    boolean isInDoubt() {
+        return state == State.PREPARED || awaitsOtherResources();
+    }
+
+    boolean isHeuristic() {
+        return state == State.HEURISTICALLY_COMMITTED || state == State.HEURISTICALLY_ROLLED_BACK;
+    }
+
     /** Whether recovery lists it. */
     boolean awaitsManager() {
-        return state == State.PREPARED
-                || state == State.HEURISTICALLY_COMMITTED
-                || state == State.HEURISTICALLY_ROLLED_BACK;
+        return isInDoubt() || isHeuristic();
     }
 
     void stopTimer() {

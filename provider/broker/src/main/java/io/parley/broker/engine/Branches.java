@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The XA branches, and what each record does to them. */
 final class Branches {
-    /** How long a committed branch keeps its locks when nobody is going to say that the database has committed too. */
+    /** How long a bare XA resource's committed branch keeps its locks, if its session makes no further call. */
     private static final long HOLD_MILLIS = 5000;
 
     /** How long the reason for an abort is kept for a transaction manager that may never ask. */
@@ -113,19 +113,31 @@ final class Branches {
         }
     }
 
-    /** Nobody is going to ask for the release, so it comes by itself. */
-    void abandonHold(Branch branch) {
-        branch.releaser = null;
-        if (branch.holding && branch.timer == null) {
+    /** A hold is timed only if its program has promised no word of the completion, and is not known to have died. */
+    void limitHold(Branch branch) {
+        boolean needsRecovery = branch.leftToRecovery && !branch.transaction.work.locks.isEmpty();
+        if (branch.prepared().awaitsCompletion() || needsRecovery) {
+            branch.stopTimer();
+        } else if (branch.timer == null) {
             setTimer(branch, HOLD_MILLIS, () -> release(branch));
         }
     }
 
-    /** The holds that a restart found start afresh, however long the replay took. */
+    /** Its program may have died between the two commits. Once committed, it holds until its manager disowns it. */
+    void leaveToRecovery(Branch branch) {
+        branch.leftToRecovery = true;
+        if (branch.holding) {
+            limitHold(branch);
+        }
+    }
+
     void afterRecovery() {
         for (Branch branch : branches.values()) {
-            branch.stopTimer();
-            abandonHold(branch);
+            leaveToRecovery(branch);
+            if (branch.holding && branch.isHeuristic()) {
+                // The broker stopped between an operator's commit and the release that follows it.
+                setTimer(branch, 0, () -> release(branch));
+            }
         }
     }
 
@@ -137,8 +149,9 @@ final class Branches {
     }
 
     /**
-     * If the record is lost, the restart releases the branch again. That is too late for messages that take their place
-     * in line here, since later sends would overtake them.
+     * If the record is lost, the branch holds again after the restart, until it is released again. That is too late for
+     * messages that take their place in line here, since later sends would overtake them. And a manager that has
+     * disowned a branch may never ask again.
      */
     void release(Branch branch) {
         BranchChange.Prepared prepared = branch.prepared();
@@ -146,7 +159,22 @@ final class Branches {
                 ? store.backlog.reserveIds(prepared.batch().ids())
                 : 0;
         boolean sends = prepared.awaitsCompletion() && prepared.batch().ids() > 0;
-        store.record(new BranchChange.Released(branch.id, baseId), sends ? Store.Keep.SYNCED : Store.Keep.WRITTEN);
+        store.record(
+                new BranchChange.Released(branch.id, baseId),
+                sends || branch.leftToRecovery ? Store.Keep.SYNCED : Store.Keep.WRITTEN);
+    }
+
+    /** Drops a branch that has its outcome, and is kept only for its manager. Returns false for any other. */
+    boolean forget(Branch branch) {
+        if (branch.isHeuristic()) {
+            store.record(new BranchChange.Dismissed(branch.id), Store.Keep.SYNCED);
+            return true;
+        } else if (branch.awaitsOtherResources()) {
+            branch.leftToRecovery = true;
+            release(branch);
+            return true;
+        }
+        return false;
     }
 
     /** The messages that a prepared branch has received. */
@@ -252,8 +280,5 @@ final class Branches {
         Branch.State heuristic =
                 decided.commit() ? Branch.State.HEURISTICALLY_COMMITTED : Branch.State.HEURISTICALLY_ROLLED_BACK;
         move(branch, origin == null ? heuristic : Branch.State.DONE);
-        if (branch.releaser == null || origin == null || !origin.connection().equals(branch.releaser.id)) {
-            abandonHold(branch);
-        }
     }
 }

@@ -165,9 +165,9 @@ final class Connections {
                         "A connection of " + transaction + " was lost",
                         Retries.Blame.FIRST);
             }
-            transaction.branches.stream()
-                    .filter(branch -> branch.releaser == client)
-                    .forEach(store.branches::abandonHold);
+            if (!cleanly) {
+                transaction.branches.forEach(store.branches::leaveToRecovery);
+            }
         }
         client.sessions.values().forEach(session -> settlements.rollback(session, Retries.Blame.FIRST));
         client.sessions.clear();

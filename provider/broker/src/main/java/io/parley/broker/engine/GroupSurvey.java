@@ -100,6 +100,7 @@ public final class GroupSurvey {
                 holder.map(Work::toString),
                 holder.map(works::since),
                 branch.map(found -> found.id),
+                branch.map(WorkSurvey::status),
                 attempts(group),
                 retryIn(group),
                 group.parked);
@@ -131,11 +132,7 @@ public final class GroupSurvey {
                 .map(wait -> ", and is tried again in " + Text.duration(wait) + ".")
                 .orElse(", and is due to be tried again.");
         return switch (reason) {
-            case IN_DOUBT ->
-                "The XA branch "
-                        + WorkSurvey.inDoubt(requireNonNull(group.holder)).orElseThrow().id
-                        + " has been in doubt for " + heldFor(group)
-                        + ". Its transaction manager has yet to commit it or roll it back.";
+            case IN_DOUBT -> explainDoubt(group);
             case HELD ->
                 "Held for " + heldFor(group) + " by " + group.holder + "."
                         + (attempts == 0 ? "" : " " + failures + ".");
@@ -154,6 +151,15 @@ public final class GroupSurvey {
                 "It is free, and waits for a consumer to ask for more. Free groups in its queue: "
                         + group.queue.view.groups.size() + ".";
         };
+    }
+
+    private String explainDoubt(Group group) {
+        Branch branch = WorkSurvey.inDoubt(requireNonNull(group.holder)).orElseThrow();
+        return "The XA branch " + branch.id + " has been in doubt for " + heldFor(group) + ". It belongs to "
+                + BranchNames.owner(branch)
+                + (branch.holding
+                        ? ". It has committed, and its transaction manager has yet to say that the database has too."
+                        : ". Its transaction manager has yet to commit it or roll it back.");
     }
 
     private String heldFor(Group group) {

@@ -202,7 +202,16 @@ public final class Operations {
             return false;
         }
         store.branches.decide(branch, null, commit);
+        if (commit) {
+            // The operator answers for the other resources too.
+            store.branches.release(branch);
+        }
         return true;
+    }
+
+    public boolean forget(BranchId id) {
+        Branch branch = store.branches.find(id);
+        return branch != null && store.branches.forget(branch);
     }
 
     /** With a holder, the first waiting message need not be the one that the operator has in mind. */

@@ -56,7 +56,7 @@ public final class QueueSurvey {
                 sum(queue -> queue.deadLetters),
                 store.backlog.traffic(),
                 (int) store.branches.awaitingManager().stream()
-                        .filter(branch -> branch.state == Branch.State.PREPARED)
+                        .filter(Branch::isInDoubt)
                         .count(),
                 room.usedBytes(),
                 room.budgetBytes,

@@ -13,7 +13,7 @@ final class Transaction {
     final Work work = new Work(this);
     final List<Branch> branches = new ArrayList<>(1);
 
-    /** The connections whose loss rolls back what is not prepared. */
+    /** The connections whose loss rolls back what is not prepared, and leaves the rest to recovery. */
     final List<Client> clients = new ArrayList<>(1);
 
     Draft draft = new Draft();

@@ -83,9 +83,7 @@ public final class WorkSurvey {
     static Optional<Branch> inDoubt(Work work) {
         return work.transaction == null
                 ? Optional.empty()
-                : work.transaction.branches.stream()
-                        .filter(branch -> branch.state == Branch.State.PREPARED)
-                        .findFirst();
+                : work.transaction.branches.stream().filter(Branch::isInDoubt).findFirst();
     }
 
     /** Those that it has locked or reserved. */
@@ -132,14 +130,18 @@ public final class WorkSurvey {
         return work.transaction.isActive() ? TransactionStatus.State.XA_ACTIVE : TransactionStatus.State.COMPLETING;
     }
 
-    private static BranchStatus status(Branch branch) {
+    static BranchStatus status(Branch branch) {
         return new BranchStatus(
                 branch.id,
-                branch.state == Branch.State.PREPARED
-                        ? BranchStatus.State.IN_DOUBT
-                        : BranchStatus.State.valueOf(branch.state.name()),
+                switch (branch.state) {
+                    case PREPARED -> BranchStatus.State.IN_DOUBT;
+                    case DONE -> BranchStatus.State.COMMITTED;
+                    default -> BranchStatus.State.valueOf(branch.state.name());
+                },
                 Instant.ofEpochMilli(branch.prepared().atMillis()),
-                names(branch.transaction.work.locks));
+                names(branch.transaction.work.locks),
+                BranchNames.owner(branch),
+                BranchNames.inDatabases(branch.id));
     }
 
     private static List<String> names(List<Group> groups) {

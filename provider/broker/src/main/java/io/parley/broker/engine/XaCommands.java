@@ -84,6 +84,7 @@ final class XaCommands {
             return verdict(XAER_PROTO, start.id(), "cannot start on a session that is in a branch");
         } else if (branch == null && !start.join()) {
             Branch created = branches.create(start.id(), client.rights.user().orElse(null));
+            created.startedFrom = client.origin();
             String reason = "The XA branch " + start.id() + " timed out after " + start.timeoutSeconds() + " s";
             branches.setTimer(
                     created,
@@ -159,8 +160,6 @@ final class XaCommands {
         if (step == XaCommand.Step.RELEASE) {
             if (branch != null && branch.holding) {
                 branches.release(branch);
-            } else if (branch != null) {
-                branch.releaser = null;
             }
             return DONE;
         }
@@ -169,7 +168,8 @@ final class XaCommands {
             case ABORTED -> settleAborted(requireNonNull(branch), step);
             case PREPARED -> settlePrepared(session, request, requireNonNull(branch), step);
             case HEURISTICALLY_COMMITTED, HEURISTICALLY_ROLLED_BACK -> settleHeuristic(requireNonNull(branch), step);
-            case DONE -> unknown(settle.id());
+            case DONE ->
+                branch != null && branch.awaitsOtherResources() ? settleCommitted(branch, step) : unknown(settle.id());
         };
     }
 
@@ -201,21 +201,17 @@ final class XaCommands {
             return verdict(XA_RDONLY, branch.id, "changed nothing");
         }
         work.received.clear();
-        boolean awaitsCompletion = step == XaCommand.Step.PREPARE_AWAITING_COMPLETION;
         store.record(
                 new BranchChange.Prepared(
                         branch.id,
                         session.origin(request),
                         branch.user,
                         timers.wallMillis(),
-                        awaitsCompletion,
+                        step == XaCommand.Step.PREPARE_AWAITING_COMPLETION,
                         work.lastingLocks(),
                         batch),
                 Store.Keep.SYNCED);
-        if (awaitsCompletion) {
-            branch.releaser = session.client;
-            session.client.takePartIn(transaction);
-        }
+        session.client.takePartIn(transaction);
         return DONE;
     }
 
@@ -229,7 +225,13 @@ final class XaCommands {
 
     private Event settlePrepared(Session session, long request, Branch branch, XaCommand.Step step) {
         if (step == XaCommand.Step.COMMIT) {
+            Client client = session.client;
+            // A commit on the connection that prepared the branch shows that its program is alive.
+            branch.leftToRecovery &=
+                    !client.id.equals(branch.prepared().origin().connection());
+            client.takePartIn(branch.transaction);
             branches.decide(branch, session.origin(request), true);
+            branches.limitHold(branch);
             session.settled = branch.transaction.work;
         } else if (step == XaCommand.Step.ROLLBACK) {
             List<Entry> received = branches.entriesOf(branch);
@@ -241,9 +243,22 @@ final class XaCommands {
         return DONE;
     }
 
+    /**
+     * A manager's recovery repeats the commit for as long as its log has the transaction. When that is complete
+     * everywhere the entry goes, and the manager rolls back the branch as one that it does not know.
+     */
+    private Event settleCommitted(Branch branch, XaCommand.Step step) {
+        if (step == XaCommand.Step.ROLLBACK) {
+            branches.forget(branch);
+        } else if (step != XaCommand.Step.COMMIT) {
+            return verdict(XAER_PROTO, branch.id, "has been committed");
+        }
+        return DONE;
+    }
+
     private Event settleHeuristic(Branch branch, XaCommand.Step step) {
         if (step == XaCommand.Step.FORGET) {
-            store.record(new BranchChange.Dismissed(branch.id), Store.Keep.SYNCED);
+            branches.forget(branch);
             return DONE;
         }
         if (step != XaCommand.Step.COMMIT && step != XaCommand.Step.ROLLBACK) {

@@ -14,6 +14,7 @@ import javax.transaction.xa.Xid;
  * @param holder describes the session or XA transaction that has the group locked or reserved
  * @param since when the holder's unit of work took its first group, or when the branch in doubt was prepared
  * @param branch the XA branch in doubt that holds it
+ * @param branchStatus more about that branch
  * @param attempts the failures of its first message
  * @param retryIn how much longer the group is held back after a failure. Empty if an operator has parked it.
  * @param parked whether its first message has used up its attempts, or an operator has parked it
@@ -29,13 +30,14 @@ public record GroupStatus(
         Optional<String> holder,
         Optional<Instant> since,
         Optional<Xid> branch,
+        Optional<BranchStatus> branchStatus,
         int attempts,
         Optional<Duration> retryIn,
         boolean parked) {
 
     /** What the group is waiting for. The first that applies is given. */
     public enum Reason {
-        /** A prepared XA branch holds it. */
+        /** An XA branch holds it until its transaction manager has completed the transaction. */
         IN_DOUBT,
         /** A unit of work has it locked or reserved. */
         HELD,

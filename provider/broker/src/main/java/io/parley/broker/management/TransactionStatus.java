@@ -22,8 +22,9 @@ public record TransactionStatus(
         UNACKNOWLEDGED,
         /** An XA transaction that is not prepared. */
         XA_ACTIVE,
+        /** An XA transaction that is prepared, or has committed and waits to hear that the database has too. */
         IN_DOUBT,
-        /** An XA transaction that has committed, and keeps its groups until the database has too. */
+        /** A bare XA resource's transaction that has committed, and keeps its groups for up to 5 seconds. */
         COMPLETING
     }
 }

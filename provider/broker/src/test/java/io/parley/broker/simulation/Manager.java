@@ -19,10 +19,11 @@ import javax.transaction.xa.XAException;
 
 /**
  * An XA transaction manager. It runs in each worker and dies with it, at any phase. Its log survives, and its recovery
- * commits the branches that the log names and rolls back the rest.
+ * commits the branches that the log names and rolls back the rest. An entry stays until the other resource has committed
+ * too, which can take far longer than any timer of the broker's.
  */
 final class Manager {
-    /** How long a committed branch keeps its groups, unless it is released. */
+    /** How long a bare resource's committed branch keeps its groups, unless it is released. */
     private static final long HOLD = 5 * SECOND;
 
     private static final int DEATH_PERCENT = 2;
@@ -34,6 +35,9 @@ final class Manager {
         boolean awaitsCompletion;
         boolean loggedAsCommitted;
         boolean leftToRecovery;
+
+        /** When the other resource commits, once the broker has. */
+        long completeAt = Span.NEVER;
 
         /** What an operator was told that it had decided, and what the broker then told the manager. */
         Outcome forced;
@@ -97,12 +101,21 @@ final class Manager {
     /** An operator loses patience with a branch that is in doubt. */
     void force(BranchId id, boolean commit) {
         Branch branch = branches.get(id);
-        branch.transaction.mayUnlockIn(commit ? HOLD : Span.NEVER - world.now());
+        if (commit) {
+            branch.transaction.mayUnlockIn(0);
+        }
         machine.operate(operations -> operations.decide(id, commit), decided -> {
             if (decided) {
                 branch.forced = commit ? Outcome.OK : Outcome.FAILED;
             }
         });
+    }
+
+    /** An operator loses patience with a branch that waits for the other resource. */
+    void forget(BranchId id) {
+        branches.get(id).transaction.mayUnlockIn(0);
+        machine.operate(
+                operations -> operations.forget(id), done -> world.countIf(done, Case.FORGOTTEN_BY_AN_OPERATOR));
     }
 
     void checkThatHeuristicsWereReported() {
@@ -116,6 +129,9 @@ final class Manager {
     private void prepare(Branch branch, Runnable then) {
         branch.awaitsCompletion = dice.percent(50);
         branch.transaction.ask(Outcome.FAILED);
+        if (branch.awaitsCompletion) {
+            branch.transaction.hideSends();
+        }
         XaCommand.Step step =
                 branch.awaitsCompletion ? XaCommand.Step.PREPARE_AWAITING_COMPLETION : XaCommand.Step.PREPARE;
         branch.session.call(settle(branch, step), vote -> {
@@ -154,7 +170,7 @@ final class Manager {
 
     /** The second phase, by the worker or by recovery. */
     private void complete(Session session, Branch branch, Consumer<Event> then) {
-        if (branch.loggedAsCommitted) {
+        if (branch.loggedAsCommitted && !branch.awaitsCompletion && session != recovery) {
             branch.transaction.mayUnlockIn(HOLD);
         }
         session.call(
@@ -167,7 +183,7 @@ final class Manager {
                         session.call(settle(branch, XaCommand.Step.FORGET), forgotten -> then.accept(answer));
                         return;
                     }
-                    // Only a worker that died can have been there first.
+                    // Only a worker that died, or an operator, can have been there first.
                     boolean gone = code == XAException.XAER_NOTA && session == recovery;
                     world.expect(answer instanceof Event.Done || gone, answer::toString);
                     if (branch.loggedAsCommitted && !branch.awaitsCompletion) {
@@ -184,7 +200,9 @@ final class Manager {
         }
         world.count(Case.COMMIT_REPEATED);
         branch.session.call(settle(branch, XaCommand.Step.COMMIT), answer -> {
-            world.expect(codeOf(answer) == XAException.XAER_NOTA, () -> branch.id + " was committed again: " + answer);
+            world.expect(
+                    answer instanceof Event.Done || codeOf(answer) == XAException.XAER_NOTA,
+                    () -> branch.id + " cannot be committed again: " + answer);
             then.run();
         });
     }
@@ -192,8 +210,14 @@ final class Manager {
     /** The other resource commits first. */
     private void release(Branch branch, Runnable then) {
         mayDie(branch, Case.MANAGER_DIED_BEFORE_RELEASING);
+        if (branch.awaitsCompletion && dice.percent(5)) {
+            world.count(Case.OTHER_COMMIT_FAILED);
+            then.run();
+            return;
+        }
         world.within(MILLISECOND, 100 * MILLISECOND, () -> {
             if (!branch.session.isClosed()) {
+                branch.completeAt = world.now();
                 branch.transaction.mayUnlockIn(0);
             }
             branch.session.call(settle(branch, XaCommand.Step.RELEASE), answer -> {
@@ -216,15 +240,31 @@ final class Manager {
         Branch branch = branches.get(inDoubt.poll());
         if (branch == null) {
             recoverLater();
-        } else if (branch.leftToRecovery || branch.session.isClosed()) {
+        } else if (!branch.leftToRecovery && !branch.session.isClosed()) {
+            recover(inDoubt);
+        } else if (branch.completeAt <= world.now()) {
+            disown(branch, () -> recover(inDoubt));
+        } else {
             complete(recovery, branch, answer -> {
+                if (answer instanceof Event.Done && branch.loggedAsCommitted && branch.completeAt == Span.NEVER) {
+                    branch.completeAt = world.now() + dice.spread(MILLISECOND, 2 * HOLD);
+                }
                 Case reached = branch.loggedAsCommitted ? Case.COMMITTED_BY_RECOVERY : Case.ROLLED_BACK_BY_RECOVERY;
                 world.countIf(answer instanceof Event.Done, reached);
                 recover(inDoubt);
             });
-        } else {
-            recover(inDoubt);
         }
+    }
+
+    /** The log no longer has the transaction, so recovery takes its branch for one that was never decided. */
+    private void disown(Branch branch, Runnable then) {
+        branch.transaction.mayUnlockIn(0);
+        recovery.call(settle(branch, XaCommand.Step.ROLLBACK), answer -> {
+            world.countIf(answer instanceof Event.Done, Case.DISOWNED_BY_RECOVERY);
+            world.expect(answer instanceof Event.Done || codeOf(answer) == XAException.XAER_NOTA, answer::toString);
+            branch.transaction.confirm();
+            then.run();
+        });
     }
 
     private void mayDie(Branch branch, Case phase) {

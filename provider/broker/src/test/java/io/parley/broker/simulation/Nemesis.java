@@ -3,6 +3,7 @@ package io.parley.broker.simulation;
 import static io.parley.broker.simulation.Timeline.SECOND;
 
 import io.parley.broker.engine.Operations;
+import io.parley.broker.management.BranchStatus;
 import io.parley.protocol.BranchId;
 import io.parley.protocol.GroupKey;
 import java.util.List;
@@ -62,8 +63,14 @@ final class Nemesis {
 
     private void forceABranch() {
         machine.operate(Machine::branches, inDoubt -> {
-            if (!inDoubt.isEmpty()) {
-                manager.force(BranchId.of(dice.any(inDoubt).xid()), dice.percent(50));
+            if (inDoubt.isEmpty()) {
+                return;
+            }
+            BranchStatus branch = dice.any(inDoubt);
+            if (branch.state() == BranchStatus.State.IN_DOUBT) {
+                manager.force(BranchId.of(branch.xid()), dice.percent(50));
+            } else if (branch.state() == BranchStatus.State.COMMITTED && dice.percent(10)) {
+                manager.forget(BranchId.of(branch.xid()));
             }
         });
     }

@@ -165,6 +165,12 @@ final class Transaction {
     /** The broker has been given a reason to free its groups, this long from now. */
     void mayUnlockIn(long nanos) {
         heldUntil = Math.min(heldUntil, world.now() + nanos);
+        sent.forEach(message -> world.hidden.remove(message.id()));
+    }
+
+    /** Nobody may receive what it has sent until the broker has a reason to free its groups. */
+    void hideSends() {
+        sent.forEach(message -> world.hidden.add(message.id()));
     }
 
     void decide(Outcome decided) {
@@ -245,6 +251,7 @@ final class Transaction {
         String numbered = (deadLetter ? "The dead letter " : "") + id + " as delivery " + delivery.count();
         world.expect(world.deliveries.add(numbered), () -> numbered + " came twice");
         world.expect(headers.deliveryTime() <= world.timeline.latestMillis(), () -> id + " came before it was due");
+        world.expect(!world.hidden.contains(id), () -> id + " came before its transaction was complete");
         world.countIf(delivery.count() > 1, Case.REDELIVERY);
         world.countIf(headers.deliveryTime() != 0, Case.DELAYED_DELIVERY);
         if (deadLetter) {

@@ -24,6 +24,7 @@ final class World {
     final List<GroupKey> groups = new ArrayList<>();
     final Set<String> deliveries = new HashSet<>();
     final Set<String> deadLetters = new HashSet<>();
+    final Set<String> hidden = new HashSet<>();
 
     /** The answers that were wrong on their face, whatever the rest of the history. */
     final List<String> complaints = new ArrayList<>();

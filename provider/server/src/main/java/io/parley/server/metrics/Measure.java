@@ -66,7 +66,11 @@ record Measure<T>(String name, Kind kind, String description, ToDoubleFunction<T
     static final List<Measure<Overview>> OF_THE_BROKER = List.of(
             broker("connections", Kind.GAUGE, "Open connections", Overview::connections),
             broker("queues", Kind.GAUGE, "Queues, subscriptions and temporary queues", Overview::queues),
-            broker("branches.in.doubt", Kind.GAUGE, "XA branches prepared and not decided", Overview::inDoubt),
+            broker(
+                    "branches.in.doubt",
+                    Kind.GAUGE,
+                    "XA branches that hold their groups until their manager completes them",
+                    Overview::inDoubt),
             broker("memory.used", Kind.BYTES, "Heap that messages, groups and dialogs take", Overview::memoryBytes),
             broker("memory.budget", Kind.BYTES, "Heap that they may take", Overview::memoryBudgetBytes),
             broker("disk.room", Kind.BYTES, "What can be written before sends are refused", Overview::diskRoomBytes),

@@ -1,16 +1,12 @@
 package io.parley.server.operator;
 
 import io.parley.broker.Management;
-import io.parley.broker.management.BranchStatus;
 import io.parley.broker.management.ConnectionStatus;
 import io.parley.broker.management.Overview;
 import io.parley.broker.management.Page;
 import io.parley.broker.management.TransactionStatus;
-import io.parley.protocol.BranchId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 /** The commands on the broker as a whole, its connections and their transactions. */
 final class BrokerCommands {
@@ -95,64 +91,6 @@ final class BrokerCommands {
         @Override
         Page<TransactionStatus> fetch(Management management, @Nullable String cursor, int most) {
             return management.transactions(cursor, most);
-        }
-    }
-
-    @Command(
-            name = "in-doubt",
-            description = "Lists the XA branches that wait for their manager.",
-            footer = "  parley in-doubt")
-    static final class InDoubt extends Listing<BranchStatus> {
-        InDoubt() {
-            super(
-                    "No branch is in doubt.",
-                    new Table<BranchStatus>()
-                            .with("Prepared", BranchStatus::preparedAt)
-                            .with("State", BranchStatus::state)
-                            .with("Xid", BranchStatus::xid)
-                            .with("Holds", BranchStatus::groups));
-        }
-
-        @Override
-        Page<BranchStatus> fetch(Management management, @Nullable String cursor, int most) {
-            return management.inDoubt(cursor, most);
-        }
-    }
-
-    @Command(
-            name = "decide",
-            description = {
-                "Commits or rolls back an XA branch in doubt.",
-                "Its transaction manager may have decided otherwise for the database, so find out what happened there first."
-            },
-            footer = {"  parley in-doubt", "  parley decide 131077:00ff01:02 commit"})
-    @SuppressWarnings("NullAway.Init") // Picocli sets what is required.
-    static final class Decide extends ManagingCommand {
-        enum Decision {
-            COMMIT,
-            ROLLBACK
-        }
-
-        @Parameters(index = "0", paramLabel = "XID", description = "As in-doubt lists it.")
-        BranchId xid;
-
-        @Parameters(index = "1", paramLabel = "DECISION", description = "commit or rollback.")
-        Decision decision;
-
-        @Mixin
-        Confirmation confirmation = new Confirmation();
-
-        @Override
-        int run(Management management) {
-            boolean commit = decision == Decision.COMMIT;
-            confirmation.ask(
-                    terminal,
-                    () -> (commit ? "Commit" : "Roll back") + " the branch " + xid
-                            + ", whatever its other resources do?");
-            return outcome(
-                    management.decideHeuristically(xid, commit),
-                    (commit ? "Committed" : "Rolled back") + " the branch " + xid + ".",
-                    () -> "No branch with that Xid is in doubt.");
         }
     }
 }

@@ -1,6 +1,8 @@
 package io.parley.server.operator;
 
 import io.parley.broker.Management;
+import io.parley.broker.management.BranchStatus;
+import io.parley.broker.management.DatabaseXids;
 import io.parley.broker.management.Excerpt;
 import io.parley.broker.management.GroupStatus;
 import io.parley.broker.management.Page;
@@ -103,16 +105,30 @@ final class GroupCommands {
                             .with("Holder", GroupStatus::holder)
                             .with("Since", GroupStatus::since)
                             .with("Branch", GroupStatus::branch)
+                            .with("Owner", found -> found.branchStatus().map(BranchStatus::owner))
+                            .with("In PostgreSQL", found -> xids(found).map(DatabaseXids::postgreSql))
+                            .with("In MariaDB", found -> xids(found).map(DatabaseXids::mariaDb))
+                            .with("In H2", found -> xids(found).map(DatabaseXids::h2))
                             .with("Attempts", GroupStatus::attempts)
                             .with("Next retry in", GroupStatus::retryIn)
                             .with("What helps", Why::advice));
+        }
+
+        private static Optional<DatabaseXids> xids(GroupStatus status) {
+            return status.branchStatus().map(BranchStatus::inDatabases);
         }
 
         private static Optional<String> advice(GroupStatus status) {
             return Optional.of(
                             switch (status.reason()) {
                                 case IN_DOUBT ->
-                                    "Start its transaction manager, so that it recovers. The last resort is: parley decide";
+                                    "Start its transaction manager, so that it recovers. The last resort is: parley "
+                                            + (status.branchStatus()
+                                                                    .orElseThrow()
+                                                                    .state()
+                                                            == BranchStatus.State.COMMITTED
+                                                    ? "forget"
+                                                    : "decide");
                                 case HELD -> "If the holder hangs: parley roll-back QUEUE GROUP";
                                 case PARKED, BACKING_OFF ->
                                     "See the message with parley browse, and then resume or skip it";

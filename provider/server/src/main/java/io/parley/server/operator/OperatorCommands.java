@@ -36,7 +36,7 @@ public final class OperatorCommands {
                 new DialogCommands.Dialogs(),
                 new BrokerCommands.Connections(),
                 new BrokerCommands.Transactions(),
-                new BrokerCommands.InDoubt(),
+                new BranchCommands.InDoubt(),
                 new Browse(),
                 new Send(),
                 new Receive(),
@@ -51,7 +51,8 @@ public final class OperatorCommands {
                 new QueueCommands.Purge(),
                 new QueueCommands.DeleteQueue(),
                 new DialogCommands.EndDialogs(),
-                new BrokerCommands.Decide());
+                new BranchCommands.Decide(),
+                new BranchCommands.Forget());
         boolean known = parley.getSubcommands().containsKey(firstArgument)
                 || firstArgument.equals(ClusterCommands.NAME)
                 || all.stream().anyMatch(command -> nameOf(command).equals(firstArgument));

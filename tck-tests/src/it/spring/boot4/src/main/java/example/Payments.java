@@ -20,7 +20,7 @@ class Payments {
     @JmsListener(destination = "payments")
     @Transactional
     void pay(long cents, @Header("JMSXGroupID") String customer) {
-        Long paid = sql.queryForObject("SELECT paid FROM customers WHERE name = ? FOR UPDATE", Long.class, customer);
+        Long paid = sql.queryForObject("SELECT paid FROM customers WHERE name = ?", Long.class, customer);
         sql.update("UPDATE customers SET paid = ? WHERE name = ?", paid + cents, customer);
         jms.convertAndSend("receipts", customer + " has paid " + (paid + cents));
     }

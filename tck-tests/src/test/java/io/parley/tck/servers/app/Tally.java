@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import javax.naming.InitialContext;
 import javax.sql.DataSource;
 
-/** Counts a group's messages in a row. Unless it is told to lock that, only the group's lock keeps the count right. */
+/** Counts a group's messages in a row that it does not lock, so that only the group's lock keeps the count right. */
 @SuppressWarnings("BanJNDI") // The name is a constant.
 public abstract class Tally implements MessageListener {
     private static final AtomicInteger RUNNING = new AtomicInteger();
@@ -35,11 +35,9 @@ public abstract class Tally implements MessageListener {
             int attempt = message.getIntProperty("JMSXDeliveryCount");
             int state = group.state().map(bytes -> (int) bytes[0]).orElse(0);
             group.setState(new byte[] {(byte) (state + 1)});
-            String lock = message.getBooleanProperty("lockRow") ? " for update" : "";
             try (java.sql.Connection connection = database.getConnection();
                     Statement sql = connection.createStatement();
-                    ResultSet row =
-                            sql.executeQuery("select total from tally where id = '" + group.id() + "'" + lock)) {
+                    ResultSet row = sql.executeQuery("select total from tally where id = '" + group.id() + "'")) {
                 row.next();
                 int total = row.getInt(1);
                 Thread.sleep(message.getIntProperty("millis"));

@@ -72,7 +72,7 @@ public sealed interface BranchChange extends Change {
         }
     }
 
-    /** The rest of a committed transaction is over, or is taken to be. */
+    /** The rest of a committed transaction is over. */
     record Released(BranchId id, long baseId) implements BranchChange {
         @Override
         public void write(ByteBuf out) {

@@ -56,10 +56,16 @@ export function groupActions(status, more = false) {
       ask: [['Roll back the holder of ', id(), '?'],
         'Its whole unit of work is undone, in other groups too, and its messages are delivered again.'],
     }, single('rollBackHolder', group, ['Rolled back the holder of ', id(), '.'], 'The group has no holder that can be rolled back.')),
-    status.branch !== null && decisions(status.branch));
+    status.branchStatus !== null && branchActions(status.branchStatus));
 }
 
-export function decisions(xid) {
+export const branchActions = ({xid, state}) => state === 'IN_DOUBT' ? decisions(xid) : [action('Forget', {
+  ask: ['Forget this branch without its transaction manager?', state === 'COMMITTED'
+    ? [name(xid), ' then frees its groups and its messages. Make sure that the database has committed too.']
+    : ['Its transaction manager is then never told what an operator decided for ', name(xid), '.']],
+}, single('forgetBranch', {xid}, 'Forgot the branch.', 'The branch has gone already.'))];
+
+function decisions(xid) {
   return [['Commit', 'Committed', true], ['Roll back', 'Rolled back', false]].map(([label, past, commit]) =>
     action(label, {
       ask: [`${label} this branch without its transaction manager?`,

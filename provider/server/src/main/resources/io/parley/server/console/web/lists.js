@@ -92,3 +92,9 @@ export const messageList = (messages, queue, actionsOf = () => null) => h('ol.me
       facts('pairs', [message.headers, message.properties].flatMap(Object.entries)
         .map(([key, value]) => [name(key), name(value)]))));
 }));
+
+export const databaseXids = ({inDatabases}) => [
+  ['PostgreSQL', inDatabases.postgreSql],
+  ['MariaDB', inDatabases.mariaDb],
+  ['H2', inDatabases.h2],
+].map(([database, xid]) => h('div.detail', `In ${database}: `, h('code', xid)));

@@ -2,7 +2,7 @@ import {deleteState, groupActions} from '../actions.js';
 import {call} from '../api.js';
 import {h} from '../dom.js';
 import {count, duration, time} from '../format.js';
-import {dialogTable, excerpt, explain, messageList, reasonBadge, toneOf} from '../lists.js';
+import {databaseXids, dialogTable, excerpt, explain, messageList, reasonBadge, toneOf} from '../lists.js';
 import {Pager} from '../pager.js';
 import {empty, facts, heading, name, queueLink, section} from '../parts.js';
 import {to} from '../view.js';
@@ -32,6 +32,7 @@ export function group({queue, id}) {
       }),
       h('section.card.why.' + toneOf(status), {'aria-label': 'Why'},
         h('p', explain(status)),
+        status.branchStatus !== null && databaseXids(status.branchStatus),
         facts('figures', [
           ['Messages', count(status.messages)],
           status.attempts > 0 && ['Failed attempts', count(status.attempts)],

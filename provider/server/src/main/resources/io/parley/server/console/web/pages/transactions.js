@@ -1,6 +1,7 @@
-import {decisions} from '../actions.js';
+import {branchActions} from '../actions.js';
 import {h} from '../dom.js';
 import {count, time, words} from '../format.js';
+import {databaseXids} from '../lists.js';
 import {Pager} from '../pager.js';
 import {amount, badge, buttons, empty, heading, name, nothing, section, table} from '../parts.js';
 
@@ -12,11 +13,12 @@ const someGroups = (groups, total = groups.length) => total === 0 ? nothing() : 
 ];
 
 const branchTable = branches => table([
-  ['Branch', branch => h('code', branch.xid), 'title'],
+  ['Branch', branch => [h('code', branch.xid), databaseXids(branch)], 'title'],
+  ['Owner', branch => branch.owner],
   ['State', branch => badge(words(branch.state), branch.state === 'IN_DOUBT' ? 'bad' : 'warning')],
   ['Prepared', branch => time(branch.preparedAt)],
   ['Locks', branch => someGroups(branch.groups)],
-  ['Actions', branch => branch.state === 'IN_DOUBT' && buttons(decisions(branch.xid)), 'actions'],
+  ['Actions', branch => buttons(branchActions(branch)), 'actions'],
 ], branches, branch => branch.xid);
 
 const workTable = works => table([
@@ -36,7 +38,7 @@ export function transactions() {
     render: () => [
       heading('Transactions'),
       section('In doubt', null, inDoubt.show(branchTable, () =>
-        empty('No transaction is in doubt', 'An XA branch that is prepared and waits for its manager appears here.', 'good'))),
+        empty('No transaction is in doubt', 'An XA branch that waits for its manager appears here.', 'good'))),
       section('Open', h('span.quiet', 'Oldest first'), open.show(workTable, () => empty('No transaction is open'))),
     ],
   };

@@ -1,39 +1,55 @@
 package io.parley.ra;
 
 import io.parley.jms.xa.ParleyXAResource;
+import io.parley.protocol.BranchId;
+import jakarta.jms.XASession;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An XA resource of the pool, or of recovery. It keeps a transaction's groups locked until every resource has committed. */
-final class Enlistment implements ParleyXAResource {
-    private static final Logger LOG = LoggerFactory.getLogger(Enlistment.class);
+/** The XA resource that a server is given. It keeps a transaction's groups locked until every resource has committed. */
+final class ContainerResource implements ParleyXAResource {
+    private static final Logger LOG = LoggerFactory.getLogger(ContainerResource.class);
 
     private final ParleyXAResource resource;
-    private final TransactionSynchronizationRegistry transactions;
-    private volatile boolean active;
+    private final Completions completions;
+    private final @Nullable TransactionSynchronizationRegistry callbacks;
 
-    Enlistment(ParleyXAResource resource, TransactionSynchronizationRegistry transactions) {
-        this.resource = resource;
-        this.transactions = transactions;
+    /** The branches that it has prepared, and not yet been asked to finish. Any other commit is recovery's. */
+    private final Set<BranchId> prepared = ConcurrentHashMap.newKeySet();
+
+    private volatile @Nullable Xid current;
+
+    /** With no registry for callbacks, its user calls {@link #awaitCompletion} in each transaction. */
+    ContainerResource(
+            XASession session, Completions completions, @Nullable TransactionSynchronizationRegistry callbacks) {
+        this.resource = (ParleyXAResource) session.getXAResource();
+        this.completions = completions;
+        this.callbacks = callbacks;
     }
 
     boolean isActive() {
-        return active;
+        return current != null;
     }
 
     @Override
     public void start(Xid xid, int flags) throws XAException {
         resource.start(xid, flags);
-        active = true;
+        current = xid;
+        if (callbacks == null) {
+            return;
+        }
         Completion completion = new Completion();
         try {
-            transactions.registerInterposedSynchronization(completion);
-            completion.release = resource.awaitCompletion();
+            callbacks.registerInterposedSynchronization(completion);
+            completion.release = awaitCompletion();
         } catch (IllegalStateException e) {
             LOG.debug("The transaction is already ending, so the broker will free its groups by itself", e);
         }
@@ -41,19 +57,27 @@ final class Enlistment implements ParleyXAResource {
 
     @Override
     public void end(Xid xid, int flags) throws XAException {
-        active = false;
+        current = null;
         resource.end(xid, flags);
     }
 
     @Override
     public int prepare(Xid xid) throws XAException {
-        return resource.prepare(xid);
+        int vote = resource.prepare(xid);
+        if (vote == XA_OK) {
+            prepared.add(BranchId.of(xid));
+        }
+        return vote;
     }
 
     @Override
     public void commit(Xid xid, boolean onePhase) throws XAException {
         try {
+            boolean byRecovery = !onePhase && !prepared.remove(BranchId.of(xid));
             resource.commit(xid, onePhase);
+            if (byRecovery) {
+                completions.afterRecoveryCommit(xid, resource);
+            }
         } finally {
             ThreadState.clear();
         }
@@ -62,6 +86,7 @@ final class Enlistment implements ParleyXAResource {
     @Override
     public void rollback(Xid xid) throws XAException {
         try {
+            prepared.remove(BranchId.of(xid));
             resource.rollback(xid);
         } finally {
             ThreadState.clear();
@@ -103,12 +128,27 @@ final class Enlistment implements ParleyXAResource {
 
     @Override
     public Runnable awaitCompletion() {
-        return resource.awaitCompletion();
+        Xid xid = current;
+        if (xid == null) {
+            throw new IllegalStateException("The session is in no XA branch");
+        }
+        Runnable release = resource.awaitCompletion();
+        return () -> completions.afterCompletion(xid, release);
     }
 
     @Override
     public String brokerId() {
         return resource.brokerId();
+    }
+
+    @Override
+    public String resourceManagerId() {
+        return resource.resourceManagerId();
+    }
+
+    @Override
+    public String toString() {
+        return resource.toString();
     }
 
     private static final class Completion implements Synchronization {

@@ -1,0 +1,52 @@
+package io.parley.jta;
+
+import io.parley.protocol.Text;
+import jakarta.jms.XAConnectionFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** All that recovery asks: each database, and the broker under each login that the program has used or named. */
+final class ResourceManagers implements AutoCloseable {
+    private final XAConnectionFactory broker;
+    private final List<Database> databases;
+    private final List<ResourceManager> fixed = new ArrayList<>();
+    private final Map<String, String> passwords = new ConcurrentHashMap<>();
+    private final Map<String, ResourceManager> byUser = new ConcurrentHashMap<>();
+
+    /** The first of the databases has the empty name. */
+    ResourceManagers(XAConnectionFactory broker, Map<String, Database> databases) {
+        this.broker = broker;
+        this.databases = List.copyOf(databases.values());
+        databases.forEach((name, database) -> fixed.add(ResourceManager.ofDatabase(
+                name.isEmpty() ? "the database" : "the database " + Text.quote(name), name.isEmpty(), database)));
+        fixed.add(ResourceManager.ofBroker("the broker", true, broker::createXAConnection));
+    }
+
+    /** The password is kept in memory only. */
+    void addLogin(String user, String password) {
+        passwords.put(user, password);
+        byUser.computeIfAbsent(
+                user,
+                unused -> ResourceManager.ofBroker(
+                        "the broker as " + Text.quote(user),
+                        false,
+                        () -> broker.createXAConnection(user, passwords.get(user))));
+    }
+
+    List<ResourceManager> all() {
+        List<ResourceManager> all = new ArrayList<>(fixed);
+        all.addAll(byUser.values());
+        return all;
+    }
+
+    void finishOwedCommits() {
+        databases.forEach(database -> database.unfinished.forEach(DatabaseConnection::finish));
+    }
+
+    @Override
+    public void close() {
+        all().forEach(ResourceManager::close);
+    }
+}

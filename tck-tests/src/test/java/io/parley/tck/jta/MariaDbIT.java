@@ -1,0 +1,69 @@
+package io.parley.tck.jta;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.sql.SQLException;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The suites of the transaction manager and the state store on a real MariaDB. */
+@Tag("slow")
+class MariaDbIT {
+    private static MariaDb server;
+
+    @BeforeAll
+    static void startServer() throws Exception {
+        server = new MariaDb();
+    }
+
+    @AfterAll
+    static void stopServer() throws Exception {
+        server.close();
+    }
+
+    @Nested
+    class Recovery extends RecoveryTest {
+        @Override
+        String newDatabase() throws SQLException {
+            return server.newDatabase();
+        }
+
+        /** A server lists the prepared branches of all its schemas, so any of them could finish one. */
+        @Override
+        String unrelatedDatabase() {
+            return "jdbc:h2:mem:" + UUID.randomUUID();
+        }
+    }
+
+    @Nested
+    class Store extends StateStoreTest {
+        @Override
+        String newDatabase() throws SQLException {
+            return server.newDatabase();
+        }
+    }
+
+    @Nested
+    class Logs extends LogTest {
+        @Override
+        String newDatabase() throws SQLException {
+            return server.newDatabase();
+        }
+
+        @Test
+        void aServerThatDoesNotWaitForTheDiskIsRefused() throws SQLException {
+            transactions.close();
+            sql("SET GLOBAL innodb_flush_log_at_trx_commit = 2");
+            try {
+                assertThatThrownBy(builder().logInDatabase("one")::start)
+                        .hasMessageContaining("innodb_flush_log_at_trx_commit = 2");
+            } finally {
+                sql("SET GLOBAL innodb_flush_log_at_trx_commit = 1");
+            }
+        }
+    }
+}
