@@ -50,7 +50,7 @@ class LedgerTest {
 
     @Test
     void keepsTheSameBalancesInADatabaseAndStartsAfreshOnAnotherBroker() throws Exception {
-        String database = "jdbc:h2:" + directory.resolve("h2") + ";WRITE_DELAY=0";
+        String database = "jdbc:h2:" + directory.resolve("h2");
         for (String broker : List.of("one", "one", "two")) {
             String url = "parley:embedded:" + directory.resolve(broker);
             assertThat(Programs.run(DatabaseLedger.class, SAMPLE.toString(), url, database))

@@ -207,7 +207,7 @@ class SpringBootIT {
                 "--server.port=0",
                 "--parley.url=" + url,
                 "--parley.xa.enabled=" + xa,
-                "--spring.datasource.url=jdbc:h2:./shop;WRITE_DELAY=0;DB_CLOSE_ON_EXIT=FALSE"));
+                "--spring.datasource.url=jdbc:h2:./shop;DB_CLOSE_ON_EXIT=FALSE"));
         return new ProcessBuilder(command).directory(directory.toFile());
     }
 }

@@ -99,7 +99,7 @@ abstract class RecoveryTest extends WithTransactions {
 
     @Test
     void aSecondDatabaseCommitsWithTheFirstAndIsRecoveredToo() throws Exception {
-        String second = newDatabase();
+        String second = unrelatedDatabase();
         try (Connection other = DriverManager.getConnection(second)) {
             Databases.run(other, "CREATE TABLE copies (n INTEGER)");
             XADataSource failing = Tap.on(XADataSource.class, Databases.xa(second), step -> databaseHook.at(step));

@@ -18,7 +18,7 @@ class WarehouseTest {
         try {
             Main.main(new String[] {
                 "--parley.url=parley:embedded:" + data.resolve("broker"),
-                "--spring.datasource.url=jdbc:h2:" + data.resolve("h2") + ";WRITE_DELAY=0"
+                "--spring.datasource.url=jdbc:h2:" + data.resolve("h2")
             });
         } finally {
             System.setOut(out);
