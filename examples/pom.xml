@@ -186,7 +186,7 @@
       <id>database-ledger</id>
       <properties>
         <broker>parley:embedded:target/ledger</broker>
-        <database>jdbc:h2:./target/ledger-database/h2;WRITE_DELAY=0</database>
+        <database>jdbc:h2:./target/ledger-database/h2</database>
         <events>examples/events.csv</events>
       </properties>
       <build>

@@ -398,7 +398,7 @@ public final class ClientSession {
             if (!closed) {
                 calls.attach(link, lastApplied, restarted, () -> new Restoration(this, connection).run());
                 if (branches != null) {
-                    branches.repeatRelease();
+                    branches.repeatReleases();
                 }
                 changed.signalAll();
             }

@@ -37,8 +37,8 @@ final class SessionBranches {
     private volatile @Nullable BranchId unreleased;
     private @Nullable Thread committer;
 
-    /** A broker that crashes may lose its last releases, and the next prepare is what puts this one on disk. */
-    private @Nullable BranchId lastReleased;
+    /** The releases that the broker may not have on disk. The session's next prepare is what puts them there. */
+    private final Set<BranchId> released = new HashSet<>();
 
     SessionBranches(ClientSession session) {
         this.session = session;
@@ -84,9 +84,7 @@ final class SessionBranches {
             throw XaFailures.of(XAER_PROTO, "The session is still in the XA branch " + current);
         }
         release(true);
-        if (start.id().equals(lastReleased)) {
-            lastReleased = null;
-        }
+        released.remove(start.id());
         current = start.id();
         transaction = known;
         session.work.sharing = known.sessions.size() > 1 || (start.join() && !start.quiet());
@@ -178,14 +176,16 @@ final class SessionBranches {
     }
 
     void noteReleased(BranchId id) {
-        lastReleased = id;
+        released.add(id);
     }
 
-    /** Tells a new link, which saves the branch's groups the wait for recovery. */
-    void repeatRelease() {
-        if (lastReleased != null) {
-            session.calls.post(new XaCommand.Settle(lastReleased, XaCommand.Step.RELEASE, true));
-        }
+    void notePrepared() {
+        released.clear();
+    }
+
+    /** Tells a new link, which saves the branches' groups the wait for recovery. */
+    void repeatReleases() {
+        released.forEach(id -> session.calls.post(new XaCommand.Settle(id, XaCommand.Step.RELEASE, true)));
     }
 
     void onCall() {
@@ -204,7 +204,7 @@ final class SessionBranches {
         BranchId id = unreleased;
         unreleased = null;
         if (id != null) {
-            noteReleased(id);
+            released.add(id);
             session.calls.post(new XaCommand.Settle(id, XaCommand.Step.RELEASE, true), moreFollows);
         }
     }

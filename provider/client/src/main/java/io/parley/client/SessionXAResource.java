@@ -216,6 +216,7 @@ final class SessionXAResource implements ParleyXAResource {
     private void note(KnownTransaction known, BranchId id, XaCommand.Step step, Event answer) {
         if (answer instanceof Event.Done && step == XaCommand.Step.PREPARE) {
             known.branches.put(id, true);
+            known.sessions.forEach(member -> member.session().locked(member::notePrepared));
         } else if (answer instanceof Event.Done
                 || (answer instanceof Event.Verdict verdict && verdict.code() != XAER_PROTO)) {
             known.finish(id);

@@ -144,7 +144,8 @@ final class DatabaseLog implements TransactionLog {
         try {
             return Sql.update(connection, dialect.insertDecision(), transaction.stringForm(), logId, entry, node) > 0;
         } catch (SQLException e) {
-            if (!connection.isValid(Database.VALIDATION_SECONDS)) {
+            // A driver that fails over has a valid connection again by now.
+            if (Sql.isConnectionFailure(e) || !connection.isValid(Database.VALIDATION_SECONDS)) {
                 throw e;
             }
             LOG.warn("The transaction log has refused a decision: {}", e.toString());

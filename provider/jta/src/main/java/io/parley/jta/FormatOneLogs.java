@@ -27,7 +27,7 @@ final class FormatOneLogs {
     private final Pattern ownNames;
     private final String adopter;
     private final LapseWatch<Row> watch = new LapseWatch<>();
-    private final boolean present;
+    private boolean present;
 
     FormatOneLogs(Database database, DataSource pool, String name) throws SQLException {
         this.pool = pool;
@@ -67,6 +67,7 @@ final class FormatOneLogs {
                     .toList();
         } catch (SQLException e) {
             watch.startAgain();
+            present = !Sql.isMissingTable(e);
             throw e;
         }
     }

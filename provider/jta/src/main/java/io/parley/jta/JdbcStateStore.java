@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a processor's state in a database table, keyed by queue and group id. Each turn is one JTA transaction, so the
- * receives, the sends and the row commit together. If the broker has state for a group, the first turn that uses the
+ * receives, the sends and the row commit together. If only the broker has state for a group, the first turn that uses the
  * state moves it to the table.
  *
  * <p>A handler's own SQL joins the turn through {@link Transactions#dataSource}.
@@ -124,6 +124,10 @@ public final class JdbcStateStore implements StateStore {
                 }
                 update(connection, group.id(), state);
             }
+            // A value that the row was hiding must not take its place.
+            if (state == null && group.state().isPresent()) {
+                group.deleteState();
+            }
         }
 
         @Override
@@ -167,12 +171,10 @@ public final class JdbcStateStore implements StateStore {
         /** The broker has state for the group if its handlers ran without this store before. */
         private Optional<byte[]> take(Connection connection, Group group) throws SQLException {
             Optional<byte[]> inTable = lock(connection, group.id());
-            Optional<byte[]> inBroker = group.state();
+            Optional<byte[]> inBroker = inTable.isPresent() ? Optional.empty() : group.state();
             if (inBroker.isPresent()) {
+                update(connection, group.id(), inBroker.get());
                 group.deleteState();
-                if (inTable.isEmpty()) {
-                    update(connection, group.id(), inBroker.get());
-                }
             }
             return inTable.or(() -> inBroker);
         }

@@ -3,6 +3,7 @@ package io.parley.jta;
 import com.arjuna.ats.arjuna.common.Uid;
 import io.parley.protocol.BranchId;
 import io.parley.protocol.Text;
+import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -37,6 +38,7 @@ final class Recovery implements AutoCloseable {
     private Set<String> earlierTroubles = Set.of();
 
     private Set<String> troubles = new HashSet<>();
+    private boolean allAnswered;
     private Set<String> nodesAtTheBroker = Set.of();
 
     Recovery(ResourceManagers managers, TransactionLog ownLog, @Nullable FormatOneLogs oldLogs) {
@@ -84,7 +86,9 @@ final class Recovery implements AutoCloseable {
                 }
             });
         }
-        List<ResourceManager.Listing> listings = listAll();
+        List<ResourceManager> asked = managers.all();
+        List<ResourceManager.Listing> listings = list(asked);
+        allAnswered = listings.size() == asked.size();
         for (Map.Entry<Uid, Decision> decided : decisions.entrySet()) {
             if (carryOut(decided.getValue(), listings)) {
                 log.remove(decided.getKey());
@@ -105,13 +109,16 @@ final class Recovery implements AutoCloseable {
         }
     }
 
-    private List<ResourceManager.Listing> listAll() {
+    private List<ResourceManager.Listing> list(List<ResourceManager> asked) {
         List<ResourceManager.Listing> listings = new ArrayList<>();
-        for (ResourceManager manager : managers.all()) {
+        for (ResourceManager manager : asked) {
             try {
                 listings.add(manager.list());
             } catch (Exception e) {
                 report("Recovery cannot reach " + manager + ", and will keep trying: " + e);
+                if (e instanceof JMSSecurityException) {
+                    managers.dropLogin(manager);
+                }
             }
         }
         nodesAtTheBroker = listings.stream()
@@ -135,17 +142,26 @@ final class Recovery implements AutoCloseable {
 
     /** A branch that is nowhere has committed only if the very resource manager that made it says so. */
     private boolean commit(Decision.Branch branch, List<ResourceManager.Listing> listings) {
-        for (ResourceManager.Listing listing : listings) {
-            try {
+        try {
+            for (ResourceManager.Listing listing : listings) {
                 if (listing.branches.contains(branch.xid())) {
-                    return listing.commit(branch.xid());
-                } else if (listing.hasFinished(branch)) {
+                    boolean committed = listing.commit(branch.xid());
+                    if (!committed) {
+                        report("The branch " + branch.xid() + " is still tied to another connection to "
+                                + listing.manager() + ", and waits until that has finished it or is closed");
+                    }
+                    return committed;
+                }
+            }
+            // An entry of format 1 does not say under which login its branch was made.
+            for (ResourceManager.Listing listing : listings) {
+                if (listing.hasFinished(branch, allAnswered)) {
                     return true;
                 }
-            } catch (XAException | SQLException e) {
-                report("Recovery cannot commit the branch " + branch.xid() + " at " + listing.manager() + ": " + e);
-                return false;
             }
+        } catch (XAException | SQLException e) {
+            report("Recovery cannot commit the branch " + branch.xid() + ": " + e);
+            return false;
         }
         report(
                 "The transaction log has a commit for the branch " + branch.xid() + " in "

@@ -24,10 +24,12 @@ final class ResourceManager implements AutoCloseable {
     /**
      * An open connection.
      *
-     * @param names what entries call the resource manager that this connection has really reached
+     * @param name what entries call the resource manager that this connection has really reached
+     * @param oldName what those of format 1 call it, if they can mean it
      * @param absence makes sure that a branch which is not listed has gone for good
      */
-    private record Link(Set<String> names, XAResource resource, Absence absence, AutoCloseable connection) {}
+    private record Link(
+            String name, @Nullable String oldName, XAResource resource, Absence absence, AutoCloseable connection) {}
 
     final boolean isBroker;
     private final String description;
@@ -49,9 +51,9 @@ final class ResourceManager implements AutoCloseable {
                 ParleyXAResource resource =
                         (ParleyXAResource) connection.createXASession().getXAResource();
                 String name = Narayana.nameOf(resource);
-                Set<String> names = first ? Set.of(name, "parley:" + resource.brokerId()) : Set.of(name);
+                String oldName = first ? "parley:" + resource.brokerId() : null;
                 // The connection may come back from an outage at a broker with other data.
-                return new Link(names, resource, xid -> name.equals(Narayana.nameOf(resource)), connection);
+                return new Link(name, oldName, resource, xid -> name.equals(Narayana.nameOf(resource)), connection);
             } catch (JMSException | RuntimeException e) {
                 connection.close();
                 throw e;
@@ -71,11 +73,7 @@ final class ResourceManager implements AutoCloseable {
                     database.dialect.sync(connection);
                     return !database.dialect.hides(connection, xid);
                 };
-                return new Link(
-                        first ? Set.of(name, "database") : Set.of(name),
-                        physical.getXAResource(),
-                        absence,
-                        physical::close);
+                return new Link(name, first ? "database" : null, physical.getXAResource(), absence, physical::close);
             } catch (SQLException | RuntimeException e) {
                 physical.close();
                 throw e;
@@ -138,10 +136,10 @@ final class ResourceManager implements AutoCloseable {
             return ResourceManager.this;
         }
 
-        /** Whether the branch was made here, and is no longer waiting. */
-        boolean hasFinished(Decision.Branch branch) throws SQLException {
-            return through.names().contains(branch.resource())
-                    && !branches.contains(branch.xid())
+        /** Whether a branch that is not listed was made here, and so has committed. */
+        boolean hasFinished(Decision.Branch branch, boolean acceptOldName) throws SQLException {
+            String name = branch.resource();
+            return (name.equals(through.name()) || (acceptOldName && name.equals(through.oldName())))
                     && through.absence().confirm(branch.xid());
         }
 

@@ -35,6 +35,11 @@ final class ResourceManagers implements AutoCloseable {
                         () -> broker.createXAConnection(user, passwords.get(user))));
     }
 
+    /** A password that has been changed is not tried for ever. The program's next use of the login brings the new one. */
+    void dropLogin(ResourceManager refused) {
+        byUser.values().remove(refused);
+    }
+
     List<ResourceManager> all() {
         List<ResourceManager> all = new ArrayList<>(fixed);
         all.addAll(byUser.values());

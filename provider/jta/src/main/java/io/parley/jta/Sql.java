@@ -106,6 +106,12 @@ final class Sql {
                 || String.valueOf(e.getSQLState()).startsWith("42");
     }
 
+    /** The second state is MariaDB's for a transaction that was lost in a failover. */
+    static boolean isConnectionFailure(SQLException e) {
+        String state = e.getSQLState();
+        return state == null || state.startsWith("08") || state.equals("25S03");
+    }
+
     static boolean isMissingTable(SQLException e) {
         return MISSING_TABLE.contains(String.valueOf(e.getSQLState()));
     }

@@ -16,6 +16,9 @@ import javax.sql.DataSource;
  * JdbcStateStore}. The other way needs no step: that store takes over a group's state from the broker when it meets it.
  */
 public final class StateMove {
+    /** PostgreSQL gives this only for a table that is there. */
+    private static final String NO_PERMISSION = "42501";
+
     private static final int GROUPS_AT_A_TIME = 100;
 
     private final DataSource database;
@@ -32,7 +35,7 @@ public final class StateMove {
         try (Connection connection = database.getConnection()) {
             return !someGroups(connection).isEmpty();
         } catch (SQLException e) {
-            if (Sql.isUnusableTable(e)) {
+            if (Sql.isUnusableTable(e) && !NO_PERMISSION.equals(e.getSQLState())) {
                 return false;
             }
             throw e;

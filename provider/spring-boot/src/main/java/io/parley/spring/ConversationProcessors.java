@@ -54,7 +54,8 @@ final class ConversationProcessors implements SmartInitializingSingleton, SmartL
         }
         StateStore store = queues.isEmpty() ? null : store();
         if (store == null) {
-            queues.keySet().forEach(this::checkNoStateIsLeftBehind);
+            beans.getBeanProvider(DataSource.class)
+                    .forEach(database -> queues.keySet().forEach(queue -> checkNoStateIsLeftIn(database, queue)));
         }
         for (QueueHandlers handlers : queues.values()) {
             Processor.Builder<?> builder =
@@ -111,11 +112,7 @@ final class ConversationProcessors implements SmartInitializingSingleton, SmartL
     }
 
     /** With XA on, the handlers kept their state in the database, where they would no longer look. */
-    private void checkNoStateIsLeftBehind(String queue) {
-        DataSource database = beans.getBeanProvider(DataSource.class).getIfUnique();
-        if (database == null) {
-            return;
-        }
+    private void checkNoStateIsLeftIn(DataSource database, String queue) {
         StateMove move = new StateMove(database, queue);
         try {
             if (!move.isNeeded()) {
