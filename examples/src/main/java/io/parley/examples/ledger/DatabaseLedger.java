@@ -58,7 +58,7 @@ public final class DatabaseLedger {
                         .logInDatabase("ledger")
                         .start()) {
             // The broker knows what has been sent and the database what has been posted, so each pair starts afresh.
-            Ledger ledger = new Ledger(jms, events, transactions.nodeId() + brokerId(factory));
+            Ledger ledger = new Ledger(jms, events, transactions.databaseId() + brokerId(factory));
             ledger.load();
 
             JdbcStateStore store = JdbcStateStore.of(transactions);

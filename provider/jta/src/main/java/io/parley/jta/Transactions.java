@@ -146,6 +146,11 @@ public final class Transactions implements AutoCloseable {
         return log.nodeId();
     }
 
+    /** Tells the first database from any other, whatever URL leads to it. It is the name that the log gives it. */
+    public String databaseId() {
+        return database.resourceName;
+    }
+
     /** Stops recovery, closes the pool and gives up the log. Close processors and listeners first. */
     @Override
     public synchronized void close() {

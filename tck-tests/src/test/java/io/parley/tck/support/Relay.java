@@ -256,7 +256,7 @@ public final class Relay implements AutoCloseable {
         private synchronized void passOrHold(byte[] frame) throws IOException {
             if (!(holds.isEmpty() && heldBySession.isEmpty()) && !isHeartbeat(frame)) {
                 Request request = Request.read(valueOf(frame));
-                for (Hold hold : holds) {
+                for (Hold hold : List.copyOf(holds)) {
                     if (hold.target().test(request.command()) && holds.remove(hold)) {
                         heldBySession.putIfAbsent(request.session(), new ArrayList<>());
                         hold.begun().complete(null);
