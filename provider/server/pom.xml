@@ -86,6 +86,23 @@
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
+                <!-- Only Ratis's own transports use these, and Parley has another. -->
+                <filter>
+                  <artifact>org.apache.ratis:ratis-thirdparty-misc</artifact>
+                  <excludes>
+                    <exclude>META-INF/native/**</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>META-INF/services/*grpc*</exclude>
+                    <exclude>META-INF/services/reactor*</exclude>
+                    <exclude>org/apache/ratis/thirdparty/io/grpc/**</exclude>
+                    <exclude>org/apache/ratis/thirdparty/io/perfmark/**</exclude>
+                    <exclude>org/apache/ratis/thirdparty/io/netty/bootstrap/**</exclude>
+                    <exclude>org/apache/ratis/thirdparty/io/netty/channel/**</exclude>
+                    <exclude>org/apache/ratis/thirdparty/io/netty/handler/**</exclude>
+                    <exclude>org/apache/ratis/thirdparty/io/netty/internal/**</exclude>
+                    <exclude>org/apache/ratis/thirdparty/io/netty/resolver/**</exclude>
+                  </excludes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -82,7 +82,9 @@ public final class Broker implements AutoCloseable {
         }
         Configuration configuration = settings.readConfig();
         BrokerThread thread = threadFor(
-                settings, configuration, () -> ChronicleJournal.open(settings.directory(), settings.segmentBytes()));
+                settings,
+                configuration,
+                () -> ChronicleJournal.open(settings.directory(), settings.segmentBytes(), settings.featureLevel()));
         Broker broker = new Broker(thread, settings, configuration, null);
         broker.start(configuration.declarations(), configuration.listeners());
         EmbeddedBrokers.register(broker);
@@ -93,7 +95,7 @@ public final class Broker implements AutoCloseable {
     public static Broker open(
             BrokerSettings settings, Configuration configuration, Replication replication, Cluster cluster) {
         BrokerThread thread = threadFor(settings, configuration, replication::openJournal);
-        thread.redirectBy(replication);
+        thread.replicateBy(replication);
         replication.attach(new Standby(thread, engine -> declare(engine, configuration.declarations())));
         Broker broker = new Broker(thread, settings, configuration, cluster);
         broker.start(List.of(), configuration.listeners());
@@ -115,6 +117,9 @@ public final class Broker implements AutoCloseable {
                 ManagementJson.call(management(rights, origin), call.method(), call.arguments()));
         thread.start();
         try {
+            if (cluster == null) {
+                thread.operate(operations -> operations.raiseFeatureLevel(settings.featureLevel()));
+            }
             declarations.forEach(management::declare);
             wanted.forEach(this::bind);
         } catch (RuntimeException e) {

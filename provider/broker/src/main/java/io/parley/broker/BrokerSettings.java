@@ -3,6 +3,7 @@ package io.parley.broker;
 import io.parley.broker.config.Configuration;
 import io.parley.broker.engine.Clock;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
+import io.parley.protocol.FeatureLevel;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -14,13 +15,15 @@ import org.jspecify.annotations.Nullable;
  * @param memoryBytes the heap that messages, groups and dialogs may take before sends are refused
  * @param clock replaced only by tests
  * @param config a parley.toml, if there is one
+ * @param featureLevel the highest that the broker understands
  */
 public record BrokerSettings(
         Path directory,
         long segmentBytes,
         long memoryBytes,
         Clock clock,
-        @Nullable Path config) {
+        @Nullable Path config,
+        int featureLevel) {
 
     /** What a broker needs besides its budget: for requests, replies, bodies kept in memory and the collector. */
     private static final long WORKING_BYTES = 96 << 20;
@@ -28,7 +31,12 @@ public record BrokerSettings(
     /** The defaults, for a data directory and a broker that leaves half the heap to its application. */
     public static BrokerSettings in(Path directory) {
         return new BrokerSettings(
-                directory, ChronicleJournal.DEFAULT_SEGMENT_BYTES, budgetOfWholeHeap() / 2, new SystemClock(), null);
+                directory,
+                ChronicleJournal.DEFAULT_SEGMENT_BYTES,
+                budgetOfWholeHeap() / 2,
+                new SystemClock(),
+                null,
+                FeatureLevel.NEWEST);
     }
 
     /** Sets the memory budget, unless the parley.toml does. */
@@ -36,7 +44,7 @@ public record BrokerSettings(
         if (bytes <= 0) {
             throw new IllegalArgumentException("The memory budget must be positive, but is " + bytes);
         }
-        return new BrokerSettings(directory, segmentBytes, bytes, clock, config);
+        return new BrokerSettings(directory, segmentBytes, bytes, clock, config, featureLevel);
     }
 
     /** Sets the memory budget of a broker that has its JVM to itself: up to 80% of the maximum heap. */
@@ -46,17 +54,26 @@ public record BrokerSettings(
 
     /** Sets the size of the journal's files, from 64 KiB to 512 MiB. */
     public BrokerSettings withSegmentBytes(long bytes) {
-        return new BrokerSettings(directory, bytes, memoryBytes, clock, config);
+        return new BrokerSettings(directory, bytes, memoryBytes, clock, config, featureLevel);
     }
 
     /** Sets the clock. */
     public BrokerSettings withClock(Clock replacement) {
-        return new BrokerSettings(directory, segmentBytes, memoryBytes, replacement, config);
+        return new BrokerSettings(directory, segmentBytes, memoryBytes, replacement, config, featureLevel);
     }
 
     /** Sets the parley.toml that the broker reads when it starts, or null for none. */
     public BrokerSettings withConfig(@Nullable Path file) {
-        return new BrokerSettings(directory, segmentBytes, memoryBytes, clock, file);
+        return new BrokerSettings(directory, segmentBytes, memoryBytes, clock, file, featureLevel);
+    }
+
+    /** Holds the data at an earlier feature level, so that the release of that level can still open it. */
+    public BrokerSettings withFeatureLevel(int level) {
+        if (level < FeatureLevel.FIRST || level > FeatureLevel.NEWEST) {
+            throw new IllegalArgumentException("The feature level must be from " + FeatureLevel.FIRST + " to "
+                    + FeatureLevel.NEWEST + ", but is " + level);
+        }
+        return new BrokerSettings(directory, segmentBytes, memoryBytes, clock, config, level);
     }
 
     /**

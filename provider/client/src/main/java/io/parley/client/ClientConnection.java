@@ -294,6 +294,9 @@ public final class ClientConnection {
                 next.link().close();
                 throw Failures.of(Fault.UNAVAILABLE, "Cannot connect to " + endpoint.url() + ": " + next.end());
             }
+            if (brokerId != null && !brokerId.equals(welcome.broker())) {
+                onDataReplaced();
+            }
             boolean returning = reconnector != null;
             boolean restarted = welcome.incarnation() != incarnation;
             visit = next;
@@ -312,6 +315,14 @@ public final class ClientConnection {
                 LOG.info("The connection to {} is back", endpoint.url());
             }
         }
+    }
+
+    /** The new data knows nothing of this connection's calls, whether they took effect or not. */
+    private void onDataReplaced() {
+        String reason = "The broker at " + endpoint.url() + " has come back with other data, so outcomes are unknown";
+        LOG.warn(reason);
+        sessions.values().forEach(session -> session.abandonCalls(reason));
+        report(Failures.of(Fault.OUTCOME_UNKNOWN, reason));
     }
 
     /** Hears why no leader has been found so far, and says whether one is still wanted. */

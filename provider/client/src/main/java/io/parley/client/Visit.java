@@ -13,11 +13,16 @@ import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One link to the broker, from its greeting to its end. A connection that reconnects has several in turn. */
 final class Visit implements Link.Listener {
+    private static final String OTHER_DATA =
+            "the broker that answers has other data than the one that this connection factory has been using."
+                    + " The addresses in a URL must be the nodes of one cluster";
+
     private final ClientConnection connection;
     private final CompletableFuture<Event> greeting = new CompletableFuture<>();
     private @Nullable Link link;
@@ -54,6 +59,10 @@ final class Visit implements Link.Listener {
             greeting.complete(new Event.Failed(Fault.UNAVAILABLE, String.valueOf(e.getMessage())));
         }
         Event answer = greeting.join();
+        if (answer instanceof Event.Welcome welcome && !endpoint.accepts(link(), welcome.broker())) {
+            answer = new Event.Elsewhere(List.of(), OTHER_DATA);
+            connection.keepLooking(OTHER_DATA);
+        }
         if (link != null && !(answer instanceof Event.Welcome)) {
             link.close();
         }

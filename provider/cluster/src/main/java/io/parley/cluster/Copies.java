@@ -3,9 +3,15 @@ package io.parley.cluster;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.parley.broker.journal.JournalException;
 import io.parley.broker.journal.chronicle.Snapshot;
+import io.parley.cluster.raft.Consensus;
+import io.parley.cluster.raft.Member;
+import io.parley.cluster.raft.Peers;
+import io.parley.cluster.raft.RatisSettings;
 import io.parley.protocol.Wire;
 import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
@@ -21,9 +27,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
-import org.apache.ratis.util.IOUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,7 +45,7 @@ final class Copies implements AutoCloseable {
     private static final long READER_NANOS = TimeUnit.MINUTES.toNanos(10);
 
     /** Asks for the next piece of a copy. An offset of 0 begins one, and an empty answer ends it. */
-    record Request(Member reader, UUID copy, long offset) {
+    private record Request(Member reader, UUID copy, long offset) {
         ByteString encode() {
             ByteBuf out = Unpooled.buffer();
             Wire.writeString(out, reader.toString());
@@ -85,6 +91,27 @@ final class Copies implements AutoCloseable {
         this.files = files;
         this.invited = invited;
         thread.scheduleWithFixedDelay(() -> dropIdle(TRANSFER_NANOS), 1, 1, TimeUnit.SECONDS);
+    }
+
+    /**
+     * The reading end. Receives a copy of a node's journal, and the state that the node proposes with it.
+     *
+     * @param amend gives the state to keep, or throws {@link JournalException} to refuse the copy
+     */
+    static void fetch(
+            Peers peers, Member self, Member source, UUID cluster, NodeFiles files, UnaryOperator<NodeState> amend)
+            throws IOException {
+        UUID copy = UUID.randomUUID();
+        try {
+            peers.read(source, cluster, offset -> new Request(self, copy, offset).encode(), stream -> {
+                DataInputStream in = new DataInputStream(stream);
+                files.receive(
+                        in, amend.apply(NodeState.decode(in.readNBytes(in.readInt()), "The copy from " + source)));
+            });
+        } catch (IOException | JournalException e) {
+            files.discardCopy();
+            throw e instanceof IOException failure ? failure : new IOException(e);
+        }
     }
 
     /** Who is reading a copy, or has yet to catch up from one. */
@@ -140,8 +167,12 @@ final class Copies implements AutoCloseable {
         for (UUID copy : List.copyOf(transfers.keySet())) {
             Transfer transfer = transfers.get(copy);
             if (transfer != null && System.nanoTime() - transfer.readNanos >= nanos) {
-                IOUtils.cleanup(LOG, transfer.snapshot);
                 transfers.remove(copy);
+                try {
+                    transfer.snapshot.close();
+                } catch (IOException e) {
+                    LOG.debug("Cannot close a snapshot", e);
+                }
             }
         }
     }

@@ -6,6 +6,7 @@ import io.parley.protocol.Encodable;
 import io.parley.protocol.Union;
 import io.parley.protocol.Wire;
 import java.util.List;
+import java.util.OptionalInt;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 
@@ -40,22 +41,34 @@ sealed interface Entry extends Encodable {
         }
     }
 
-    /** Carries a shipment, with a stretch of its bytes in place of the whole. */
-    record Piece(long term, Shipment part, boolean last) implements Entry {
+    /**
+     * Carries a shipment, with a stretch of its bytes in place of the whole.
+     *
+     * @param digest of the whole shipment and of those before it, from {@link io.parley.protocol.FeatureLevel#DIGESTS} on
+     */
+    record Piece(long term, Shipment part, boolean last, OptionalInt digest) implements Entry {
+        private static final int LAST = 1;
+        private static final int HAS_DIGEST = 2;
+
         static Piece read(ByteBuf in) {
             long term = Wire.readNumber(in);
-            boolean last = in.readBoolean();
+            int flags = in.readByte();
+            OptionalInt digest = (flags & HAS_DIGEST) == 0 ? OptionalInt.empty() : OptionalInt.of(in.readInt());
             long before = Wire.readNumber(in);
             long after = Wire.readNumber(in);
             long position = Wire.readNumber(in);
             return new Piece(
-                    term, new Shipment(before, after, position, UnsafeByteOperations.unsafeWrap(in.nioBuffer())), last);
+                    term,
+                    new Shipment(before, after, position, UnsafeByteOperations.unsafeWrap(in.nioBuffer())),
+                    (flags & LAST) != 0,
+                    digest);
         }
 
         @Override
         public void write(ByteBuf out) {
             Wire.writeNumber(out, term);
-            out.writeBoolean(last);
+            out.writeByte((last ? LAST : 0) | (digest.isPresent() ? HAS_DIGEST : 0));
+            digest.ifPresent(out::writeInt);
             Wire.writeNumber(out, part.before());
             Wire.writeNumber(out, part.after());
             Wire.writeNumber(out, part.position());

@@ -1,6 +1,9 @@
 package io.parley.cluster;
 
 import io.parley.broker.journal.JournalException;
+import io.parley.cluster.raft.Consensus;
+import io.parley.cluster.raft.Member;
+import io.parley.cluster.raft.Peers;
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
@@ -26,10 +29,12 @@ final class Joining {
     private final NodeSettings settings;
     private final NodeFiles files;
     private final Peers peers;
+    private final int highestLevel;
     private boolean wasMember;
     private volatile String doing = "is looking for its peers";
 
-    Joining(NodeSettings settings, NodeFiles files, Peers peers) {
+    Joining(NodeSettings settings, NodeFiles files, Peers peers, int highestLevel) {
+        this.highestLevel = highestLevel;
         this.settings = settings;
         this.files = files;
         this.peers = peers;
@@ -71,6 +76,12 @@ final class Joining {
 
     /** A member that has been wiped has forgotten its votes and its log, so it must stop counting as one first. */
     private boolean copyFrom(Peers.Account leader) {
+        int level = peers.levelsOf(leader.node()).current();
+        if (level > highestLevel) {
+            throw new JournalException("The cluster is at feature level " + level + ", and node " + settings.self.name()
+                    + " follows only up to level " + highestLevel
+                    + ". Use a later version of Parley, or a higher --feature-level");
+        }
         try {
             if (leader.members().contains(settings.self)) {
                 wasMember = true;
@@ -82,9 +93,11 @@ final class Joining {
                                 .toList());
             }
             say("is copying the data from node " + leader.node().name());
-            peers.copy(
+            Copies.fetch(
+                    peers,
+                    settings.self,
                     leader.node(),
-                    leader.group(),
+                    leader.cluster(),
                     files,
                     state -> wasMember ? state.at(NodeState.Stage.INVITED) : state);
             return true;
@@ -96,7 +109,7 @@ final class Joining {
 
     /** Takes a node that has its copy towards being a member. */
     void enrol(Consensus consensus) {
-        if (consensus.info().isLeader()) {
+        if (consensus.isLeader()) {
             // Only a member gets votes.
             becomeMember();
             return;

@@ -1,31 +1,33 @@
 package io.parley.cluster;
 
 import io.netty.buffer.ByteBuf;
+import io.parley.cluster.raft.Place;
 import java.util.List;
-import org.apache.ratis.server.protocol.TermIndex;
 
 /**
  * A place in the Raft log, between two shipments, with all that a node needs to go on from there.
  *
  * @param records how many records come before it
  * @param opening the last before it
+ * @param digest of the shipments before it, or 0 below {@link io.parley.protocol.FeatureLevel#DIGESTS}
  */
-record Mark(long term, long index, long records, Entry.Opening opening) {
+record Mark(long term, long index, long records, Entry.Opening opening, int digest) {
     /** Before the first entry, where the founder has only the records that it brought with it. */
     static Mark origin(long records) {
-        return new Mark(0, -1, records, new Entry.Opening(0, List.of()));
+        return new Mark(0, -1, records, new Entry.Opening(0, List.of()), 0);
     }
 
-    boolean isOrigin() {
-        return index < 0;
+    Place place() {
+        return new Place(term, index);
     }
 
-    TermIndex termIndex() {
-        return TermIndex.valueOf(term, index);
+    Mark withDigest(int other) {
+        return new Mark(term, index, records, opening, other);
     }
 
+    /** The digest is stored apart. */
     static Mark read(ByteBuf in) {
-        return new Mark(in.readLong(), in.readLong(), in.readLong(), Entry.Opening.read(in));
+        return new Mark(in.readLong(), in.readLong(), in.readLong(), Entry.Opening.read(in), 0);
     }
 
     void write(ByteBuf out) {

@@ -7,6 +7,10 @@ import static io.parley.broker.management.ManagementException.Kind.UNAVAILABLE;
 
 import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.management.ManagementException;
+import io.parley.cluster.raft.Consensus;
+import io.parley.cluster.raft.Member;
+import io.parley.cluster.raft.Peers;
+import io.parley.cluster.raft.RatisSettings;
 import io.parley.protocol.Text;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,31 +18,27 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.ratis.protocol.RaftGroupId;
-import org.apache.ratis.protocol.RaftPeerId;
 import org.jspecify.annotations.Nullable;
 
 /** A leader's changes to its cluster, each of which is refused if it would plainly leave the cluster unable to serve. */
 final class Members {
-    private static final long HAND_OVER_MILLIS = 3000;
     private static final long NEWCOMER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final Consensus consensus;
     private final RatisSettings settings;
     private final List<Member> members;
-    private final Map<RaftPeerId, Consensus.Follower> followers;
 
     /** Takes the cluster as it is now. */
     Members(Consensus consensus, RatisSettings settings) {
-        if (!consensus.info().isLeader()) {
+        if (!consensus.isLeader()) {
             throw notLeader(settings.self());
         }
         this.consensus = consensus;
         this.settings = settings;
         this.members = consensus.members();
-        this.followers = consensus.followers();
     }
 
     static ManagementException notLeader(Member self) {
@@ -52,10 +52,10 @@ final class Members {
             throw new ManagementException(CONFLICT, "Node " + Text.quote(successor.name()) + " does not answer");
         }
         try {
-            consensus.handOver(successor, HAND_OVER_MILLIS);
+            consensus.handOver(successor);
         } catch (IOException e) {
             throw new ManagementException(
-                    CONFLICT, "Node " + Text.quote(successor.name()) + " did not take over: " + Peers.reasonFor(e), e);
+                    CONFLICT, "Node " + Text.quote(successor.name()) + " did not take over: " + e.getMessage(), e);
         }
     }
 
@@ -68,7 +68,7 @@ final class Members {
     }
 
     /** See {@link io.parley.broker.Cluster#changeMembers}. */
-    void change(@Nullable String removed, @Nullable String added, Peers peers, RaftGroupId group) {
+    void change(@Nullable String removed, @Nullable String added, Peers peers, UUID cluster) {
         List<Member> next = new ArrayList<>(members);
         if (removed != null) {
             next.remove(named(removed));
@@ -79,7 +79,7 @@ final class Members {
         long answering = next.stream().filter(this::answers).count();
         Member newcomer = added == null ? null : parse(added);
         if (newcomer != null && !next.contains(newcomer)) {
-            requireFit(newcomer, next, peers, group);
+            requireFit(newcomer, next, peers, cluster);
             next.add(newcomer);
             answering++;
         }
@@ -93,7 +93,7 @@ final class Members {
         try {
             consensus.changeMembers(members, next);
         } catch (IOException e) {
-            throw new ManagementException(CONFLICT, "The members may not have been changed: " + Peers.reasonFor(e), e);
+            throw new ManagementException(CONFLICT, "The members may not have been changed: " + e.getMessage(), e);
         }
     }
 
@@ -107,13 +107,13 @@ final class Members {
         }
     }
 
-    private static void requireFit(Member newcomer, List<Member> others, Peers peers, RaftGroupId group) {
+    private static void requireFit(Member newcomer, List<Member> others, Peers peers, UUID cluster) {
         for (Member other : others) {
             if (other.name().equals(newcomer.name()) || other.address().equals(newcomer.address())) {
                 throw new ManagementException(CONFLICT, "The cluster has " + other + " already. Replace that node");
             }
         }
-        if (!awaitCopy(newcomer, peers).group().equals(group)) {
+        if (!awaitCopy(newcomer, peers).cluster().equals(cluster)) {
             throw new ManagementException(CONFLICT, "Node " + newcomer + " belongs to another cluster");
         }
     }
@@ -138,10 +138,13 @@ final class Members {
     }
 
     private boolean answers(Member member) {
-        Consensus.Follower follower = followers.get(member.id());
-        return follower == null
-                ? member.equals(settings.self())
-                : follower.silentMillis() < ClusterStatus.Member.SILENT_MILLIS;
+        return member.equals(settings.self()) || answers(consensus, member);
+    }
+
+    static boolean answers(Consensus leader, Member follower) {
+        return leader.follower(follower)
+                .filter(heard -> heard.silentMillis() < ClusterStatus.Member.SILENT_MILLIS)
+                .isPresent();
     }
 
     private Member named(String name) {

@@ -6,11 +6,14 @@ import io.parley.broker.Broker;
 import io.parley.broker.BrokerSettings;
 import io.parley.broker.Cluster;
 import io.parley.broker.config.Configuration;
+import io.parley.broker.journal.Damage;
 import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.JournalException;
 import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.runtime.Replication;
 import io.parley.broker.runtime.Standby;
+import io.parley.cluster.raft.Member;
+import io.parley.cluster.raft.RatisSettings;
 import io.parley.protocol.Event;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -61,7 +64,8 @@ public final class Node implements AutoCloseable {
         node.peers.forEach(ratis::requireSafe);
         long memoryBytes = Math.max(settings.memoryBytes() / 2, settings.memoryBytes() - REPLICATION_BYTES);
         try {
-            Parts parts = new Parts(node, ratis, new NodeFiles(settings.directory()), segmentBytes);
+            Parts parts = new Parts(
+                    node, ratis, new NodeFiles(settings.directory()), settings.withSegmentBytes(segmentBytes));
             Broker broker = null;
             try {
                 parts.requireOwnDirectory();
@@ -127,15 +131,15 @@ public final class Node implements AutoCloseable {
         private final NodeSettings settings;
         private final RatisSettings ratis;
         private final NodeFiles files;
-        private final long segmentBytes;
+        private final BrokerSettings brokerSettings;
         private @Nullable Standby standby;
         private @Nullable Supervisor supervisor;
 
-        Parts(NodeSettings settings, RatisSettings ratis, NodeFiles files, long segmentBytes) {
+        Parts(NodeSettings settings, RatisSettings ratis, NodeFiles files, BrokerSettings brokerSettings) {
             this.settings = settings;
             this.ratis = ratis;
             this.files = files;
-            this.segmentBytes = segmentBytes;
+            this.brokerSettings = brokerSettings;
         }
 
         void requireOwnDirectory() {
@@ -154,12 +158,17 @@ public final class Node implements AutoCloseable {
         @Override
         public void attach(Standby broker) {
             standby = broker;
-            supervisor = new Supervisor(settings, ratis, files, segmentBytes, broker);
+            supervisor = new Supervisor(settings, ratis, files, brokerSettings, broker);
         }
 
         @Override
         public Journal openJournal() {
             return supervisor().replica.openJournal();
+        }
+
+        @Override
+        public boolean repairs(Damage damage) {
+            return supervisor().repairs(damage);
         }
 
         @Override
@@ -179,7 +188,7 @@ public final class Node implements AutoCloseable {
 
         @Override
         public void changeMembers(@Nullable String removed, @Nullable String added) {
-            members().change(removed, added, supervisor().peers, files.state().group());
+            members().change(removed, added, supervisor().peers, files.state().cluster());
         }
 
         private Members members() {

@@ -9,8 +9,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.journal.JournalException;
 import io.parley.broker.journal.chronicle.JournalFiles;
+import io.parley.broker.journal.chronicle.SegmentCheck;
 import io.parley.broker.journal.chronicle.SnapshotStream;
 import io.parley.broker.runtime.Replication;
+import io.parley.cluster.raft.RaftFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -18,17 +20,28 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import org.apache.ratis.util.FileUtils;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The {@code cluster} folder in a node's data directory. A crash at any point leaves it fit to go on with. */
 final class NodeFiles implements AutoCloseable {
     static final String WIPE_IT = "If the other nodes are well, empty this one's data directory and start it again";
 
+    private static final Logger LOG = LoggerFactory.getLogger(NodeFiles.class);
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
+
     final Path data;
     final RaftFiles log;
+    final Path probe;
 
     private final Path nodeFile;
     private final Path folder;
@@ -37,6 +50,10 @@ final class NodeFiles implements AutoCloseable {
 
     private final Path received;
     private final Path installing;
+    /** Takes the data that is set aside. While it is there, the node has none. */
+    private final Path outgoing;
+    /** Has an empty journal, for the engine of a node that waits for a copy. */
+    private final Path placeholder;
     /** The journal's own lock is let go between engines. */
     private final FileChannel lock;
 
@@ -50,6 +67,9 @@ final class NodeFiles implements AutoCloseable {
         incoming = folder.resolve("incoming");
         received = folder.resolve("received");
         installing = folder.resolve("installing");
+        outgoing = folder.resolve("outgoing");
+        placeholder = folder.resolve("placeholder");
+        probe = folder.resolve("probe");
         JournalFiles.create(folder);
         JournalFiles.sync(data);
         lock = FileChannel.open(folder.resolve("lock"), CREATE, WRITE);
@@ -57,8 +77,9 @@ final class NodeFiles implements AutoCloseable {
             if (!tryLock()) {
                 throw new JournalException("The directory " + data + " is in use by another node");
             }
-            FileUtils.deleteFully(incoming);
+            deleteTree(incoming);
             install();
+            finishSettingAside();
         } catch (IOException | RuntimeException e) {
             lock.close();
             throw e;
@@ -105,11 +126,12 @@ final class NodeFiles implements AutoCloseable {
         try {
             Files.createDirectory(incoming);
             SnapshotStream.unpack(journal, incoming);
+            SegmentCheck.checkAll(incoming);
             write(incoming.resolve(nodeFile.getFileName()), next);
             JournalFiles.sync(incoming);
             rename(incoming, received);
         } finally {
-            FileUtils.deleteFully(incoming);
+            deleteTree(incoming);
         }
     }
 
@@ -117,7 +139,7 @@ final class NodeFiles implements AutoCloseable {
     void discardCopy() throws IOException {
         if (Files.exists(received)) {
             rename(received, incoming);
-            FileUtils.deleteFully(incoming);
+            deleteTree(incoming);
         }
     }
 
@@ -125,10 +147,15 @@ final class NodeFiles implements AutoCloseable {
     synchronized void install() throws IOException {
         if (Files.exists(received)) {
             JournalFiles.erase(data);
-            log.fitTo(read(received.resolve(nodeFile.getFileName())).mark());
+            Mark mark = read(received.resolve(nodeFile.getFileName())).mark();
+            // The log goes on from the node's own mark, even if it no longer has that entry.
+            if (!Files.exists(nodeFile) || !read(nodeFile).mark().equals(mark)) {
+                log.fitTo(mark.place());
+            }
             rename(received, installing);
         }
         if (Files.exists(installing)) {
+            keepOutgoing();
             JournalFiles.move(installing, data);
             Path next = installing.resolve(nodeFile.getFileName());
             if (Files.exists(next)) {
@@ -137,8 +164,63 @@ final class NodeFiles implements AutoCloseable {
             Files.delete(installing);
             JournalFiles.sync(folder);
         }
-        if (Files.exists(nodeFile)) {
-            state = read(nodeFile);
+        state = Files.exists(nodeFile) ? read(nodeFile) : null;
+    }
+
+    /**
+     * Moves the journal out of use, and deletes the log's entries. It and Ratis must be closed.
+     *
+     * @param votesToo whether the node is to be as an empty one, and not a member that waits for a copy
+     */
+    synchronized void setAside(boolean votesToo) throws IOException {
+        Files.createDirectories(outgoing);
+        if (votesToo) {
+            rename(nodeFile, outgoing.resolve(nodeFile.getFileName()));
+            state = null;
+        }
+        JournalFiles.sync(folder);
+        finishSettingAside();
+    }
+
+    private void finishSettingAside() throws IOException {
+        if (hasSetAside()) {
+            JournalFiles.move(data, outgoing);
+            log.deleteEntries();
+            if (state == null) {
+                deleteTree(log.directory());
+                keepOutgoing();
+            }
+        }
+    }
+
+    /** Whether the node is a member that has no data until it has a copy. */
+    boolean hasSetAside() {
+        return Files.exists(outgoing);
+    }
+
+    private void keepOutgoing() throws IOException {
+        if (hasSetAside()) {
+            Path kept = folder.resolve("set-aside-" + STAMP.format(Instant.now()));
+            rename(outgoing, kept);
+            LOG.warn(
+                    "The node's earlier data is in {}, which a single broker can open. Delete it once nothing in it is needed",
+                    kept);
+        }
+    }
+
+    /** Where the next engine's journal is. The last must have been closed. */
+    Path journalDirectory(boolean usable) throws IOException {
+        deleteTree(placeholder);
+        return usable ? data : placeholder;
+    }
+
+    private static void deleteTree(Path root) throws IOException {
+        if (Files.exists(root)) {
+            try (Stream<Path> tree = Files.walk(root)) {
+                for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(path);
+                }
+            }
         }
     }
 

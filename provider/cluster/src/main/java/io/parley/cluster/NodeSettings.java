@@ -1,6 +1,7 @@
 package io.parley.cluster;
 
 import io.parley.broker.config.Listener;
+import io.parley.cluster.raft.Member;
 import io.parley.protocol.Text;
 import java.net.InetAddress;
 import java.net.URI;

@@ -4,10 +4,10 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.parley.broker.journal.JournalException;
+import io.parley.cluster.raft.Member;
 import io.parley.protocol.Wire;
 import java.util.UUID;
 import java.util.zip.CRC32C;
-import org.apache.ratis.protocol.RaftGroupId;
 
 /**
  * What makes a data directory a node's.
@@ -29,10 +29,6 @@ record NodeState(Member self, UUID cluster, Stage stage, Mark mark, long copiedR
         WAITING,
         /** Others count on its votes and its log. */
         MEMBER
-    }
-
-    RaftGroupId group() {
-        return RaftGroupId.valueOf(cluster);
     }
 
     boolean isJoining() {
@@ -57,7 +53,7 @@ record NodeState(Member self, UUID cluster, Stage stage, Mark mark, long copiedR
         Wire.writeId(out, cluster);
         Wire.writeEnum(out, stage);
         mark.write(out);
-        out.writeLong(copiedRecords);
+        out.writeLong(copiedRecords).writeInt(mark.digest());
         return ByteBufUtil.getBytes(out.writeInt(checksumOf(out, out.readableBytes())));
     }
 
@@ -71,12 +67,14 @@ record NodeState(Member self, UUID cluster, Stage stage, Mark mark, long copiedR
         if (in.readByte() != VERSION) {
             throw new JournalException(source + " was written by a newer version of Parley");
         }
-        return new NodeState(
+        NodeState state = new NodeState(
                 Member.parse(Wire.readString(in)),
                 Wire.readId(in),
                 Wire.readEnum(in, Stage.values()),
                 Mark.read(in),
                 in.readLong());
+        // Format 1 ends before the digest.
+        return in.readerIndex() < length ? state.at(state.mark.withDigest(in.readInt())) : state;
     }
 
     private static int checksumOf(ByteBuf bytes, int length) {

@@ -1,6 +1,9 @@
 package io.parley.cluster;
 
+import io.parley.cluster.raft.RatisSettings;
+import io.parley.protocol.FeatureLevel;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -14,8 +17,10 @@ final class Reign {
     private final Function<Entry, CompletableFuture<Boolean>> log;
     private final CompletableFuture<Boolean> over = new CompletableFuture<>();
     private volatile CompletableFuture<Boolean> awaited = over;
+    /** Passes from one sync to the next. */
+    private volatile int digest;
 
-    /** See {@link Consensus#propose} for the log. */
+    /** See {@link io.parley.cluster.raft.Consensus#propose} for the log. */
     Reign(long term, Function<Entry, CompletableFuture<Boolean>> log) {
         this.term = term;
         this.log = log;
@@ -26,15 +31,24 @@ final class Reign {
         return commit(new Entry.Opening(term, urls));
     }
 
+    /** Called once the opening has been applied, before the first shipment. */
+    void goOnFrom(Mark opening) {
+        digest = opening.digest();
+    }
+
     /** Waits until a majority has the shipment, and says whether that is sure. */
-    boolean commit(Shipment shipment) {
+    boolean commit(Shipment shipment, int featureLevel) {
+        OptionalInt next = featureLevel < FeatureLevel.DIGESTS
+                ? OptionalInt.empty()
+                : OptionalInt.of(shipment.digestAfter(digest));
+        digest = next.orElse(0);
         int size = shipment.bytes().size();
         int from = 0;
         boolean committed;
         do {
             int to = from + Math.min(RatisSettings.PIECE_BYTES, size - from);
-            committed =
-                    commit(new Entry.Piece(term, shipment.with(shipment.bytes().substring(from, to)), to == size));
+            committed = commit(
+                    new Entry.Piece(term, shipment.with(shipment.bytes().substring(from, to)), to == size, next));
             from = to;
         } while (committed && from < size);
         return committed;

@@ -2,12 +2,16 @@ package io.parley.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.broker.BrokerSettings;
 import io.parley.broker.journal.Journal;
-import io.parley.broker.journal.JournalException;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
 import io.parley.broker.runtime.Standby;
+import io.parley.cluster.raft.Peers;
+import io.parley.cluster.raft.Place;
+import io.parley.protocol.FeatureLevel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -21,21 +25,30 @@ import org.jspecify.annotations.Nullable;
  * runs on the broker's thread, but for what says otherwise.
  */
 final class Replica {
+    private static final long PLACEHOLDER_SEGMENT_BYTES = 64 << 10;
+
+    /** Work on the files of a journal that is closed. */
+    private interface FileWork {
+        void run() throws IOException;
+    }
+
     private final NodeFiles files;
-    private final long segmentBytes;
+    private final BrokerSettings settings;
+    private final Defects defects;
     private final Trimmer trimmer;
     private final Standby standby;
 
-    private @Nullable ReplicatedJournal journal;
-    private boolean installing;
+    private volatile @Nullable ReplicatedJournal journal;
+    private FileWork beforeOpening = () -> {};
     private ByteString incomplete = ByteString.EMPTY;
     private long lastIndex;
     private volatile Mark mark = Mark.origin(0);
     private volatile @Nullable Reign serving;
 
-    Replica(NodeFiles files, long segmentBytes, Trimmer trimmer, Standby standby) {
+    Replica(NodeFiles files, BrokerSettings settings, Defects defects, Trimmer trimmer, Standby standby) {
         this.files = files;
-        this.segmentBytes = segmentBytes;
+        this.settings = settings;
+        this.defects = defects;
         this.trimmer = trimmer;
         this.standby = standby;
         files.findState().ifPresent(state -> goOnFrom(state.mark()));
@@ -50,6 +63,12 @@ final class Replica {
     boolean leads() {
         Reign reign = serving;
         return reign != null && !reign.isOver();
+    }
+
+    /** Any thread may ask. */
+    Peers.Levels levels() {
+        ReplicatedJournal open = journal;
+        return new Peers.Levels(settings.featureLevel(), open == null ? FeatureLevel.FIRST : open.format());
     }
 
     /** Runs a task on the broker's thread, from another, and waits for it unless the broker stops. */
@@ -67,7 +86,9 @@ final class Replica {
                 return result.get(100, TimeUnit.MILLISECONDS);
             } catch (TimeoutException e) {
                 // A broker that is stopping drops its tasks.
-            } catch (ExecutionException | InterruptedException e) {
+            } catch (ExecutionException e) {
+                throw new IOException(e.getMessage(), e.getCause());
+            } catch (InterruptedException e) {
                 throw new IOException(e.getMessage(), e);
             }
         }
@@ -80,28 +101,80 @@ final class Replica {
 
     /** For the next engine, when the last one's journal has been closed. */
     Journal openJournal() {
-        if (installing) {
-            installing = false;
-            try {
-                files.install();
-            } catch (IOException e) {
-                throw new UncheckedIOException("Cannot install the copy in " + files.data + ": " + e, e);
-            }
-            goOnFrom(files.state().mark());
+        try {
+            FileWork work = beforeOpening;
+            beforeOpening = () -> {};
+            work.run();
+            boolean usable = !defects.excludesNode();
+            journal = new ReplicatedJournal(
+                    ChronicleJournal.open(
+                            files.journalDirectory(usable),
+                            usable ? settings.segmentBytes() : PLACEHOLDER_SEGMENT_BYTES,
+                            settings.featureLevel()),
+                    standby::fail);
+            return journal;
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot replace the data in " + files.data + ": " + e, e);
         }
-        journal = new ReplicatedJournal(ChronicleJournal.open(files.data, segmentBytes), standby::fail);
-        return journal;
     }
 
     /** Replaces all that this node has with the copy that it has received. Ratis must be closed. */
     Mark install() {
-        installing = true;
+        return rebuildAfter(() -> {
+            files.install();
+            defects.clear();
+            goOnFrom(files.state().mark());
+        });
+    }
+
+    /** See {@link NodeFiles#setAside}. */
+    Mark setAside(boolean votesToo) {
+        return rebuildAfter(() -> {
+            files.setAside(votesToo);
+            if (votesToo) {
+                defects.clear();
+                goOnFrom(Mark.origin(0));
+            }
+        });
+    }
+
+    private Mark rebuildAfter(FileWork work) {
+        beforeOpening = work;
         try {
             standby.rebuild();
         } catch (RuntimeException e) {
             standby.fail(e);
         }
         return mark;
+    }
+
+    /**
+     * Brings the mark up to the end of the journal, from this node's own log and before Ratis starts. Those entries are
+     * committed, though Ratis has forgotten that, and a leader that contradicts them must be found out.
+     *
+     * @return see {@link io.parley.cluster.raft.RaftFiles#read}
+     */
+    boolean replayOwnLog() throws IOException {
+        NodeState state = files.state();
+        if (state.stage() == NodeState.Stage.MEMBER && !files.log.exists(state.cluster())) {
+            throw new IOException("it is missing");
+        }
+        boolean torn = files.log.read((place, entry) -> {
+            if (isAheadOfMark()) {
+                apply(place, entry);
+            }
+        });
+        if (journal().records() < mark.records()) {
+            reportOutOfStep(mark.records());
+        } else if (isAheadOfMark() && !defects.excludesNode()) {
+            throw new IOException("it ends before the journal does");
+        }
+        return torn;
+    }
+
+    /** What came with a copy may not be in the log yet. */
+    private boolean isAheadOfMark() {
+        return journal().records() > Math.max(mark.records(), files.state().copiedRecords());
     }
 
     Mark goOnFrom(Mark start) {
@@ -113,50 +186,56 @@ final class Replica {
     }
 
     /** Takes a committed entry. Each run of Ratis begins at the stored mark, so it may have been here before. */
-    void apply(long term, long index, ByteString bytes) {
+    void apply(Place place, ByteString bytes) {
         Entry entry = Entry.decode(bytes);
-        if (index <= lastIndex || entry.term() != term) {
+        if (place.index() <= lastIndex || entry.term() != place.term() || defects.excludesNode()) {
             return;
         }
-        lastIndex = index;
+        lastIndex = place.index();
         trimmer.count(bytes.size());
         if (entry instanceof Entry.Opening opening) {
             stepDown();
             incomplete = ByteString.EMPTY;
-            mark = new Mark(term, index, mark.records(), opening);
+            mark = new Mark(place.term(), place.index(), mark.records(), opening, mark.digest());
         } else if (entry instanceof Entry.Piece piece) {
             incomplete = incomplete.concat(piece.part().bytes());
             if (piece.last()) {
-                apply(piece.part().with(incomplete));
+                Shipment shipment = piece.part().with(incomplete);
                 incomplete = ByteString.EMPTY;
-                mark = new Mark(term, index, piece.part().after(), mark.opening());
-                trimmer.reach(mark, journal());
+                apply(place, shipment, piece.digest());
             }
         }
     }
 
     /** Each reign's opening ends the last, so a shipment that finds the engine leading is its own. */
-    private void apply(Shipment shipment) {
+    private void apply(Place place, Shipment shipment, OptionalInt digest) {
         long known = journal().records();
         if (shipment.before() != mark.records() || known < shipment.before()) {
-            throw outOfStep(shipment.before());
-        }
-        if (journal().reign() != null) {
+            reportOutOfStep(shipment.before());
+        } else if (digest.isPresent() && digest.getAsInt() != shipment.digestAfter(mark.digest())) {
+            defects.report(Defects.Kind.DIVERGED, "its digest at entry " + place.index() + " is not the leader's");
+        } else if (journal().reign() != null) {
             journal().storeUpTo(shipment.position());
         } else if (known < shipment.after()) {
             shipment.unpack(known, journal(), standby::follow);
+        }
+        if (!defects.excludesNode()) {
+            mark = new Mark(place.term(), place.index(), shipment.after(), mark.opening(), digest.orElse(0));
+            trimmer.reach(mark, journal());
         }
     }
 
     /** Called once the reign's opening has been applied. */
     void lead(Reign reign) {
-        if (reign.isOver() || mark.opening().term() != reign.term) {
+        boolean opened = !reign.isOver() && mark.opening().term() == reign.term;
+        if (opened && journal().records() != mark.records()) {
+            reportOutOfStep(mark.records());
+        }
+        if (!opened || defects.excludesNode()) {
             reign.end();
             return;
         }
-        if (journal().records() != mark.records()) {
-            throw outOfStep(mark.records());
-        }
+        reign.goOnFrom(mark);
         journal().lead(reign);
         standby.lead();
         serving = reign;
@@ -176,9 +255,10 @@ final class Replica {
         }
     }
 
-    private JournalException outOfStep(long expected) {
-        return new JournalException("The journal in " + files.data + " has "
-                + journal().records() + " of the cluster's records where the Raft log expects " + expected + ". "
-                + NodeFiles.WIPE_IT);
+    private void reportOutOfStep(long expected) {
+        defects.report(
+                Defects.Kind.DIVERGED,
+                "its journal has " + journal().records() + " of the cluster's records, where the Raft log expects "
+                        + expected);
     }
 }

@@ -7,6 +7,7 @@ import io.parley.broker.engine.record.Change;
 import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.Usage;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
+import io.parley.broker.journal.chronicle.SegmentCheck;
 import io.parley.broker.journal.chronicle.Snapshot;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -116,6 +118,20 @@ final class ReplicatedJournal implements Journal {
 
     Snapshot snapshot() throws IOException {
         return local.snapshot();
+    }
+
+    Optional<SegmentCheck> checkSegmentBefore(int number) throws IOException {
+        return local.checkSegmentBefore(number);
+    }
+
+    /** The feature level of what has been committed and stored. Any thread may ask. */
+    int format() {
+        return local.format();
+    }
+
+    @Override
+    public void raiseFormat(int level) {
+        append(() -> local.raiseFormat(level));
     }
 
     @Override
@@ -256,7 +272,7 @@ final class ReplicatedJournal implements Journal {
         if (own == null) {
             local.sync();
         }
-        if (own == null || own.commit(shipment)) {
+        if (own == null || own.commit(shipment, local.format())) {
             durable = shipment.position();
         }
         return durable;

@@ -9,8 +9,10 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
+import java.util.zip.CRC32C;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 
 /**
@@ -28,6 +30,17 @@ record Shipment(long before, long after, long position, ByteString bytes) {
 
     Shipment with(ByteString otherBytes) {
         return new Shipment(before, after, position, otherBytes);
+    }
+
+    /** Chains this shipment to the digest of those before it. */
+    int digestAfter(int previous) {
+        CRC32C digest = new CRC32C();
+        digest.update(ByteBuffer.allocate(Integer.BYTES + Long.BYTES)
+                .putInt(previous)
+                .putLong(after)
+                .flip());
+        bytes.asReadOnlyByteBufferList().forEach(digest::update);
+        return (int) digest.getValue();
     }
 
     /** Writes a record, and then the payloads that it names. */

@@ -2,60 +2,88 @@ package io.parley.cluster;
 
 import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.management.ClusterStatus.Role;
+import io.parley.cluster.raft.Consensus;
+import io.parley.cluster.raft.Member;
 import io.parley.protocol.Event;
 import io.parley.protocol.Text;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import org.apache.ratis.protocol.RaftPeerId;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Says how a node stands in its cluster, to operators and to clients. It never waits. */
 record Standing(Member self, NodeFiles files, Supervisor supervisor) {
     ClusterStatus status() {
         Consensus consensus = supervisor.consensus().orElse(null);
-        if (consensus == null || supervisor.isCopying() || files.state().stage() != NodeState.Stage.MEMBER) {
-            long term = consensus == null ? 0 : consensus.term();
-            return new ClusterStatus(self.name(), Role.JOINING, term, null, List.of(), false, List.of());
+        boolean member = files.findState()
+                .filter(state -> state.stage() == NodeState.Stage.MEMBER)
+                .isPresent();
+        if (consensus == null
+                || supervisor.isCopying()
+                || !member
+                || supervisor.fitness.defects().excludesNode()) {
+            return status(Role.JOINING, consensus == null ? 0 : consensus.term(), null, false, List.of());
         }
         long term = consensus.term();
-        Entry.Opening opening = supervisor.replica.mark().opening();
+        Mark mark = supervisor.replica.mark();
         // A leader counts once it serves, which its opening shows.
         Member leader = consensus
                 .leader()
-                .filter(elected -> elected.equals(self) ? supervisor.replica.leads() : opening.term() == term)
+                .filter(elected -> elected.equals(self)
+                        ? supervisor.replica.leads()
+                        : mark.opening().term() == term)
                 .orElse(null);
         Role role = leader == null ? Role.CANDIDATE : leader.equals(self) ? Role.LEADER : Role.FOLLOWER;
-        long committed = consensus.commitIndexes().values().stream().reduce(-1L, Math::max);
-        Map<RaftPeerId, Consensus.Follower> heard = new HashMap<>();
-        if (role == Role.LEADER) {
-            heard.putAll(consensus.followers());
-            heard.put(self.id(), new Consensus.Follower(0, committed));
-        }
+        long committed = leader == null ? -1 : consensus.commitIndexes().getOrDefault(leader, -1L);
         List<ClusterStatus.Member> members = consensus.members().stream()
-                .map(member -> describe(member, heard.get(member.id()), committed))
+                .map(each -> role == Role.LEADER
+                        ? describe(each, consensus, committed)
+                        : new ClusterStatus.Member(each.name(), each.address(), null, null, false))
                 .toList();
+        boolean keepsUp =
+                leader != null && committed >= mark.index() && committed - mark.index() <= Consensus.USUAL_LAG;
+        return status(role, term, leader, keepsUp, members);
+    }
+
+    private ClusterStatus status(
+            Role role, long term, @Nullable Member leader, boolean keepsUp, List<ClusterStatus.Member> members) {
+        boolean stalled = supervisor.fitness.isDiskStalled();
+        String defect = supervisor
+                .fitness
+                .defects()
+                .worst()
+                .map(Defects.Defect::description)
+                .orElse(null);
         return new ClusterStatus(
                 self.name(),
                 role,
                 term,
                 leader == null ? null : leader.name(),
-                leader == null ? List.of() : opening.urls(),
-                leader != null && committed - supervisor.replica.mark().index() <= Consensus.USUAL_LAG,
-                members);
+                leader == null ? List.of() : supervisor.replica.mark().opening().urls(),
+                keepsUp && !stalled && (defect == null || role == Role.LEADER),
+                members,
+                supervisor.replica.levels().current(),
+                stalled,
+                defect);
     }
 
-    private static ClusterStatus.Member describe(Member member, Consensus.@Nullable Follower heard, long committed) {
-        return heard == null
-                ? new ClusterStatus.Member(member.name(), member.address(), null, null)
-                : new ClusterStatus.Member(
-                        member.name(), member.address(), Math.max(0, committed - heard.index()), heard.silentMillis());
+    /** As the leader knows it. */
+    private ClusterStatus.Member describe(Member member, Consensus consensus, long committed) {
+        Optional<Consensus.Follower> heard =
+                member.equals(self) ? Optional.of(new Consensus.Follower(0, committed)) : consensus.follower(member);
+        return new ClusterStatus.Member(
+                member.name(),
+                member.address(),
+                heard.filter(last -> last.index() >= 0)
+                        .map(last -> Math.max(0, committed - last.index()))
+                        .orElse(null),
+                heard.map(Consensus.Follower::silentMillis).orElse(null),
+                heard.isEmpty());
     }
 
     Event.Elsewhere elsewhere() {
         ClusterStatus status = status();
         String doing = switch (status.role()) {
-            case JOINING -> supervisor.joining.doing();
+            case JOINING -> status.defect() == null ? supervisor.joining.doing() : "is replacing its data";
             case FOLLOWER -> "follows node " + Text.quote(String.valueOf(status.leader()));
             case CANDIDATE, LEADER -> "knows of no leader, which needs a majority of the nodes";
         };

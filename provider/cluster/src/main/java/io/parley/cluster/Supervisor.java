@@ -1,23 +1,31 @@
 package io.parley.cluster;
 
 import io.parley.broker.Broker;
+import io.parley.broker.BrokerSettings;
+import io.parley.broker.journal.Damage;
 import io.parley.broker.journal.JournalException;
 import io.parley.broker.management.ManagementException;
 import io.parley.broker.runtime.Standby;
+import io.parley.cluster.raft.Consensus;
+import io.parley.cluster.raft.Member;
+import io.parley.cluster.raft.Peers;
+import io.parley.cluster.raft.RatisSettings;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.ratis.server.protocol.TermIndex;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The thread that takes a node through its life: it joins the cluster, starts and stops Ratis, fetches a copy when the
- * log is not enough, and opens a reign whenever Ratis has made the node its leader.
+ * log is not enough or the data has a defect, and opens a reign whenever Ratis has made the node its leader.
  */
 final class Supervisor implements Applier.Events {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
@@ -26,7 +34,10 @@ final class Supervisor implements Applier.Events {
     /** Enough to outlast an election, or the last step of a removal. */
     private static final int PATIENCE_IN_PAUSES = 25;
 
+    private static final long LONGEST_REPAIR_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(1);
+
     final Replica replica;
+    final Fitness fitness;
     final Joining joining;
     final Peers peers;
 
@@ -35,28 +46,43 @@ final class Supervisor implements Applier.Events {
     private final NodeFiles files;
     private final Standby standby;
     private final Copies copies;
+    private final Defects defects;
+    private final Scrubber scrubber;
+    private final Upgrade upgrade;
 
     /** Answers for a node that is in no cluster yet. */
     private @Nullable Closeable emptyServer;
 
     private int askedWhy;
+    private long repairPauseNanos;
+    private long lastRepairNanos = System.nanoTime();
 
     private volatile @Nullable Thread thread;
     private volatile @Nullable Consensus consensus;
     private volatile @Nullable Reign reign;
     /** Ratis takes no entries until this is completed. */
-    private volatile @Nullable CompletableFuture<@Nullable TermIndex> wantedCopy;
+    private volatile @Nullable CompletableFuture<?> wantedCopy;
+    /** The log must still reach back to the copy when that arrives. */
+    private volatile boolean fetching;
 
-    Supervisor(NodeSettings settings, RatisSettings ratis, NodeFiles files, long segmentBytes, Standby standby) {
+    Supervisor(NodeSettings settings, RatisSettings ratis, NodeFiles files, BrokerSettings broker, Standby standby) {
         this.settings = settings;
         this.ratis = ratis;
         this.files = files;
         this.standby = standby;
         copies = new Copies(files, settings.peers);
         peers = new Peers(ratis, standby::isStopping);
-        joining = new Joining(settings, files, peers);
-        Trimmer trimmer = new Trimmer(files, ratis.logBytes(), this::consensus, copies::readers);
-        replica = new Replica(files, segmentBytes, trimmer, standby);
+        joining = new Joining(settings, files, peers, broker.featureLevel());
+        defects = new Defects(settings.self.name(), this::onExcluded);
+        fitness = new Fitness(defects, new DiskProbe(files.probe), this::consensus);
+        Trimmer trimmer =
+                new Trimmer(files, ratis.logBytes(), () -> consensus().filter(running -> !fetching), copies::readers);
+        replica = new Replica(files, broker, defects, trimmer, standby);
+        scrubber = new Scrubber(replica, defects);
+        upgrade = new Upgrade(settings.self, peers, replica, standby);
+        if (files.hasSetAside()) {
+            defects.report(Defects.Kind.DIVERGED, "it found that out before it last stopped");
+        }
     }
 
     /** Empty while the node is in no cluster, or is installing a copy. */
@@ -76,7 +102,7 @@ final class Supervisor implements Applier.Events {
         if (files.findState().isPresent()) {
             startConsensus();
         } else if (replica.call(() -> replica.journal().isEmpty())) {
-            emptyServer = Consensus.startEmpty(ratis, files);
+            emptyServer = Consensus.startEmpty(ratis, files.log);
         } else {
             seek();
         }
@@ -85,12 +111,17 @@ final class Supervisor implements Applier.Events {
     /** Returns once the broker is stopping. */
     void run(Broker broker) throws IOException {
         thread = Thread.currentThread();
+        fitness.disk().start();
+        scrubber.start();
         while (!standby.isStopping()) {
+            if (files.findState().isPresent()) {
+                repair();
+            }
             Consensus running = consensus;
-            if (running == null) {
-                seek();
-            } else {
+            if (running != null) {
                 supervise(running, broker);
+            } else if (files.findState().isEmpty()) {
+                seek();
             }
             LockSupport.parkNanos(PAUSE_NANOS);
         }
@@ -117,16 +148,16 @@ final class Supervisor implements Applier.Events {
 
     private void supervise(Consensus running, Broker broker) throws IOException {
         NodeState state = files.state();
-        CompletableFuture<@Nullable TermIndex> copy = wantedCopy;
+        CompletableFuture<?> copy = wantedCopy;
         if (copy != null) {
-            catchUp(running, copy);
-        } else if (state.isJoining() && running.info().isAlive()) {
+            catchUp(copy);
+        } else if (state.isJoining() && running.isAlive()) {
             joining.enrol(running);
         } else if (state.isJoining()) {
             // Ratis closes a node that the leader began to add, and then gave up on.
             stopServer();
             startConsensus();
-        } else if (!running.members().contains(settings.self) || !running.info().isAlive()) {
+        } else if (!running.members().contains(settings.self) || !running.isAlive()) {
             leave(broker);
         } else if (state.stage() == NodeState.Stage.FOUNDING) {
             // Alone, it would acknowledge what is on only one disk.
@@ -137,18 +168,21 @@ final class Supervisor implements Applier.Events {
         } else {
             copies.forgetReadersWhoAreDone(running.commitIndexes());
             reignIfElected(running, broker);
+            if (copies.readers().isEmpty()) {
+                upgrade.consider(running);
+            }
         }
     }
 
     private void reignIfElected(Consensus running, Broker broker) {
         Reign last = reign;
-        if ((last != null && !last.isOver()) || !running.info().isLeaderReady()) {
+        if ((last != null && !last.isOver()) || !running.isLeaderReady()) {
             return;
         }
         if (broker.listeners().isEmpty()) {
             resign();
         } else {
-            Reign next = new Reign(running.term(), running::propose);
+            Reign next = new Reign(running.term(), entry -> running.propose(entry.term(), Entry.encode(entry)));
             reign = next;
             if (next.open(settings.urlsOf(broker.listeners()))) {
                 standby.execute(() -> replica.lead(next));
@@ -162,7 +196,7 @@ final class Supervisor implements Applier.Events {
     private void leave(Broker broker) {
         Peers.Account leader = peers.survey(settings.peers).best();
         if (leader == null || !leader.leads() || leader.members().contains(settings.self)) {
-            if (consensus().filter(running -> running.info().isAlive()).isEmpty() && ++askedWhy > PATIENCE_IN_PAUSES) {
+            if (consensus().filter(Consensus::isAlive).isEmpty() && ++askedWhy > PATIENCE_IN_PAUSES) {
                 throw new JournalException("Ratis has stopped on node " + settings.self.name()
                         + ". The logger org.apache.ratis can say why");
             }
@@ -174,23 +208,88 @@ final class Supervisor implements Applier.Events {
         }
     }
 
-    private void catchUp(Consensus running, CompletableFuture<@Nullable TermIndex> copy) throws IOException {
-        try {
-            Peers.Account leader = peers.survey(settings.peers).best();
-            Member source = running.leader().orElse(leader == null ? null : leader.node());
-            if (source == null) {
-                throw new IOException("No node answers");
+    private void catchUp(CompletableFuture<?> copy) throws IOException {
+        if (!replaceData("lacks more than the log has, and is copying")) {
+            wantedCopy = null;
+            copy.completeExceptionally(new IOException("No copy yet"));
+        }
+    }
+
+    /** Attempts come ever more seldom, since each may read all of another node's data, or hand the lead over. */
+    private void repair() throws IOException {
+        Defects.Kind kind = defects.worst().map(Defects.Defect::kind).orElse(null);
+        if (defects.excludesNode()) {
+            stopServer();
+        }
+        if (kind == null) {
+            repairPauseNanos = 0;
+        } else if (kind == Defects.Kind.WENT_BACK) {
+            replica.call(() -> replica.setAside(true));
+            wantedCopy = null;
+            emptyServer = Consensus.startEmpty(ratis, files.log);
+        } else if (kind == Defects.Kind.DIVERGED && !files.hasSetAside()) {
+            replica.call(() -> replica.setAside(false));
+        } else if (System.nanoTime() - lastRepairNanos >= repairPauseNanos) {
+            resign();
+            if (consensus().filter(Consensus::isLeader).isEmpty()) {
+                replaceData("is copying");
             }
-            joining.say("lacks more than the log has, and is copying the data from node " + source.name());
-            NodeState own = files.state();
-            peers.copy(source, own.group(), files, own::withJournalOf);
+            lastRepairNanos = System.nanoTime();
+            repairPauseNanos = Math.min(LONGEST_REPAIR_PAUSE_NANOS, repairPauseNanos * 3 / 2 + PAUSE_NANOS);
+        }
+    }
+
+    /** Fetches a copy and installs it, or returns false. The activity is for the log. */
+    private boolean replaceData(String activity) throws IOException {
+        fetching = true;
+        try {
+            Member source = findSource();
+            joining.say(activity + " the data from node " + source.name());
+            Copies.fetch(peers, settings.self, source, files.state().cluster(), files, this::adopt);
         } catch (IOException e) {
             joining.say("could not copy the data, and will try again: " + Peers.reasonFor(e));
-            wantedCopy = null;
-            copy.completeExceptionally(e);
-            return;
+            fetching = false;
+            return false;
         }
         install();
+        return true;
+    }
+
+    /** The leader, or else any member, in a new order each time, since some may have no sound copy to give. */
+    private Member findSource() throws IOException {
+        List<Member> known = new ArrayList<>(settings.peers);
+        Collections.shuffle(known);
+        consensus().flatMap(Consensus::leader).ifPresent(leader -> known.add(0, leader));
+        Peers.Account found = peers.survey(known).best();
+        if (found == null) {
+            throw new IOException("No node answers");
+        }
+        return found.node();
+    }
+
+    /** The others count on the entries that this node has confirmed, so a copy must reach as far as its log begins. */
+    private NodeState adopt(NodeState copy) {
+        NodeState own = files.state();
+        if (copy.mark().index() < own.mark().index() && !files.hasSetAside()) {
+            throw new JournalException("The other node is too far behind");
+        }
+        return own.withJournalOf(copy);
+    }
+
+    /** See {@link io.parley.broker.runtime.Replication#repairs}. Only a member's data is on other nodes too. */
+    boolean repairs(Damage damage) {
+        boolean member = files.findState()
+                .filter(state -> state.stage() != NodeState.Stage.FOUNDING)
+                .isPresent();
+        if (member) {
+            defects.report(Defects.Kind.UNREADABLE, damage.toString());
+        }
+        return member;
+    }
+
+    private void onExcluded() {
+        onDeposed();
+        wake();
     }
 
     /** Ratis starts afresh, since it would not drop a log that conflicts with the copy. */
@@ -198,14 +297,33 @@ final class Supervisor implements Applier.Events {
         stopServer();
         replica.call(replica::install);
         wantedCopy = null;
+        fetching = false;
         joining.say("has copied the data");
         startConsensus();
     }
 
     private void startConsensus() throws IOException {
-        boolean torn = files.log.isTorn(
-                files.state(), replica.call(() -> replica.journal().records()));
-        consensus = new Consensus(ratis, files, torn, new Applier(files, standby, replica, copies, this));
+        boolean torn = !defects.excludesNode() && replayOwnLog();
+        if (!defects.excludesNode()) {
+            NodeState state = files.state();
+            Applier applier = new Applier(files, standby, replica, copies, fitness, this);
+            consensus = new Consensus(
+                    ratis, files.log, state.cluster(), state.stage() == NodeState.Stage.FOUNDING, torn, applier);
+        }
+    }
+
+    private boolean replayOwnLog() throws IOException {
+        try {
+            return replica.call(replica::replayOwnLog);
+        } catch (IOException e) {
+            if (e.getCause() instanceof IOException cause) {
+                throw new JournalException(
+                        "The Raft log in " + files.log.directory() + " is damaged: " + cause.getMessage() + ". "
+                                + NodeFiles.WIPE_IT,
+                        e);
+            }
+            throw e;
+        }
     }
 
     private void stopServer() throws IOException {
@@ -231,7 +349,10 @@ final class Supervisor implements Applier.Events {
     /** Called once the broker has stopped. */
     void close() throws IOException {
         resign();
-        try (copies) {
+        DiskProbe probe = fitness.disk();
+        try (copies;
+                scrubber;
+                probe) {
             stopServer();
         }
     }
@@ -251,11 +372,11 @@ final class Supervisor implements Applier.Events {
 
     /** Ratis also asks this of every node that is being added. */
     @Override
-    public CompletableFuture<@Nullable TermIndex> onTrimmedTo(TermIndex first) {
-        if (files.state().mark().index() + 1 >= first.getIndex()) {
-            return CompletableFuture.completedFuture(null);
+    public CompletableFuture<?> onTrimmedTo(long firstIndex) {
+        if (files.state().mark().index() + 1 >= firstIndex) {
+            return CompletableFuture.completedFuture(true);
         }
-        CompletableFuture<@Nullable TermIndex> copy = new CompletableFuture<>();
+        CompletableFuture<?> copy = new CompletableFuture<>();
         wantedCopy = copy;
         wake();
         return copy;

@@ -1,6 +1,8 @@
 package io.parley.cluster;
 
 import io.parley.broker.journal.Usage;
+import io.parley.cluster.raft.Consensus;
+import io.parley.cluster.raft.Member;
 import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +28,11 @@ final class Trimmer {
 
     private long bytes;
 
-    /** The readers are copying this node's journal, or just have, and need all the entries since. */
+    /**
+     * Trims only while there is a consensus to give.
+     *
+     * @param readers are copying this node's journal, or just have, and need all the entries since
+     */
     Trimmer(
             NodeFiles files,
             long stretchBytes,
@@ -54,11 +60,14 @@ final class Trimmer {
         }
         bytes = 0;
         ends.add(mark);
+        Map<Member, Long> indexes =
+                consensus.get().map(Consensus::commitIndexes).orElse(null);
+        if (indexes == null) {
+            return;
+        }
         Usage usage = journal.usage();
         boolean roomy = usage.roomBytes() > usage.reserveBytes() + 2 * stretchBytes;
         long most = roomy ? 1 + Math.min(MOST_STRETCHES, usage.sealedBytes() / stretchBytes) : 1;
-        Map<Member, Long> indexes =
-                consensus.get().map(Consensus::commitIndexes).orElse(Map.of());
         long everyoneHas = indexes.values().stream().reduce(Math::min).orElse(-1L);
         long readersHave = readers.get().stream()
                 .map(reader -> indexes.getOrDefault(reader, -1L))

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
 import io.parley.broker.journal.chronicle.JournalFiles;
 import io.parley.broker.journal.chronicle.Snapshot;
+import io.parley.cluster.raft.Member;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class NodeFilesTest {
     private static final NodeState OLD =
             new NodeState(Member.parse("a=h:1"), new UUID(1, 2), NodeState.Stage.MEMBER, Mark.origin(1), 0);
-    private static final NodeState NEW = OLD.at(new Mark(3, 40, 2, new Entry.Opening(3, List.of("parley://h:2"))));
+    private static final NodeState NEW = OLD.at(new Mark(3, 40, 2, new Entry.Opening(3, List.of("parley://h:2")), 77));
 
     @TempDir
     Path directory;

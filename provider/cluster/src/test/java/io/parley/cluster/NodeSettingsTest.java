@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.parley.broker.config.ConsoleSettings;
 import io.parley.broker.config.Listener;
+import io.parley.cluster.raft.Member;
 import java.net.InetSocketAddress;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -21,7 +22,6 @@ class NodeSettingsTest {
 
         assertThat(settings.peers).hasToString("[a=127.0.0.1:1, b=localhost:2, c=[::1]:3]");
         assertThat(settings.self).isEqualTo(new Member("b", "localhost", 2));
-        assertThat(Member.asPeers(settings.peers).stream().map(Member::of)).isEqualTo(settings.peers);
     }
 
     @ParameterizedTest

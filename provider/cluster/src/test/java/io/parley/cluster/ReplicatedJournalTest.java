@@ -10,6 +10,7 @@ import io.parley.broker.engine.record.Effect;
 import io.parley.broker.engine.record.Origin;
 import io.parley.broker.engine.record.StoredMessage;
 import io.parley.broker.journal.chronicle.ChronicleJournal;
+import io.parley.cluster.raft.RatisSettings;
 import io.parley.protocol.Address;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -43,7 +44,7 @@ class ReplicatedJournalTest {
 
     private CompletableFuture<Boolean> log(Entry proposed) {
         ByteString bytes = Entry.encode(proposed);
-        assertThat(bytes.size()).isLessThan(RatisSettings.LARGEST_ENTRY.getSizeInt());
+        assertThat(bytes.size()).isLessThan(2 * RatisSettings.PIECE_BYTES);
         if (majority && Entry.decode(bytes) instanceof Entry.Piece piece) {
             incomplete = incomplete.concat(piece.part().bytes());
             if (piece.last()) {

@@ -69,6 +69,7 @@ public interface Command extends Encodable {
      * The greeting that opens a connection. The mark and the version lead it in every version of the protocol.
      *
      * @param attempt how many links the connection has tried before this one
+     * @param featureLevel the highest that the client understands
      */
     record Hello(
             int version,
@@ -76,10 +77,24 @@ public interface Command extends Encodable {
             UUID connection,
             long attempt,
             @Nullable Credentials credentials,
-            @Nullable String clientId)
+            @Nullable String clientId,
+            int featureLevel)
             implements Command {
+        /** It does not rise with the {@link FeatureLevel}. */
         public static final int VERSION = 1;
+
         private static final int MARK = 0x50524c59;
+
+        /** The greeting of a client of this release. */
+        public Hello(
+                int version,
+                int heartbeatTimeoutMillis,
+                UUID connection,
+                long attempt,
+                @Nullable Credentials credentials,
+                @Nullable String clientId) {
+            this(version, heartbeatTimeoutMillis, connection, attempt, credentials, clientId, FeatureLevel.NEWEST);
+        }
 
         static Hello read(ByteBuf in) {
             if (in.readInt() != MARK) {
@@ -96,7 +111,8 @@ public interface Command extends Encodable {
                     Wire.readId(in),
                     Wire.readNumber(in),
                     Wire.readOptional(in, Credentials::read),
-                    Wire.readOptional(in, Wire::readString));
+                    Wire.readOptional(in, Wire::readString),
+                    FeatureLevel.readIfPresent(in));
         }
 
         @Override
@@ -107,6 +123,7 @@ public interface Command extends Encodable {
             Wire.writeNumber(out, attempt);
             Wire.writeOptional(out, credentials, Credentials::write);
             Wire.writeOptional(out, clientId, Wire::writeString);
+            Wire.writeNumber(out, featureLevel);
         }
     }
 

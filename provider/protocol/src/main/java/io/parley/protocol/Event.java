@@ -97,16 +97,32 @@ public sealed interface Event extends Encodable {
      * @param incarnation changes when the broker restarts
      * @param restricted whether the connection may lack a right
      * @param outcomes for each session of a client that has been here before, its last request that changed something
+     * @param featureLevel that of the broker's data, which never falls
      */
-    record Welcome(UUID broker, long incarnation, boolean restricted, BrokerLimits limits, Map<Integer, Long> outcomes)
+    record Welcome(
+            UUID broker,
+            long incarnation,
+            boolean restricted,
+            BrokerLimits limits,
+            Map<Integer, Long> outcomes,
+            int featureLevel)
             implements Answer {
         static Welcome read(ByteBuf in) {
-            Welcome welcome = new Welcome(
-                    Wire.readId(in), in.readLong(), in.readBoolean(), BrokerLimits.read(in), new HashMap<>());
+            return new Welcome(
+                    Wire.readId(in),
+                    in.readLong(),
+                    in.readBoolean(),
+                    BrokerLimits.read(in),
+                    readOutcomes(in),
+                    FeatureLevel.readIfPresent(in));
+        }
+
+        private static Map<Integer, Long> readOutcomes(ByteBuf in) {
+            Map<Integer, Long> outcomes = new HashMap<>();
             for (int left = Wire.readLength(in); left > 0; left--) {
-                welcome.outcomes.put(Wire.readCount(in), Wire.readNumber(in));
+                outcomes.put(Wire.readCount(in), Wire.readNumber(in));
             }
-            return welcome;
+            return outcomes;
         }
 
         @Override
@@ -119,6 +135,7 @@ public sealed interface Event extends Encodable {
                 Wire.writeNumber(out, session);
                 Wire.writeNumber(out, request);
             });
+            Wire.writeNumber(out, featureLevel);
         }
     }
 

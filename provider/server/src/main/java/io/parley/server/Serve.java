@@ -5,6 +5,7 @@ import io.parley.broker.BrokerSettings;
 import io.parley.broker.config.Listener;
 import io.parley.client.link.BrokerUrl;
 import io.parley.cluster.Node;
+import io.parley.protocol.FeatureLevel;
 import io.parley.server.console.Console;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -64,6 +65,12 @@ final class Serve implements Callable<Integer> {
             description = "Serves no HTTP: no console, /metrics or /health.")
     boolean noConsole;
 
+    @Option(
+            names = "--feature-level",
+            paramLabel = "N",
+            description = "Holds the data at an earlier feature level, so that an upgrade can be undone.")
+    int featureLevel = FeatureLevel.NEWEST;
+
     @ArgGroup(exclusive = false, heading = "As a node of a cluster:%n")
     @Nullable
     NodeOptions nodeOptions;
@@ -77,7 +84,11 @@ final class Serve implements Callable<Integer> {
         require(port == null || isPort(port), "--port must be from 0 to 65535");
         require(consolePort == null || isPort(consolePort), "--console-port must be from 0 to 65535");
         require(consolePort == null || !noConsole, "--console-port and --no-console contradict each other");
-        BrokerSettings settings = BrokerSettings.in(data).withWholeHeap().withConfig(config);
+        require(
+                featureLevel >= FeatureLevel.FIRST && featureLevel <= FeatureLevel.NEWEST,
+                "--feature-level must be from " + FeatureLevel.FIRST + " to " + FeatureLevel.NEWEST);
+        BrokerSettings settings =
+                BrokerSettings.in(data).withWholeHeap().withConfig(config).withFeatureLevel(featureLevel);
         if (nodeOptions == null) {
             try (Broker broker = Broker.open(settings)) {
                 return serve(broker, broker::close);

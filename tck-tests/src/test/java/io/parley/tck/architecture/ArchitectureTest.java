@@ -21,7 +21,7 @@ class ArchitectureTest {
     private static final String[] CLIENT = {"io.parley.client..", "io.parley.jms..", "io.parley.conversation.."};
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()
-            .withImportOption(location -> !location.contains("/io/parley/tck/"))
+            .withImportOption(location -> !location.contains("/test-classes/"))
             .importPackages("io.parley");
 
     @Test
@@ -45,6 +45,19 @@ class ArchitectureTest {
     void aSingleBrokerAndAClientNeedNothingOfTheCluster() {
         Stream.concat(Stream.of(BROKER, "io.parley.protocol.."), Stream.of(CLIENT))
                 .forEach(part -> forbid(part, "io.parley.cluster..", "org.apache.ratis.."));
+    }
+
+    /** The log's entries are Protocol Buffers' strings of bytes, which Ratis has a copy of. */
+    @Test
+    void onlyOnePackageKnowsRatis() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.parley.cluster.raft")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "org\\.apache\\.ratis\\.(?!thirdparty\\.com\\.google\\.protobuf\\.(ByteString|UnsafeByteOperations)).*")
+                .check(PRODUCT);
     }
 
     @Test

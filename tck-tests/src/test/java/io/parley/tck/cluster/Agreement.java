@@ -29,6 +29,9 @@ import javax.transaction.xa.XAException;
 
 /** Compares what the nodes of a cluster have on disk. Their files differ, so each is opened as a single broker. */
 final class Agreement {
+    /** How the body of one keepsake begins. */
+    static final String KEPT_BODY = "ungrouped ";
+
     private static final String KEPT = "kept";
     private static final int BODY_BYTES = 1 << 20;
 
@@ -40,7 +43,7 @@ final class Agreement {
                 XAJMSContext xa = factory.createXAContext()) {
             Conversations conversations = Conversations.of(jms);
             conversations.declareService(KEPT);
-            Texts.send(jms.createProducer(), jms.createQueue(KEPT), "A " + name, "ungrouped " + name);
+            Texts.send(jms.createProducer(), jms.createQueue(KEPT), "A " + name, KEPT_BODY + name);
             jms.createProducer().setDeliveryDelay(Duration.ofDays(1).toMillis()).send(jms.createQueue(KEPT), name);
             Dialog dialog = conversations.dialog(KEPT, KEPT).inGroup(name).begin();
             jms.createProducer().send(dialog, name);

@@ -41,8 +41,8 @@ class FaultsIT {
 
     @Test
     @Tag("slow")
-    @Timeout(value = 20, unit = TimeUnit.MINUTES)
-    void everyPromiseHoldsThroughAHundredFaults() throws Exception {
+    @Timeout(value = 40, unit = TimeUnit.MINUTES)
+    void everyPromiseHoldsThroughTwoHundredFaults() throws Exception {
         List<Fault> faults = new ArrayList<>();
         Integer most = Integer.getInteger("parley.faultsOfEachKind");
         Stream.of(Fault.values())
@@ -51,7 +51,7 @@ class FaultsIT {
         Workload workload = run("many-faults", faults);
         // A shorter run may by chance leave no branch in doubt.
         if (most == null) {
-            assertThat(faults).hasSizeGreaterThanOrEqualTo(100);
+            assertThat(faults).hasSizeGreaterThanOrEqualTo(200);
             assertThat(workload.recoveredBranches())
                     .as("branches that recovery found in doubt")
                     .isPositive();
@@ -85,12 +85,15 @@ class FaultsIT {
 
     private Workload run(String title, List<Fault> faults) throws Exception {
         try (TestCluster cluster = new TestCluster(title, directory, 3)) {
+            if (faults.stream().anyMatch(Fault::needsVolumes)) {
+                cluster.useVolumes();
+            }
             cluster.form();
             Agreement.leaveKeepsakes(cluster.factory(), "before");
             // Half of the workers fail over inside their calls. The others get an exception, and start again.
             String patient = cluster.url() + "?reconnectTimeout=120000";
             try (Workload workload = Workload.withDialogsAndXa(patient, cluster.url() + "?reconnectTimeout=0")) {
-                Saboteur saboteur = new Saboteur(cluster, workload, random);
+                Saboteur saboteur = new Saboteur(cluster, workload, random, directory);
                 workload.awaitProgress();
                 for (Fault fault : faults) {
                     long began = System.nanoTime();
@@ -99,6 +102,12 @@ class FaultsIT {
                             fault + " took " + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began) + " ms");
                 }
                 workload.windDown();
+                // Each node compares its digest with the leader's at every shipment.
+                for (NodeProcess node : cluster.running()) {
+                    assertThat(node.timesLogged("differs from its cluster's"))
+                            .as("times that node %s differed", node)
+                            .isZero();
+                }
                 Agreement.leaveKeepsakes(cluster.factory(), "after");
                 try (TestBroker copy = new TestBroker(Link.TCP, Agreement.stopAndCompare(cluster, directory));
                         XAJMSContext xa = copy.factory().createXAContext()) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.tck.crash.Child;
+import io.parley.tck.support.LoopVolume;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -36,7 +37,7 @@ final class NodeProcess implements AutoCloseable {
             new AtomicInteger(ThreadLocalRandom.current().nextInt(20_000, 30_000));
 
     final String name;
-    final Path data;
+    Path data;
     final Path hostsFile;
     final int peerPort = freePort();
 
@@ -44,6 +45,8 @@ final class NodeProcess implements AutoCloseable {
     private final int consolePort = freePort();
     private final Path log;
     private String peers;
+    private List<String> options = List.of();
+    private LoopVolume volume;
     private Child child;
 
     NodeProcess(String name, Path directory, Path logs) {
@@ -62,6 +65,17 @@ final class NodeProcess implements AutoCloseable {
                 assertThat(NEXT_PORT).as("%s", taken).hasValueLessThan(32_000);
             }
         }
+    }
+
+    /** Called before its first start. */
+    void keepDataOn(LoopVolume own) {
+        volume = own;
+        data = own.root().resolve(name);
+    }
+
+    /** More options of serve, from its next start on. */
+    void setOptions(String... more) {
+        options = List.of(more);
     }
 
     String host() {
@@ -104,7 +118,11 @@ final class NodeProcess implements AutoCloseable {
             "--node=" + name,
             "--peers=" + peers
         };
-        child = new Child(Child.parley(flags, arguments), log);
+        child = new Child(
+                Child.parley(
+                        flags,
+                        Stream.concat(Stream.of(arguments), options.stream()).toArray(String[]::new)),
+                log);
     }
 
     /** Whether the test has started it, and not ended it. */
@@ -148,6 +166,29 @@ final class NodeProcess implements AutoCloseable {
         close();
     }
 
+    /** Fails unless it stops by itself, and says that. */
+    void awaitRefusal(String words) throws IOException, InterruptedException {
+        assertThat(child.awaitExit()).as("the exit code: see %s", log).isNotZero();
+        assertThat(child.output()).contains(words);
+        close();
+    }
+
+    /** It must have been killed. */
+    void cutPower() throws IOException {
+        volume.cutPower();
+        note("lost power");
+    }
+
+    void hangDisk() throws IOException {
+        volume.freeze();
+        note("its disk hangs");
+    }
+
+    void freeDisk() throws IOException {
+        note("its disk answers again");
+        volume.thaw();
+    }
+
     void pause() throws IOException, InterruptedException {
         Child.signal("STOP", List.of(child));
         note("paused");
@@ -167,9 +208,17 @@ final class NodeProcess implements AutoCloseable {
 
     /** What it answers at /health/ready, if it answers. */
     Optional<String> health() {
+        return probe("ready");
+    }
+
+    Optional<String> liveness() {
+        return probe("live");
+    }
+
+    private Optional<String> probe(String kind) {
         try {
             HttpURLConnection request =
-                    (HttpURLConnection) URI.create("http://127.0.0.1:" + consolePort + "/health/ready")
+                    (HttpURLConnection) URI.create("http://127.0.0.1:" + consolePort + "/health/" + kind)
                             .toURL()
                             .openConnection();
             request.setConnectTimeout(1000);
@@ -220,6 +269,9 @@ final class NodeProcess implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        if (volume != null) {
+            volume.thaw();
+        }
         if (child != null) {
             child.close();
             child = null;

@@ -71,7 +71,7 @@ class ReplicationTest {
     @Test
     void eachNodeInTurnServesAllThatTheOthersCommitted() {
         for (String name : LocalCluster.NAMES) {
-            handOverTo(name);
+            nodes.handOverTo(name);
             work(40);
         }
         drain();
@@ -95,7 +95,7 @@ class ReplicationTest {
         work(10);
 
         nodes.startAll();
-        handOverTo(behind);
+        nodes.handOverTo(behind);
 
         assertThat(logSegments(behind)).doesNotContainAnyElementsOf(before);
         drain();
@@ -118,7 +118,7 @@ class ReplicationTest {
         // It can commit nothing until the other has the copy, so its journal is ahead of what it knows of the log.
         nodes.start(leader);
         nodes.start(behind);
-        handOverTo(behind);
+        nodes.handOverTo(behind);
 
         assertThat(logSegments(behind)).doesNotContainAnyElementsOf(before);
         drain();
@@ -128,7 +128,7 @@ class ReplicationTest {
     void anEntryThatACrashToreIsDroppedButDamageBeforeItIsRefused() throws IOException {
         String name = nodes.follower();
         // A new term begins a new segment of the log, and the node has applied a record in it.
-        handOverTo(name);
+        nodes.handOverTo(name);
         try (JMSContext jms = connect()) {
             publish(jms, 5000);
         }
@@ -149,7 +149,7 @@ class ReplicationTest {
         System.arraycopy(whole, 8, torn, whole.length, 12);
         Files.write(open, torn);
         nodes.startAll();
-        handOverTo(name);
+        nodes.handOverTo(name);
         drain();
     }
 
@@ -243,13 +243,6 @@ class ReplicationTest {
 
     private static String withD() {
         return nodes.peers() + ",d=127.0.0.1:" + LocalCluster.freePort();
-    }
-
-    private static void handOverTo(String name) {
-        await().atMost(Duration.ofSeconds(60)).ignoreExceptions().until(() -> {
-            nodes.cluster(nodes.awaitLeader()).handOver(name);
-            return nodes.awaitLeader().equals(name);
-        });
     }
 
     /** Now and then a body takes several entries of the log. */

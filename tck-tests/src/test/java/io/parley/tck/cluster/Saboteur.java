@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.tck.crash.Workload;
 import io.parley.tck.support.Churn;
+import io.parley.tck.support.DataFiles;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.springframework.util.FileSystemUtils;
 
 /** Brings about faults under load, and repairs them. Whenever a majority is left, it must serve every worker. */
 final class Saboteur {
@@ -25,12 +28,14 @@ final class Saboteur {
     private final TestCluster cluster;
     private final Workload workload;
     private final Random random;
+    private final Path scratch;
     private Fault fault;
     private NodeProcess leader;
     private NodeProcess follower;
     private Wire.State cut;
 
-    Saboteur(TestCluster cluster, Workload workload, Random random) {
+    Saboteur(TestCluster cluster, Workload workload, Random random, Path scratch) {
+        this.scratch = scratch;
         this.cluster = cluster;
         this.workload = workload;
         this.random = random;
@@ -60,7 +65,7 @@ final class Saboteur {
         switch (fault) {
             case KILL_LEADER -> depose(leader::kill, leader::start);
             case KILL_FOLLOWER -> endure(follower::kill, follower::start);
-            case KILL_ALL -> killAll();
+            case KILL_ALL -> killAll(false);
             case KILL_LEADER_OF_STALE_FOLLOWER ->
                 endure(() -> cluster.isolate(follower, Wire.State.RESET), this::killLeaderAndMend);
             case PAUSE_LEADER -> depose(leader::pause, leader::resume);
@@ -80,6 +85,13 @@ final class Saboteur {
             case LEAVE_BEHIND -> copying(follower, () -> endure(this::leaveBehind, follower::start));
             case STOP_LEADER -> depose(leader::stop, leader::start);
             case HAND_OVER -> depose(() -> cluster.handOver(follower), () -> {});
+            case CUT_POWER_OF_LEADER -> depose(() -> cutPower(leader), leader::start);
+            case CUT_POWER_OF_FOLLOWER -> endure(() -> cutPower(follower), follower::start);
+            case CUT_POWER_OF_ALL -> killAll(true);
+            case HANG_DISK_OF_LEADER -> depose(leader::hangDisk, leader::freeDisk);
+            case HANG_DISK_OF_FOLLOWER -> endure(follower::hangDisk, follower::freeDisk);
+            case RESTORE_OLD_COPY -> restoreOldCopy();
+            case FLIP_BYTE -> flipByte(random.nextBoolean() ? leader : follower);
         }
     }
 
@@ -111,12 +123,40 @@ final class Saboteur {
                 .isGreaterThan(before);
     }
 
-    private void killAll() throws Exception {
+    private void killAll(boolean byPowerCut) throws Exception {
         List<NodeProcess> all = cluster.running();
         NodeProcess.killTogether(all);
+        for (NodeProcess node : byPowerCut ? all : List.<NodeProcess>of()) {
+            node.cutPower();
+        }
         for (NodeProcess node : all) {
             node.start();
         }
+    }
+
+    private static void cutPower(NodeProcess node) throws IOException {
+        node.kill();
+        node.cutPower();
+    }
+
+    private void restoreOldCopy() throws Exception {
+        follower.pause();
+        Path old = DataFiles.copy(follower.data, scratch.resolve("old-copy"));
+        follower.resume();
+        cluster.awaitWhole();
+        awaitService();
+        follower.wipe();
+        DataFiles.copy(old, follower.data);
+        FileSystemUtils.deleteRecursively(old);
+        follower.start();
+    }
+
+    /** The node is down meanwhile, so that compaction cannot carry the body out of the way. */
+    private void flipByte(NodeProcess node) throws Exception {
+        node.kill();
+        assertThat(BodyDamage.flip(node.data, Agreement.KEPT_BODY)).isTrue();
+        node.start();
+        cluster.await("the damage to go").until(() -> !BodyDamage.remains(node.data, Agreement.KEPT_BODY));
     }
 
     private void killLeaderAndMend() throws Exception {

@@ -6,6 +6,7 @@ import io.parley.broker.RemoteManagement;
 import io.parley.broker.management.ClusterStatus;
 import io.parley.broker.management.ManagementException;
 import io.parley.jms.ParleyConnectionFactory;
+import io.parley.tck.support.LoopVolume;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -32,6 +33,7 @@ final class TestCluster implements AutoCloseable {
 
     private final List<NodeProcess> nodes = new ArrayList<>();
     private final Map<Route, Wire> wires = new HashMap<>();
+    private final List<LoopVolume> volumes = new ArrayList<>();
 
     /** Prepares the nodes a, b, c and so on, and starts none. */
     TestCluster(String title, Path directory, int size) throws IOException {
@@ -56,6 +58,15 @@ final class TestCluster implements AutoCloseable {
                 }
             }
             Files.write(from.hostsFile, hosts);
+        }
+    }
+
+    /** Gives each node a disk of its own, which can hang or lose power. It needs root. */
+    void useVolumes() throws IOException {
+        for (NodeProcess node : nodes) {
+            LoopVolume volume = LoopVolume.of(384 << 20);
+            volumes.add(volume);
+            node.keepDataOn(volume);
         }
     }
 
@@ -175,6 +186,9 @@ final class TestCluster implements AutoCloseable {
         }
         for (Wire wire : wires.values()) {
             wire.close();
+        }
+        for (LoopVolume volume : volumes) {
+            volume.close();
         }
     }
 }

@@ -55,11 +55,19 @@ public final class Child implements AutoCloseable {
 
     /** The command for a main class of these tests or the examples, whose only library is parley.jar. */
     public static ProcessBuilder program(List<String> flags, Class<?> main, String... arguments) {
-        String classPath = JAR
+        return java(flags, List.of("-cp", classPathOf(main), main.getName()), arguments);
+    }
+
+    /** The same, with a jar whose classes go before those of parley.jar. */
+    public static ProcessBuilder programOn(Path jar, Class<?> main, String... arguments) {
+        return java(List.of(), List.of("-cp", jar + File.pathSeparator + classPathOf(main), main.getName()), arguments);
+    }
+
+    private static String classPathOf(Class<?> main) {
+        return JAR
                 + File.pathSeparator
                 + Path.of(URI.create(
                         main.getProtectionDomain().getCodeSource().getLocation().toString()));
-        return java(flags, List.of("-cp", classPath, main.getName()), arguments);
     }
 
     /** Runs a command to its end, checks its exit code, and returns what it printed. */

@@ -125,7 +125,7 @@ class FixtureTest {
         ByteBuffer control =
                 ByteBuffer.wrap(Files.readAllBytes(DataFiles.control(data))).order(ByteOrder.LITTLE_ENDIAN);
         Files.write(
-                DataFiles.control(data), control.putInt(16, 2).putInt(20, ~2).array());
+                DataFiles.control(data), control.putInt(16, 99).putInt(20, ~99).array());
         Map<Path, ByteBuffer> before = DataFiles.read(directory);
         for (ThrowingCallable call : List.<ThrowingCallable>of(
                 () -> Broker.open(data),
@@ -133,7 +133,7 @@ class FixtureTest {
                 () -> DataDirectory.backup(data, copy),
                 () -> DataDirectory.restore(data, copy),
                 () -> DataDirectory.salvage(data, copy))) {
-            assertThatThrownBy(call).hasMessageContainingAll("has format 2", "reads format 1");
+            assertThatThrownBy(call).hasMessageContainingAll("needs format 99", "reads only up to format");
         }
         assertThat(DataFiles.read(directory)).isEqualTo(before);
     }

@@ -130,6 +130,14 @@ public final class LocalCluster implements AutoCloseable {
         return running.keySet().stream().map(name -> cluster(name).status()).toList();
     }
 
+    /** Tries until that node leads. */
+    public void handOverTo(String name) {
+        eventually().ignoreExceptions().until(() -> {
+            cluster(awaitLeader()).handOver(name);
+            return awaitLeader().equals(name);
+        });
+    }
+
     /** Any running node that does not lead. */
     public String follower() {
         String leader = awaitLeader();

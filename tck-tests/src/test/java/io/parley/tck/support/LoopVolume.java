@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 
 /**
  * A small ext4 volume of a test's own, on a loop device. It can really fill up, and a copy of its image holds what a
@@ -19,6 +20,7 @@ public final class LoopVolume implements AutoCloseable {
     private final Path image;
     private final Path root;
     private boolean mounted;
+    private boolean frozen;
 
     private LoopVolume() throws IOException {
         home = Files.createTempDirectory("parley-volume");
@@ -47,18 +49,43 @@ public final class LoopVolume implements AutoCloseable {
      * time, so first kill or pause whatever writes to the volume.
      */
     public LoopVolume mountCopy() throws IOException {
-        return mount(copy -> {
-            // The kernel may write dirty pages back at any time. A copy that still equals the image is one moment of
-            // it.
-            do {
-                run("cp", "--sparse=always", image.toString(), copy.toString());
-            } while (Files.mismatch(image, copy) >= 0);
-        });
+        return mount(this::copyImage);
+    }
+
+    /** Loses all that was not on the device, and mounts the rest in the same place. Nothing may be using it. */
+    public void cutPower() throws IOException {
+        Path copy = home.resolve("copy");
+        copyImage(copy);
+        run("umount", root.toString());
+        mounted = false;
+        Files.move(copy, image, StandardCopyOption.REPLACE_EXISTING);
+        attach();
+    }
+
+    /** The kernel may write dirty pages back at any time. A copy that still equals the image is one moment of it. */
+    private void copyImage(Path copy) throws IOException {
+        do {
+            run("cp", "--sparse=always", image.toString(), copy.toString());
+        } while (Files.mismatch(image, copy) >= 0);
+    }
+
+    /** Makes every write wait, as on a disk that hangs. A process that waits so cannot even be killed. */
+    public void freeze() throws IOException {
+        run("fsfreeze", "--freeze", root.toString());
+        frozen = true;
+    }
+
+    public void thaw() throws IOException {
+        if (frozen) {
+            run("fsfreeze", "--unfreeze", root.toString());
+            frozen = false;
+        }
     }
 
     /** Unmounts the volume, which detaches its loop device, and deletes the image. */
     @Override
     public void close() throws IOException {
+        thaw();
         if (mounted) {
             // Lazily, so that a process that a failed test has left behind cannot keep the volume mounted.
             run("umount", "--lazy", root.toString());
@@ -73,15 +100,19 @@ public final class LoopVolume implements AutoCloseable {
         LoopVolume volume = new LoopVolume();
         try {
             maker.make(volume.image);
-            // The file system's own periodic commit would change the image during a copy, and hide a missing sync.
-            run("mount", "-t", "ext4", "-o", "loop,commit=600", volume.image.toString(), volume.root.toString());
-            volume.mounted = true;
+            volume.attach();
             return volume;
         } finally {
             if (!volume.mounted) {
                 volume.close();
             }
         }
+    }
+
+    private void attach() throws IOException {
+        // The file system's own periodic commit would change the image during a copy, and hide a missing sync.
+        run("mount", "-t", "ext4", "-o", "loop,commit=600", image.toString(), root.toString());
+        mounted = true;
     }
 
     private static void run(String... command) throws IOException {

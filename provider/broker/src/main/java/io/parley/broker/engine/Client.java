@@ -1,6 +1,7 @@
 package io.parley.broker.engine;
 
 import io.parley.protocol.Address;
+import io.parley.protocol.FeatureLevel;
 import io.parley.protocol.Text;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -28,6 +29,9 @@ public final class Client {
 
     /** Orders the links of one connection. */
     long attempt;
+
+    /** The highest that it understands. */
+    int featureLevel = FeatureLevel.FIRST;
 
     Rights rights = (right, destination) -> false;
 

@@ -67,6 +67,7 @@ final class Connections {
         LimitChecks.checkConnections(client, byId.size());
         client.id = hello.connection();
         client.attempt = hello.attempt();
+        client.featureLevel = hello.featureLevel();
         client.rights = rights;
         byId.put(client.id, client);
         if (hello.clientId() != null) {
@@ -78,7 +79,8 @@ final class Connections {
                 incarnation,
                 rights.user().isPresent(),
                 client.peer.limits(),
-                store.outcomes.attend(client.id));
+                store.outcomes.attend(client.id),
+                store.featureLevel());
     }
 
     void setClientId(Client client, String id) {

@@ -75,6 +75,7 @@ public final class Inventory {
         long messages = carryMessages();
         long states = carryStates();
         if (target != null) {
+            target.raiseFormat(store.featureLevel());
             Checkpoint checkpoint = new Checkpoint(store, target, timers, new Relocation(store.contents, Set.of()));
             while (!checkpoint.step(ITEMS_PER_BATCH)) {
                 target.flush();

@@ -65,6 +65,15 @@ public final class Operations {
         bulk = new BulkWork(store, timers, room, dialogs, works, access);
     }
 
+    /** Only for a level that every holder of the data understands. */
+    public boolean raiseFeatureLevel(int level) {
+        boolean higher = level > store.featureLevel();
+        if (higher) {
+            store.record(new Change.LevelRaised(level), Store.Keep.SYNCED);
+        }
+        return higher;
+    }
+
     public boolean setPolicy(Address address, QueuePolicy policy) {
         boolean durable = address.kind() == Address.Kind.QUEUE || access.existing(address).durable;
         store.record(new Change.PolicySet(address, policy), Store.Keep.SYNCED.when(durable));

@@ -17,6 +17,7 @@ import io.parley.catalog.Declaration;
 import io.parley.protocol.Address;
 import io.parley.protocol.Catalog;
 import io.parley.protocol.Declarations;
+import io.parley.protocol.FeatureLevel;
 import io.parley.protocol.GroupKey;
 import io.parley.protocol.Request;
 import io.parley.protocol.Wire;
@@ -69,6 +70,7 @@ final class Store {
     private final ByteBuf scratch = Unpooled.buffer(SCRATCH_BYTES);
     private long catalogBytes;
     private boolean sharesIds;
+    private int featureLevel = FeatureLevel.FIRST;
     private @Nullable UUID identity;
 
     Store(Journal journal, Outbox outbox, Timers timers, Agenda agenda, Function<String, QueuePolicy> policies) {
@@ -102,6 +104,9 @@ final class Store {
     }
 
     void record(Change change, Keep keep) {
+        if (change instanceof Change.LevelRaised raised) {
+            journal.raiseFormat(raised.level());
+        }
         if (keep != Keep.IN_MEMORY) {
             Change.CODEC.write(scratch.clear(), change);
             journal.appendRecord(scratch.nioBuffer());
@@ -138,9 +143,16 @@ final class Store {
         return requireNonNull(identity);
     }
 
-    /** The records that would give an empty store the same identity, declarations, subscriptions and queue settings. */
+    int featureLevel() {
+        return featureLevel;
+    }
+
+    /** The records that would give an empty store the same level, identity, declarations, subscriptions and queue settings. */
     List<Change> settings() {
         List<Change> settings = new ArrayList<>();
+        if (featureLevel > FeatureLevel.FIRST) {
+            settings.add(new Change.LevelRaised(featureLevel));
+        }
         if (identity != null) {
             settings.add(new Change.Identified(identity));
         }
@@ -238,6 +250,8 @@ final class Store {
             }
         } else if (change instanceof Change.Forgotten forgotten) {
             outcomes.forget(forgotten.connection(), forgotten.session());
+        } else if (change instanceof Change.LevelRaised raised) {
+            featureLevel = raised.level();
         } else if (change instanceof Change.Retired retired) {
             backlog.retireIds(new long[] {retired.lastId()});
         }

@@ -102,6 +102,7 @@ public final class WorkSurvey {
                 client.origin(),
                 client.rights.user(),
                 Optional.ofNullable(client.clientId),
+                client.featureLevel,
                 Instant.ofEpochMilli(client.sinceMillis),
                 // The connection's own session is among them.
                 sessions.size() - 1,

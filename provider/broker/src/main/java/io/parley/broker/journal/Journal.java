@@ -58,6 +58,12 @@ public interface Journal extends AutoCloseable {
      */
     void endCheckpoint(Set<Integer> neededSegments);
 
+    /**
+     * Marks the journal as one that only a release of this {@link io.parley.protocol.FeatureLevel} can open, unless it
+     * is marked so already. The mark is on disk before anything that is appended later.
+     */
+    void raiseFormat(int level);
+
     /** Cheap enough to ask at every request. */
     Usage usage();
 

@@ -15,7 +15,7 @@ public final class JournalException extends RuntimeException {
 
     public JournalException(String message, @Nullable Throwable cause) {
         super(message, cause);
-        damage = null;
+        damage = cause instanceof JournalException known ? known.damage : null;
     }
 
     public JournalException(Damage damage) {

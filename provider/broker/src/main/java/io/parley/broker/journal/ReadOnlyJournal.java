@@ -42,6 +42,11 @@ public abstract class ReadOnlyJournal implements Journal {
     }
 
     @Override
+    public final void raiseFormat(int level) {
+        throw readOnly();
+    }
+
+    @Override
     public final Usage usage() {
         throw readOnly();
     }

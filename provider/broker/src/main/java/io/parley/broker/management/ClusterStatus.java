@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param leaderUrls where clients reach it
  * @param ready whether this node is a member, knows the leader, and has applied what it has heard to be committed
  * @param members empty while this node is joining
+ * @param featureLevel that of this node's data
+ * @param diskStalled whether a sync has been under way for seconds, so that this node has stopped taking part
+ * @param defect what is wrong with this node's data, until a copy from another node has replaced it
  */
 public record ClusterStatus(
         String node,
@@ -20,7 +23,10 @@ public record ClusterStatus(
         @Nullable String leader,
         List<String> leaderUrls,
         boolean ready,
-        List<Member> members) {
+        List<Member> members,
+        int featureLevel,
+        boolean diskStalled,
+        @Nullable String defect) {
     /** What a node is doing. */
     public enum Role {
         /** It serves the clients. */
@@ -39,18 +45,20 @@ public record ClusterStatus(
      * @param address where the other nodes reach it, as host:port
      * @param lag how many committed entries of the log it lacks. An entry is one batch of commits.
      * @param silentMillis how long ago it last answered the leader
+     * @param unheard whether it has not answered since the leader was elected
      */
     public record Member(
             String name,
             String address,
             @Nullable Long lag,
-            @Nullable Long silentMillis) {
+            @Nullable Long silentMillis,
+            boolean unheard) {
         /** Longer than it would take the others to elect a leader. */
         public static final long SILENT_MILLIS = 2000;
 
         /** Whether the leader has not heard from it for so long that it is probably down or cut off. */
         public boolean isSilent() {
-            return silentMillis != null && silentMillis >= SILENT_MILLIS;
+            return unheard || (silentMillis != null && silentMillis >= SILENT_MILLIS);
         }
     }
 }

@@ -8,6 +8,7 @@ import java.util.Optional;
  *
  * @param id the number by which logs and holders name it
  * @param origin where it comes from, for people to read
+ * @param featureLevel the highest that its client understands
  * @param heldGroups those that its sessions have locked or reserved
  */
 public record ConnectionStatus(
@@ -15,6 +16,7 @@ public record ConnectionStatus(
         String origin,
         Optional<String> user,
         Optional<String> clientId,
+        int featureLevel,
         Instant since,
         int sessions,
         int consumers,

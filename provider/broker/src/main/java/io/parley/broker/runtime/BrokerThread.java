@@ -12,6 +12,7 @@ import io.parley.broker.engine.Engine;
 import io.parley.broker.engine.Operations;
 import io.parley.broker.engine.Peer;
 import io.parley.broker.journal.Journal;
+import io.parley.broker.journal.JournalException;
 import io.parley.broker.management.ManagementException;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.security.Logins;
@@ -60,6 +61,9 @@ public final class BrokerThread {
     private @Nullable Replication replication;
     private @Nullable RemoteOperators operators;
     private volatile boolean stopping;
+    /** The engine has met damage that the cluster will repair, and waits to be thrown away. */
+    private volatile boolean damaged;
+
     private volatile @Nullable Throwable failure;
 
     /** Given up at a failure, since stopping takes memory too. A collector hands out a large heap in large regions. */
@@ -84,8 +88,8 @@ public final class BrokerThread {
         operators = new RemoteOperators(handler);
     }
 
-    /** Says who knows where callers should go while the engine follows. Called before {@link #start}. */
-    public void redirectBy(Replication cluster) {
+    /** Makes the broker a node of a cluster. Called before {@link #start}. */
+    public void replicateBy(Replication cluster) {
         replication = cluster;
     }
 
@@ -185,14 +189,14 @@ public final class BrokerThread {
     /** Runs an operator's call from any other thread, and returns once its effect is on disk. */
     public <T> T operate(Function<Operations, T> operation) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        execute(() -> drive(engine -> {
+        executeOnEngine(engine -> {
             if (engine.isLeading()) {
                 tenure().operate(operation, result);
             } else {
                 result.completeExceptionally(new ManagementException(
                         ManagementException.Kind.UNAVAILABLE, elsewhere().reason()));
             }
-        }));
+        });
         join(CompletableFuture.anyOf(result, stopped));
         if (!result.isDone()) {
             throw new ManagementException(ManagementException.Kind.UNAVAILABLE, "The broker is closed", failure);
@@ -233,9 +237,17 @@ public final class BrokerThread {
         return stopped.join();
     }
 
+    /** Runs a step on this thread, which is only left out if the broker is stopping. */
+    void executeOnEngine(Consumer<Engine> step) {
+        execute(() -> {
+            rebuildIfDamaged();
+            drive(step);
+        });
+    }
+
     /** An engine that has thrown may be in any state, so nothing more is asked of it and nothing more leaves it. */
     void drive(Consumer<Engine> step) {
-        if (!stopping) {
+        if (!stopping && !damaged) {
             try {
                 step.accept(tenure().engine);
             } catch (RuntimeException | Error e) {
@@ -245,6 +257,22 @@ public final class BrokerThread {
     }
 
     void fail(Throwable cause) {
+        if (willBeRepaired(cause)) {
+            damaged = true;
+            loop.wakeup();
+        } else {
+            stopFor(cause);
+        }
+    }
+
+    private boolean willBeRepaired(Throwable cause) {
+        return replication != null
+                && !stopping
+                && cause instanceof JournalException failed
+                && failed.damage().filter(replication::repairs).isPresent();
+    }
+
+    private void stopFor(Throwable cause) {
         lastMemory = null;
         if (failure == null) {
             failure = cause;
@@ -253,12 +281,23 @@ public final class BrokerThread {
         loop.wakeup();
     }
 
+    private void rebuildIfDamaged() {
+        try {
+            if (damaged && !stopping) {
+                rebuild();
+            }
+        } catch (RuntimeException | Error e) {
+            stopFor(e);
+        }
+    }
+
     /** See {@link Standby#rebuild}. */
     void rebuild() {
         peers.values().forEach(Client::abandon);
         List.copyOf(peers.keySet()).forEach(Peer::close);
         tenure().disappoint("This node has ceased to lead its cluster, and the call may or may not have taken effect");
-        closeTenure();
+        runPastDamage(this::closeTenure);
+        damaged = false;
         openTenure();
     }
 
@@ -279,7 +318,23 @@ public final class BrokerThread {
     }
 
     private void openTenure() {
-        tenure = new Tenure(opener.get(), builder, this::execute, this::fail);
+        Runnable open = () -> tenure = new Tenure(opener.get(), builder, this::execute, this::fail);
+        if (!runPastDamage(open)) {
+            open.run();
+        }
+    }
+
+    /** Returns false if the step has met damage that the cluster will repair. */
+    private boolean runPastDamage(Runnable step) {
+        try {
+            step.run();
+            return true;
+        } catch (JournalException e) {
+            if (!willBeRepaired(e)) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     /** Lets go of the engine, since the heap may have no room for two. */
@@ -297,23 +352,24 @@ public final class BrokerThread {
             started.complete(true);
             while (!stopping) {
                 polling.run(Math.min(tenure().nanosUntilDue(), LONGEST_SLEEP_NANOS));
-                if (failure == null) {
-                    tenure().advance();
+                if (failure == null && !damaged && !runPastDamage(tenure()::advance)) {
+                    damaged = true;
                 }
+                rebuildIfDamaged();
             }
             if (tenure != null) {
                 tenure.stopSyncing();
             }
-            if (failure == null) {
+            if (failure == null && !damaged) {
                 tenure().finish();
             }
         } catch (RuntimeException | Error e) {
-            fail(e);
+            stopFor(e);
         }
         try {
             closeTenure();
         } catch (RuntimeException | Error e) {
-            fail(e);
+            stopFor(e);
         } finally {
             finish();
         }

@@ -1,5 +1,6 @@
 package io.parley.broker.runtime;
 
+import io.parley.broker.journal.Damage;
 import io.parley.broker.journal.Journal;
 import io.parley.protocol.Event;
 
@@ -13,6 +14,12 @@ public interface Replication {
 
     /** Opens a {@linkplain Journal#isReplicated replicated} journal, on the broker's thread, for each engine in turn. */
     Journal openJournal();
+
+    /**
+     * Says whether the node will get a sound journal from another. If so the engine is thrown away and {@link
+     * #openJournal} is called again, and if not the broker stops. Any thread may call it.
+     */
+    boolean repairs(Damage damage);
 
     /** What to tell those who call while the broker does not lead. */
     Event.Elsewhere elsewhere();

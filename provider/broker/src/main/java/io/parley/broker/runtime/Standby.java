@@ -17,7 +17,7 @@ public final class Standby {
 
     /** Runs a task on the broker's thread, in order, unless the broker is stopping. If it throws, the broker stops. */
     public void execute(Runnable task) {
-        thread.execute(() -> thread.drive(engine -> task.run()));
+        thread.executeOnEngine(engine -> task.run());
     }
 
     /** Called from such a task. See {@link Engine#follow}. */
@@ -31,6 +31,11 @@ public final class Standby {
             engine.lead();
             onLeading.accept(engine);
         });
+    }
+
+    /** Called from such a task, while the engine leads. */
+    public void raiseFeatureLevel(int level) {
+        thread.drive(engine -> engine.operate(operations -> operations.raiseFeatureLevel(level), raised -> {}));
     }
 
     /**

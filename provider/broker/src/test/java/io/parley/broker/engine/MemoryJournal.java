@@ -167,6 +167,10 @@ public final class MemoryJournal implements Journal {
         return bytes;
     }
 
+    /** Only this release reads it. */
+    @Override
+    public void raiseFormat(int level) {}
+
     @Override
     public Usage usage() {
         long room = capacityBytes - sealedBytes - segmentUsed;

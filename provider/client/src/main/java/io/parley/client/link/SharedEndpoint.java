@@ -6,6 +6,7 @@ import io.parley.protocol.Text;
 import io.parley.protocol.link.Endpoint;
 import io.parley.protocol.link.Link;
 import java.io.IOException;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ public final class SharedEndpoint {
     private final BrokerUrl url;
     private @Nullable Endpoint endpoint;
     private int users = 1;
+    private @Nullable UUID broker;
     private volatile long mostReconnectMillis = Long.MAX_VALUE;
 
     /** The caller is the first user. */
@@ -67,6 +69,15 @@ public final class SharedEndpoint {
             }
             expectCluster();
         }
+    }
+
+    /** Keeps all of a factory's connections to the data that the first one reached, so that work is never split. */
+    public synchronized boolean accepts(Link link, UUID identity) {
+        if (broker != null && !broker.equals(identity) && endpoint != null && !endpoint.acceptsOtherData(link)) {
+            return false;
+        }
+        broker = identity;
+        return true;
     }
 
     private synchronized void expectCluster() {

@@ -9,8 +9,11 @@ import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,13 +29,18 @@ final class TcpEndpoint implements Endpoint {
     /** The hosts that have led, the latest first. The URL need not name them. */
     private final Deque<InetSocketAddress> leaders = new ArrayDeque<>();
 
+    /** The hosts that have had another broker's data. */
+    private final Set<InetSocketAddress> foreign = new HashSet<>();
+
     private volatile boolean searching;
+    private volatile boolean severalMachines;
 
     TcpEndpoint(List<InetSocketAddress> hosts, BrokerUrl url, @Nullable Tls tls) {
         this.hosts = hosts;
         this.url = url;
         this.tls = tls;
-        searching = hosts.size() > 1;
+        severalMachines = hosts.size() > 1;
+        searching = severalMachines;
     }
 
     @Override
@@ -44,6 +52,7 @@ final class TcpEndpoint implements Endpoint {
             if (isOneMachine(addresses)) {
                 return connectToFirst(addresses, listener);
             }
+            severalMachines = true;
         }
         LeaderSearch search = newSearch();
         Dial leader = search.run(listener::keepLooking);
@@ -63,6 +72,14 @@ final class TcpEndpoint implements Endpoint {
     @Override
     public void expectCluster() {
         searching = true;
+    }
+
+    @Override
+    public synchronized boolean acceptsOtherData(Link link) {
+        if (severalMachines && link instanceof TcpLink tcp) {
+            foreign.add(tcp.host);
+        }
+        return !severalMachines;
     }
 
     @Override
@@ -118,7 +135,11 @@ final class TcpEndpoint implements Endpoint {
 
     private synchronized LeaderSearch newSearch() {
         return new LeaderSearch(
-                url, tls, Stream.concat(leaders.stream(), hosts.stream()).toList());
+                url,
+                tls,
+                Stream.concat(leaders.stream(), hosts.stream())
+                        .sorted(Comparator.comparing(foreign::contains))
+                        .toList());
     }
 
     private synchronized void remember(InetSocketAddress leader) {

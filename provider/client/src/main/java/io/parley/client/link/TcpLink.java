@@ -12,6 +12,7 @@ import io.parley.protocol.link.Link;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.util.concurrent.Future;
@@ -48,6 +49,9 @@ final class TcpLink implements Link, Outbound.Owner {
         boolean findsLeader(BooleanSupplier keepLooking);
     }
 
+    /** As it was named. */
+    final InetSocketAddress host;
+
     /** Closing this one never waits, as closing an encrypted one can. */
     private final Socket socket;
 
@@ -71,6 +75,7 @@ final class TcpLink implements Link, Outbound.Owner {
 
     private TcpLink(Dial dial, Listener listener, int heartbeatTimeoutMillis, @Nullable Scout scout)
             throws IOException {
+        this.host = dial.host;
         this.socket = dial.socket;
         this.scout = scout;
         this.listener = listener;

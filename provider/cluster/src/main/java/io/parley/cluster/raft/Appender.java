@@ -1,4 +1,4 @@
-package io.parley.cluster.transport;
+package io.parley.cluster.raft;
 
 import java.io.IOException;
 import java.util.Comparator;
@@ -18,11 +18,14 @@ import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppenderBase;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.thirdparty.com.google.protobuf.Int64Value;
 import org.apache.ratis.util.LifeCycle;
 
 /**
  * The leader's thread for one follower. It sends the requests that Ratis makes, and tells Ratis the answers. A follower
  * hears of a commit with the next entry or heartbeat, since no client reads from it.
+ *
+ * <p>Ratis's own appender commits a fifth less over these sockets, and cannot tell a follower that it needs a copy.
  */
 final class Appender extends LogAppenderBase {
     /** Enough to redial, and to find where a follower's log parts from this one. */
@@ -31,12 +34,19 @@ final class Appender extends LogAppenderBase {
     private static final long PAUSE_MILLIS = 100;
 
     private final Caller caller;
+    private final RatisMachine machine;
 
     /** Ratis's own signal is lost if it comes just before the wait. */
     private final Semaphore signals = new Semaphore(0);
 
-    Appender(RaftServer.Division server, LeaderState leader, FollowerInfo follower, Sockets sockets) {
+    Appender(
+            RaftServer.Division server,
+            LeaderState leader,
+            FollowerInfo follower,
+            Sockets sockets,
+            RatisMachine machine) {
         super(server, leader, follower);
+        this.machine = machine;
         caller = new Caller(follower.getPeer(), sockets);
     }
 
@@ -83,6 +93,8 @@ final class Appender extends LogAppenderBase {
     /** Says whether the follower has got further, or lacks nothing. If its answer is lost, it is sent the same again. */
     private boolean send() {
         try {
+            // A leader that falls silent is soon replaced.
+            machine.requireTakingPart();
             TermIndex firstKept = shouldNotifyToInstallSnapshot();
             if (firstKept != null) {
                 tellOfCopy(firstKept);
@@ -108,25 +120,47 @@ final class Appender extends LogAppenderBase {
         AppendEntriesReplyProto reply = caller.call(Call.APPEND, request, follower::updateLastRpcResponseTime);
         follower.updateLastRpcResponseTime();
         switch (reply.getResult()) {
-            case SUCCESS -> {
-                getLeaderState().onFollowerCommitIndex(follower, reply.getFollowerCommit());
-                // What it has committed it has, even if the answer that said so was lost.
-                long synced = Math.max(reply.getMatchIndex(), reply.getFollowerCommit());
-                follower.updateNextIndex(synced + 1);
-                if (follower.updateMatchIndex(synced)) {
-                    getLeaderState().onFollowerSuccessAppendEntries(follower);
-                }
-                return true;
-            }
-            case INCONSISTENCY -> {
-                long first = heartbeat
-                        ? RaftLog.INVALID_LOG_INDEX
-                        : request.getEntries(0).getIndex();
-                follower.setNextIndex(getNextIndexForInconsistency(first, reply.getNextIndex()));
-            }
+            case SUCCESS -> onConfirmed(request, reply);
+            case INCONSISTENCY -> onInconsistent(request, reply);
             case NOT_LEADER, UNRECOGNIZED -> onFollowerTerm(reply.getTerm());
         }
-        return false;
+        machine.followers.onAnswer(follower.getId(), request.getLeaderTerm(), follower.getMatchIndex());
+        return reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS;
+    }
+
+    private void onConfirmed(AppendEntriesRequestProto request, AppendEntriesReplyProto reply) throws IOException {
+        requireNotAhead(reply.getFollowerCommit());
+        FollowerInfo follower = getFollower();
+        getLeaderState().onFollowerCommitIndex(follower, reply.getFollowerCommit());
+        // What it has committed it has synced, even if the answer that said so was lost.
+        long matched = request.hasPreviousLog() ? request.getPreviousLog().getIndex() : RaftLog.INVALID_LOG_INDEX;
+        long synced = Math.max(reply.getMatchIndex(), Math.min(matched, reply.getFollowerCommit()));
+        follower.updateNextIndex(synced + 1);
+        if (follower.updateMatchIndex(synced)) {
+            getLeaderState().onFollowerSuccessAppendEntries(follower);
+        }
+    }
+
+    private void onInconsistent(AppendEntriesRequestProto request, AppendEntriesReplyProto reply) throws IOException {
+        requireNotAhead(reply.getFollowerCommit());
+        FollowerInfo follower = getFollower();
+        long confirmed = follower.getMatchIndex();
+        // One that has installed a copy lacks the entry too, but has committed it.
+        if (reply.getNextIndex() <= confirmed && reply.getFollowerCommit() < confirmed) {
+            caller.call(Call.WENT_BACK, Int64Value.of(confirmed));
+            throw new IOException("The follower has lost entry " + confirmed);
+        }
+        long first = request.getEntriesCount() == 0
+                ? RaftLog.INVALID_LOG_INDEX
+                : request.getEntries(0).getIndex();
+        follower.setNextIndex(getNextIndexForInconsistency(first, reply.getNextIndex()));
+    }
+
+    private void requireNotAhead(long followerCommit) throws IOException {
+        if (followerCommit >= getRaftLog().getNextIndex()) {
+            caller.call(Call.IS_AHEAD, Int64Value.of(followerCommit));
+            throw new IOException("The follower has committed entry " + followerCommit + ", which this log lacks");
+        }
     }
 
     /** Says where the log begins. The follower fetches a copy by itself if it needs one. */
@@ -135,6 +169,7 @@ final class Appender extends LogAppenderBase {
         InstallSnapshotReplyProto reply = caller.call(Call.NEED_COPY, newInstallSnapshotNotificationRequest(firstKept));
         switch (reply.getResult()) {
             case ALREADY_INSTALLED, SNAPSHOT_INSTALLED -> {
+                requireNotAhead(reply.getSnapshotIndex());
                 follower.setSnapshotIndex(reply.getSnapshotIndex());
                 follower.setAttemptedToInstallSnapshot();
             }

@@ -1,4 +1,4 @@
-package io.parley.cluster.transport;
+package io.parley.cluster.raft;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -22,72 +22,85 @@ import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.proto.RaftProtos.SetConfigurationRequestProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
-import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.thirdparty.com.google.protobuf.BytesValue;
+import org.apache.ratis.thirdparty.com.google.protobuf.Empty;
+import org.apache.ratis.thirdparty.com.google.protobuf.Int64Value;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.Parser;
 
 /**
- * What one node can ask of another's Ratis server.
+ * What one node can ask of another.
  *
  * @param kind the request's first byte, which nodes of different releases must agree on
  */
 record Call<Q extends MessageLite, A extends MessageLite>(
         int kind, Parser<Q> requests, Parser<A> answers, Handler<Q, A> handler) {
     interface Handler<Q, A> {
-        CompletableFuture<A> handle(RaftServer server, Q request) throws IOException;
+        CompletableFuture<A> handle(Callee callee, Q request) throws IOException;
     }
 
-    static final Call<AppendEntriesRequestProto, AppendEntriesReplyProto> APPEND = new Call<>(
-            1, AppendEntriesRequestProto.parser(), AppendEntriesReplyProto.parser(), RaftServer::appendEntriesAsync);
+    static final Call<AppendEntriesRequestProto, AppendEntriesReplyProto> APPEND =
+            new Call<>(1, AppendEntriesRequestProto.parser(), AppendEntriesReplyProto.parser(), Callee::append);
 
-    static final Call<RequestVoteRequestProto, RequestVoteReplyProto> VOTE = new Call<>(
-            2,
-            RequestVoteRequestProto.parser(),
-            RequestVoteReplyProto.parser(),
-            (server, request) -> completedFuture(server.requestVote(request)));
+    static final Call<RequestVoteRequestProto, RequestVoteReplyProto> VOTE =
+            new Call<>(2, RequestVoteRequestProto.parser(), RequestVoteReplyProto.parser(), Callee::vote);
 
     static final Call<StartLeaderElectionRequestProto, StartLeaderElectionReplyProto> STAND = new Call<>(
             3,
             StartLeaderElectionRequestProto.parser(),
             StartLeaderElectionReplyProto.parser(),
-            (server, request) -> completedFuture(server.startLeaderElection(request)));
+            (callee, request) -> completedFuture(callee.server().startLeaderElection(request)));
 
     static final Call<InstallSnapshotRequestProto, InstallSnapshotReplyProto> NEED_COPY = new Call<>(
             4,
             InstallSnapshotRequestProto.parser(),
             InstallSnapshotReplyProto.parser(),
-            (server, request) -> completedFuture(server.installSnapshot(request)));
+            (callee, request) -> completedFuture(callee.server().installSnapshot(request)));
 
     static final Call<GroupListRequestProto, GroupListReplyProto> LIST = new Call<>(
             5,
             GroupListRequestProto.parser(),
             GroupListReplyProto.parser(),
-            (server, request) -> server.getGroupListAsync(ClientProtoUtils.toGroupListRequest(request))
+            (callee, request) -> callee.server()
+                    .getGroupListAsync(ClientProtoUtils.toGroupListRequest(request))
                     .thenApply(ClientProtoUtils::toGroupListReplyProto));
 
     static final Call<GroupInfoRequestProto, GroupInfoReplyProto> DESCRIBE = new Call<>(
             6,
             GroupInfoRequestProto.parser(),
             GroupInfoReplyProto.parser(),
-            (server, request) -> server.getGroupInfoAsync(ClientProtoUtils.toGroupInfoRequest(request))
+            (callee, request) -> callee.server()
+                    .getGroupInfoAsync(ClientProtoUtils.toGroupInfoRequest(request))
                     .thenApply(ClientProtoUtils::toGroupInfoReplyProto));
 
     static final Call<SetConfigurationRequestProto, RaftClientReplyProto> CHANGE_MEMBERS = new Call<>(
             7,
             SetConfigurationRequestProto.parser(),
             RaftClientReplyProto.parser(),
-            (server, request) -> server.setConfigurationAsync(ClientProtoUtils.toSetConfigurationRequest(request))
+            (callee, request) -> callee.server()
+                    .setConfigurationAsync(ClientProtoUtils.toSetConfigurationRequest(request))
                     .thenApply(ClientProtoUtils::toRaftClientReplyProto));
 
     static final Call<RaftClientRequestProto, RaftClientReplyProto> READ = new Call<>(
             8,
             RaftClientRequestProto.parser(),
             RaftClientReplyProto.parser(),
-            (server, request) -> server.submitClientRequestAsync(ClientProtoUtils.toRaftClientRequest(request))
+            (callee, request) -> callee.server()
+                    .submitClientRequestAsync(ClientProtoUtils.toRaftClientRequest(request))
                     .thenApply(ClientProtoUtils::toRaftClientReplyProto));
 
+    static final Call<Empty, BytesValue> LEVELS = new Call<>(9, Empty.parser(), BytesValue.parser(), Callee::levels);
+
+    /** Gives the last entry that the follower had confirmed. */
+    static final Call<Int64Value, Empty> WENT_BACK =
+            new Call<>(10, Int64Value.parser(), Empty.parser(), Callee::wentBack);
+
+    /** Gives the last entry that the follower says it has committed. */
+    static final Call<Int64Value, Empty> IS_AHEAD =
+            new Call<>(11, Int64Value.parser(), Empty.parser(), Callee::isAhead);
+
     private static final List<Call<?, ?>> ALL =
-            List.of(APPEND, VOTE, STAND, NEED_COPY, LIST, DESCRIBE, CHANGE_MEMBERS, READ);
+            List.of(APPEND, VOTE, STAND, NEED_COPY, LIST, DESCRIBE, CHANGE_MEMBERS, READ, LEVELS, WENT_BACK, IS_AHEAD);
 
     static Call<?, ?> of(int kind) throws ProtocolException {
         for (Call<?, ?> call : ALL) {
@@ -98,7 +111,12 @@ record Call<Q extends MessageLite, A extends MessageLite>(
         throw new ProtocolException("this release has no call of kind " + kind);
     }
 
-    CompletableFuture<A> begin(RaftServer server, byte[] request) throws IOException {
-        return handler.handle(server, requests.parseFrom(request));
+    /** Whether it can change the term or the log. */
+    boolean changesState() {
+        return kind <= NEED_COPY.kind;
+    }
+
+    CompletableFuture<A> begin(Callee callee, byte[] request) throws IOException {
+        return handler.handle(callee, requests.parseFrom(request));
     }
 }

@@ -1,4 +1,4 @@
-package io.parley.cluster.transport;
+package io.parley.cluster.raft;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 

@@ -1,4 +1,4 @@
-package io.parley.cluster;
+package io.parley.cluster.raft;
 
 import io.netty.util.NetUtil;
 import io.parley.protocol.Text;
@@ -13,12 +13,12 @@ import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 
 /** A node's name, and where the other nodes reach it. */
-record Member(String name, String host, int port) {
+public record Member(String name, String host, int port) {
     private static final Pattern FORM = Pattern.compile(
             "\\s*([\\w.-]{1,64})\\s*=\\s*(?:([\\w.-]{1,253})|\\[([\\p{XDigit}:.]{2,45})]):(\\d{1,5})\\s*");
 
     /** Reads {@code name=host:port}. */
-    static Member parse(String text) {
+    public static Member parse(String text) {
         Matcher parts = FORM.matcher(text);
         int port = parts.matches() ? Integer.parseInt(parts.group(4)) : 0;
         if (port < 1 || port > 65_535) {
@@ -51,16 +51,16 @@ record Member(String name, String host, int port) {
         return RaftPeer.newBuilder().setId(id()).setAddress(address()).build();
     }
 
-    String address() {
+    public String address() {
         return NetUtil.toSocketAddressString(host, port);
     }
 
     /** Whether its host is now known to be this address. */
-    boolean isAt(InetAddress address) {
+    public boolean isAt(InetAddress address) {
         return addresses().contains(address);
     }
 
-    boolean isOnLoopback() {
+    public boolean isOnLoopback() {
         List<InetAddress> addresses = addresses();
         return !addresses.isEmpty() && addresses.stream().allMatch(InetAddress::isLoopbackAddress);
     }

@@ -1,6 +1,6 @@
-package io.parley.cluster;
+package io.parley.cluster.raft;
 
-import java.io.DataInputStream;
+import io.parley.protocol.FeatureLevel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
-import java.util.function.UnaryOperator;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import org.apache.ratis.client.RaftClient;
 import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
@@ -25,17 +25,19 @@ import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.retry.RetryPolicies;
 import org.apache.ratis.thirdparty.com.google.common.base.Throwables;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.com.google.protobuf.BytesValue;
+import org.apache.ratis.thirdparty.com.google.protobuf.Empty;
 import org.apache.ratis.util.function.CheckedFunction;
 import org.jspecify.annotations.Nullable;
 
 /** This node's calls on the others, outside of Raft itself. Each makes a new connection, and is tried once. */
-final class Peers {
+public final class Peers {
     /**
      * What a node says of the cluster that it is in.
      *
      * @param settled false while the members are being changed
      */
-    record Account(Member node, RaftGroupId group, boolean leads, List<Member> members, boolean settled) {}
+    public record Account(Member node, UUID cluster, boolean leads, List<Member> members, boolean settled) {}
 
     /**
      * What the nodes say together.
@@ -43,24 +45,42 @@ final class Peers {
      * @param best the leader's account if there is one, or else that of any node that is in a cluster
      * @param unreached why each of those that did not answer did not
      */
-    record Survey(@Nullable Account best, Map<Member, String> unreached) {
-        String describeUnreached() {
+    public record Survey(@Nullable Account best, Map<Member, String> unreached) {
+        public String describeUnreached() {
             return unreached.entrySet().stream()
                     .map(node -> node.getKey() + " (" + node.getValue() + ")")
                     .collect(Collectors.joining(", "));
         }
     }
 
+    /** A node's feature levels: the highest that it understands, and that of its data. */
+    public record Levels(int highest, int current) {
+        BytesValue encode() {
+            return BytesValue.of(ByteString.copyFrom(new byte[] {(byte) highest, (byte) current}));
+        }
+
+        static Levels decode(BytesValue bytes) {
+            return new Levels(
+                    Byte.toUnsignedInt(bytes.getValue().byteAt(0)),
+                    Byte.toUnsignedInt(bytes.getValue().byteAt(1)));
+        }
+    }
+
+    /** Takes in what another node sends. */
+    public interface Receiver {
+        void receive(InputStream in) throws IOException;
+    }
+
     private final RatisSettings settings;
     private final BooleanSupplier stopping;
 
-    Peers(RatisSettings settings, BooleanSupplier stopping) {
+    public Peers(RatisSettings settings, BooleanSupplier stopping) {
         this.settings = settings;
         this.stopping = stopping;
     }
 
     /** Asks these nodes, and the members that they name, until it finds a leader. */
-    Survey survey(Collection<Member> known) {
+    public Survey survey(Collection<Member> known) {
         ArrayDeque<Member> unasked = new ArrayDeque<>(known);
         Set<Member> asked = new HashSet<>(Set.of(settings.self()));
         Map<Member, String> unreached = new LinkedHashMap<>();
@@ -80,7 +100,7 @@ final class Peers {
         return new Survey(best, unreached);
     }
 
-    static String reasonFor(Exception failure) {
+    public static String reasonFor(Exception failure) {
         Throwable cause = Throwables.getRootCause(failure);
         if (cause instanceof ConnectException) {
             return "connection refused";
@@ -89,7 +109,7 @@ final class Peers {
     }
 
     /** Empty if the node is in no cluster. */
-    Optional<Account> ask(Member node) throws IOException {
+    public Optional<Account> ask(Member node) throws IOException {
         return call(node, RaftGroupId.randomId(), client -> {
             List<RaftGroupId> groups =
                     client.getGroupManagementApi(node.id()).list().getGroupIds();
@@ -99,7 +119,7 @@ final class Peers {
             GroupInfoReply info = client.getGroupManagementApi(node.id()).info(groups.get(0));
             return Optional.of(new Account(
                     node,
-                    groups.get(0),
+                    groups.get(0).getUuid(),
                     info.getRoleInfoProto().getRole() == RaftPeerRole.LEADER,
                     info.getGroup().getPeers().stream().map(Member::of).toList(),
                     info.getConf().filter(conf -> conf.getOldPeersCount() > 0).isEmpty()));
@@ -107,26 +127,33 @@ final class Peers {
     }
 
     /** If this fails for lack of time, the leader may still go through with it. */
-    void changeMembers(Account leader, List<Member> to) throws IOException {
+    public void changeMembers(Account leader, List<Member> to) throws IOException {
         Consensus.require(call(
                 leader.node,
-                leader.group,
+                RaftGroupId.valueOf(leader.cluster),
                 client -> client.admin().setConfiguration(Consensus.change(leader.members, to))));
     }
 
-    /** Receives a copy of a node's journal, with the state that the node proposes as the function amends it. */
-    void copy(Member source, RaftGroupId group, NodeFiles files, UnaryOperator<NodeState> amend) throws IOException {
-        try {
-            call(source, group, client -> {
-                DataInputStream in = new DataInputStream(new Download(client, source));
-                NodeState state = amend.apply(NodeState.decode(in.readNBytes(in.readInt()), "The copy from " + source));
-                files.receive(in, state);
-                return state;
-            });
+    /** Only the first level can be assumed of a node that does not say. */
+    public Levels levelsOf(Member node) {
+        try (Caller caller = new Caller(node.peer(), new Sockets(settings.tls()))) {
+            return Levels.decode(caller.call(Call.LEVELS, Empty.getDefaultInstance()));
         } catch (IOException e) {
-            files.discardCopy();
-            throw e;
+            return new Levels(FeatureLevel.FIRST, FeatureLevel.FIRST);
         }
+    }
+
+    /**
+     * Reads a row of a node's {@linkplain Machine#answer answers} as one stream, which an empty answer ends.
+     *
+     * @param requests gives the request for what follows so many bytes
+     */
+    public void read(Member source, UUID cluster, LongFunction<ByteString> requests, Receiver receiver)
+            throws IOException {
+        call(source, RaftGroupId.valueOf(cluster), client -> {
+            receiver.receive(new Download(client, source, requests));
+            return true;
+        });
     }
 
     private <T> T call(Member node, RaftGroupId group, CheckedFunction<RaftClient, T, IOException> call)
@@ -137,7 +164,7 @@ final class Peers {
                 .setLeaderId(node.id())
                 .setRetryPolicy(RetryPolicies.noRetry())
                 .setProperties(RatisSettings.properties())
-                .setParameters(settings.parameters(() -> false))
+                .setParameters(settings.parameters(null))
                 .build()) {
             return call.apply(client);
         }
@@ -149,15 +176,15 @@ final class Peers {
         }
     }
 
-    /** The reading end of {@link Copies}. */
     private final class Download extends InputStream {
         private final RaftClient client;
         private final Member source;
-        private final UUID copy = UUID.randomUUID();
+        private final LongFunction<ByteString> requests;
         private InputStream piece = InputStream.nullInputStream();
         private long offset;
 
-        Download(RaftClient client, Member source) {
+        Download(RaftClient client, Member source, LongFunction<ByteString> requests) {
+            this.requests = requests;
             this.client = client;
             this.source = source;
         }
@@ -175,7 +202,7 @@ final class Peers {
         private InputStream current() throws IOException {
             if (piece.available() == 0) {
                 requireRunning();
-                Message request = Message.valueOf(new Copies.Request(settings.self(), copy, offset).encode());
+                Message request = Message.valueOf(requests.apply(offset));
                 ByteString bytes = Consensus.require(client.io().sendStaleRead(request, -1, source.id()))
                         .getMessage()
                         .getContent();

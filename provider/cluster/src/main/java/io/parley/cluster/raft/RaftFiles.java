@@ -1,15 +1,16 @@
-package io.parley.cluster;
+package io.parley.cluster.raft;
 
-import io.parley.broker.journal.JournalException;
 import io.parley.broker.journal.chronicle.JournalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
@@ -17,38 +18,42 @@ import org.apache.ratis.server.RaftServerConfigKeys.Log.CorruptionPolicy;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.segmented.LogSegment;
 import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 
 /** Ratis's own directory, as it is while Ratis is not running. */
-record RaftFiles(Path directory) {
+public record RaftFiles(Path directory) {
+    /** Whether it has the term and the vote, as it does from the first start on. */
+    public boolean exists(UUID cluster) {
+        return Files.exists(current(cluster).resolve("raft-meta"));
+    }
+
+    Path current(UUID cluster) {
+        return directory.resolve(cluster.toString()).resolve("current");
+    }
+
     /**
-     * Checks that the node has not lost what it promised to others, and says whether the log ends in an entry that a
-     * crash cut short. Ratis refuses such a log unless it is told to drop all that it cannot read, which would hide
-     * real damage too.
+     * Passes on the entries, committed or not, and says whether the log ends in one that a crash cut short. Ratis refuses
+     * such a log unless it is told to drop all that it cannot read, which would hide real damage too.
      *
-     * @param records how many the journal has. They were committed, so none can be in a torn entry or after it.
+     * @throws IOException if the log is damaged before its end
      */
-    boolean isTorn(NodeState state, long records) throws IOException {
-        Path current = directory.resolve(state.cluster().toString()).resolve("current");
-        if (state.stage() == NodeState.Stage.MEMBER && !Files.exists(current.resolve("raft-meta"))) {
-            throw new JournalException("The Raft log in " + directory + " is missing. " + NodeFiles.WIPE_IT);
-        }
-        AtomicLong covered = new AtomicLong(Math.max(state.mark().records(), state.copiedRecords()));
+    public boolean read(BiConsumer<Place, ByteString> reader) throws IOException {
         boolean torn = false;
         for (LogSegmentPath segment : segments()) {
+            List<LogEntryProto> entries = new ArrayList<>();
             try {
-                read(
-                        segment,
-                        CorruptionPolicy.EXCEPTION,
-                        entry -> covered.accumulateAndGet(recordsUpTo(entry), Math::max));
+                read(segment, CorruptionPolicy.EXCEPTION, entries::add);
             } catch (IOException | IllegalStateException | IndexOutOfBoundsException e) {
-                if (!String.valueOf(segment.getPath().getFileName()).startsWith("log_inprogress_")) {
-                    throw damaged(segment.getPath(), e.toString());
+                if (!LogDirectory.isOpen(segment.getPath())) {
+                    throw new IOException(segment.getPath().getFileName() + " cannot be read (" + e + ")", e);
                 }
                 torn = true;
             }
-        }
-        if (covered.get() < records) {
-            throw damaged(directory, "it ends before the journal does");
+            entries.stream()
+                    .filter(LogEntryProto::hasStateMachineLogEntry)
+                    .forEach(entry -> reader.accept(
+                            new Place(entry.getTerm(), entry.getIndex()),
+                            entry.getStateMachineLogEntry().getLogData()));
         }
         return torn;
     }
@@ -59,23 +64,11 @@ record RaftFiles(Path directory) {
                 segment.getPath().toFile(), segment.getStartEnd(), RatisSettings.LARGEST_ENTRY, policy, null, reader);
     }
 
-    private static long recordsUpTo(LogEntryProto logged) {
-        return logged.hasStateMachineLogEntry()
-                        && Entry.decode(logged.getStateMachineLogEntry().getLogData()) instanceof Entry.Piece piece
-                        && piece.last()
-                ? piece.part().after()
-                : 0;
-    }
-
-    private static JournalException damaged(Path place, String reason) {
-        return new JournalException("The Raft log " + place + " is damaged: " + reason + ". " + NodeFiles.WIPE_IT);
-    }
-
     /**
      * Makes the log fit a copy of the journal. One that has the copy's mark stays, since the leader may count on its
      * later entries. Any other is too old or in conflict, and only the term, the vote and the members stay.
      */
-    void fitTo(Mark mark) throws IOException {
+    public void fitTo(Place mark) throws IOException {
         AtomicBoolean found = new AtomicBoolean();
         for (LogSegmentPath segment : segments()) {
             read(segment, CorruptionPolicy.WARN_AND_RETURN, entry -> {
@@ -89,7 +82,8 @@ record RaftFiles(Path directory) {
         }
     }
 
-    private void deleteEntries() throws IOException {
+    /** Leaves the term, the vote and the members. */
+    public void deleteEntries() throws IOException {
         for (LogSegmentPath segment : segments()) {
             Files.delete(segment.getPath());
             JournalFiles.sync(Objects.requireNonNull(segment.getPath().getParent()));

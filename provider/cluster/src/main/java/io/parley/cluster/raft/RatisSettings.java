@@ -1,15 +1,13 @@
-package io.parley.cluster;
+package io.parley.cluster.raft;
 
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.parley.broker.config.NodeTls;
-import io.parley.cluster.transport.Transport;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
@@ -26,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * @param tls null if the nodes are all on loopback
  * @param logBytes how much the log grows between trims
  */
-record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
+public record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
     /** The most of a shipment or a copy that travels at once, so that heartbeats never wait long. */
-    static final int PIECE_BYTES = 1 << 20;
+    public static final int PIECE_BYTES = 1 << 20;
 
     static final SizeInBytes LARGEST_ENTRY = SizeInBytes.valueOf(2L * PIECE_BYTES);
 
@@ -45,15 +43,15 @@ record RatisSettings(Member self, @Nullable NodeTls tls, long logBytes) {
     }
 
     /** Whoever can talk to a node as a peer can read and change all of its data. */
-    void requireSafe(Member peer) {
+    public void requireSafe(Member peer) {
         if (tls == null && !peer.isOnLoopback()) {
             throw new IllegalArgumentException("The node " + peer + " is not on loopback, so the nodes must know each"
                     + " other by certificates. Give each a parley.toml with a [cluster] table");
         }
     }
 
-    Parameters parameters(BooleanSupplier logHasFailed) {
-        return Transport.parameters(new InetSocketAddress(self.host(), self.port()), tls, logHasFailed);
+    Parameters parameters(@Nullable RatisMachine machine) {
+        return Transport.parameters(new InetSocketAddress(self.host(), self.port()), tls, machine);
     }
 
     /** What a client needs, and a server begins with. */

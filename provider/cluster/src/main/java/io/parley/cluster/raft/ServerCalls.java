@@ -1,4 +1,6 @@
-package io.parley.cluster.transport;
+package io.parley.cluster.raft;
+
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -19,6 +21,7 @@ import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.rpc.RpcType;
 import org.apache.ratis.server.RaftServerRpc;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Ratis server's calls on the others. Each has a new connection, so that no election waits on one that died long ago.
@@ -27,15 +30,23 @@ import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 final class ServerCalls implements RaftServerRpc {
     private final Switchboard switchboard;
     private final Sockets sockets;
+    private final @Nullable RatisMachine machine;
     private final Map<RaftPeerId, RaftPeer> peers = new ConcurrentHashMap<>();
 
-    ServerCalls(Switchboard switchboard, Sockets sockets) {
+    ServerCalls(Switchboard switchboard, Sockets sockets, @Nullable RatisMachine machine) {
+        this.machine = machine;
         this.switchboard = switchboard;
         this.sockets = sockets;
     }
 
+    /** A candidate has voted for itself, and must remember that before anyone can follow it. */
     @Override
     public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+        RatisMachine candidate = requireNonNull(machine);
+        candidate.requireTakingPart();
+        if (!request.getPreVote()) {
+            candidate.directory.syncNames();
+        }
         return call(request.getServerRequest(), Call.VOTE, request);
     }
 

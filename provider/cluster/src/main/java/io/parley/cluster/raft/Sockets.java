@@ -1,4 +1,4 @@
-package io.parley.cluster.transport;
+package io.parley.cluster.raft;
 
 import io.parley.broker.config.NodeTls;
 import java.io.IOException;

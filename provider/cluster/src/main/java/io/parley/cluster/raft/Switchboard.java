@@ -1,4 +1,4 @@
-package io.parley.cluster.transport;
+package io.parley.cluster.raft;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -16,8 +16,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
-import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.thirdparty.com.google.common.base.Throwables;
 import org.apache.ratis.thirdparty.com.google.protobuf.Empty;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
@@ -39,21 +37,28 @@ final class Switchboard implements Closeable {
     /** Connections that have yet to make a call. The oldest makes way, so that they cannot keep a node out. */
     private static final int MOST_STRANGERS = 32;
 
+    /** What carries out the calls. */
+    interface Answerer {
+        CompletableFuture<? extends MessageLite> begin(Call<?, ?> call, byte[] request) throws IOException;
+
+        /** Why no call is answered for now, or null if they are. */
+        @Nullable
+        String refusal();
+    }
+
     final InetSocketAddress address;
 
-    private final RaftServer server;
+    private final Answerer answerer;
     private final Sockets sockets;
-    private final BooleanSupplier logHasFailed;
     private final ThreadFactory threads = new DefaultThreadFactory("parley-peer", true);
     private final Set<Closeable> open = ConcurrentHashMap.newKeySet();
     private final Queue<Socket> strangers = new ConcurrentLinkedQueue<>();
     private final CompletableFuture<Boolean> portFreed = new CompletableFuture<>();
-    private CompletableFuture<Boolean> lastAppend = CompletableFuture.completedFuture(true);
+    private CompletableFuture<Boolean> lastInTurn = CompletableFuture.completedFuture(true);
     private volatile boolean listening;
 
-    Switchboard(RaftServer server, InetSocketAddress address, Sockets sockets, BooleanSupplier logHasFailed) {
-        this.server = server;
-        this.logHasFailed = logHasFailed;
+    Switchboard(Answerer answerer, InetSocketAddress address, Sockets sockets) {
+        this.answerer = answerer;
         this.address = address;
         this.sockets = sockets;
     }
@@ -128,9 +133,10 @@ final class Switchboard implements Closeable {
         }
     }
 
-    private static void awaitNext(Line line, CompletableFuture<?> answered) throws IOException {
+    private void awaitNext(Line line, CompletableFuture<?> answered) throws IOException {
         for (int idleMillis = 0; !line.awaitFrame(WORKING_MILLIS); ) {
             if (!answered.isDone()) {
+                requireAnswering();
                 line.write(Line.WORKING, Empty.getDefaultInstance());
             } else if ((idleMillis += WORKING_MILLIS) > IDLE_MILLIS) {
                 throw new SocketTimeoutException("no call for " + IDLE_MILLIS + " ms");
@@ -139,24 +145,38 @@ final class Switchboard implements Closeable {
     }
 
     private CompletableFuture<? extends MessageLite> begin(Line.Frame request) {
-        return request.kind() == Call.APPEND.kind() ? beginInTurn(request) : beginNow(request);
+        try {
+            requireAnswering();
+            Call<?, ?> call = Call.of(request.kind());
+            return call.changesState() ? beginInTurn(call, request.body()) : beginNow(call, request.body());
+        } catch (IOException e) {
+            return CompletableFuture.failedFuture(e);
+        }
     }
 
-    /** Ratis would confirm an entry that is sent again, on a new connection, while it was still syncing the first. */
-    private synchronized CompletableFuture<? extends MessageLite> beginInTurn(Line.Frame request) {
-        CompletableFuture<? extends MessageLite> answer = lastAppend.thenCompose(done -> beginNow(request));
-        lastAppend = answer.handle((result, failure) -> true);
+    /**
+     * Ratis appends outside its lock. It would vote for a candidate that lacks an entry which it then confirmed, and would
+     * confirm an entry that is sent again, on a new connection, while it was still syncing the first.
+     */
+    private synchronized CompletableFuture<? extends MessageLite> beginInTurn(Call<?, ?> call, byte[] request) {
+        CompletableFuture<? extends MessageLite> answer = lastInTurn.thenCompose(done -> beginNow(call, request));
+        lastInTurn = answer.handle((result, failure) -> true);
         return answer;
     }
 
-    private CompletableFuture<? extends MessageLite> beginNow(Line.Frame request) {
-        if (logHasFailed.getAsBoolean()) {
-            return CompletableFuture.failedFuture(new IOException("The node's Raft log has failed"));
-        }
+    private CompletableFuture<? extends MessageLite> beginNow(Call<?, ?> call, byte[] request) {
         try {
-            return Call.of(request.kind()).begin(server, request.body());
+            requireAnswering();
+            return answerer.begin(call, request);
         } catch (IOException | RuntimeException e) {
             return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private void requireAnswering() throws IOException {
+        String refusal = answerer.refusal();
+        if (refusal != null) {
+            throw new IOException(refusal);
         }
     }
 

@@ -1,8 +1,9 @@
-package io.parley.cluster.transport;
+package io.parley.cluster.raft;
+
+import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.config.NodeTls;
 import java.net.InetSocketAddress;
-import java.util.function.BooleanSupplier;
 import org.apache.ratis.client.ClientFactory;
 import org.apache.ratis.client.RaftClientRpc;
 import org.apache.ratis.conf.Parameters;
@@ -18,7 +19,7 @@ import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppender;
 import org.jspecify.annotations.Nullable;
 
-/** Plugs this transport into Ratis. It is public only for the rest of the cluster module. */
+/** Plugs this transport into Ratis. It is public because Ratis makes its instances. */
 public final class Transport implements RpcType {
     private static final String KEY = Transport.class.getName();
 
@@ -27,11 +28,11 @@ public final class Transport implements RpcType {
      *
      * @param own where this node listens
      * @param tls null for plain sockets
-     * @param logHasFailed ends all answers, since Ratis would confirm a repeated entry that it had failed to write
+     * @param machine null for a client, or for a server that is in no cluster
      */
-    public static Parameters parameters(InetSocketAddress own, @Nullable NodeTls tls, BooleanSupplier logHasFailed) {
+    static Parameters parameters(InetSocketAddress own, @Nullable NodeTls tls, @Nullable RatisMachine machine) {
         Parameters parameters = new Parameters();
-        parameters.put(KEY, new Factory(own, new Sockets(tls), logHasFailed), Factory.class);
+        parameters.put(KEY, new Factory(own, new Sockets(tls), machine), Factory.class);
         return parameters;
     }
 
@@ -46,8 +47,10 @@ public final class Transport implements RpcType {
         return parameters.getNonNull(KEY, Factory.class);
     }
 
-    private record Factory(InetSocketAddress own, Sockets sockets, BooleanSupplier logHasFailed)
-            implements ServerFactory, ClientFactory {
+    private record Factory(
+            InetSocketAddress own,
+            Sockets sockets,
+            @Nullable RatisMachine machine) implements ServerFactory, ClientFactory {
         @Override
         public RpcType getRpcType() {
             return new Transport();
@@ -55,7 +58,7 @@ public final class Transport implements RpcType {
 
         @Override
         public RaftServerRpc newRaftServerRpc(RaftServer server) {
-            return new ServerCalls(new Switchboard(server, own, sockets, logHasFailed), sockets);
+            return new ServerCalls(new Switchboard(new Callee(server, machine), own, sockets), sockets, machine);
         }
 
         @Override
@@ -65,7 +68,7 @@ public final class Transport implements RpcType {
 
         @Override
         public LogAppender newLogAppender(RaftServer.Division server, LeaderState leader, FollowerInfo follower) {
-            return new Appender(server, leader, follower, sockets);
+            return new Appender(server, leader, follower, sockets, requireNonNull(machine));
         }
     }
 }

@@ -1,4 +1,4 @@
-package io.parley.cluster.transport;
+package io.parley.cluster.raft;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -22,7 +21,7 @@ import java.util.concurrent.Semaphore;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.protocol.RaftPeer;
-import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -40,17 +39,24 @@ class SwitchboardTest {
 
     @BeforeEach
     void listen() throws IOException {
-        RaftServer server = (RaftServer) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {RaftServer.class}, (proxy, method, arguments) -> {
-                    CompletableFuture<AppendEntriesReplyProto> append = new CompletableFuture<>();
-                    appends.add(append);
-                    return append;
-                });
+        Switchboard.Answerer answerer = new Switchboard.Answerer() {
+            @Override
+            public CompletableFuture<? extends MessageLite> begin(Call<?, ?> call, byte[] request) {
+                CompletableFuture<AppendEntriesReplyProto> append = new CompletableFuture<>();
+                appends.add(append);
+                return append;
+            }
+
+            @Override
+            public String refusal() {
+                return logFailed ? "The node's Raft log has failed" : null;
+            }
+        };
         InetSocketAddress address;
         try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             address = (InetSocketAddress) probe.getLocalSocketAddress();
         }
-        switchboard = new Switchboard(server, address, sockets, () -> logFailed);
+        switchboard = new Switchboard(answerer, address, sockets);
         switchboard.listen();
     }
 

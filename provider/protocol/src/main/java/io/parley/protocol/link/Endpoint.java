@@ -12,6 +12,14 @@ public interface Endpoint extends AutoCloseable {
     /** Says that a node which does not lead its cluster has answered a greeting. Later links go to the leader. */
     default void expectCluster() {}
 
+    /**
+     * Says that a link has led to other data than earlier ones did, and asks whether to go on with it. With only one
+     * address that is all there is. Otherwise the right broker may be at another, which later links try first.
+     */
+    default boolean acceptsOtherData(Link link) {
+        return true;
+    }
+
     /** Lets go of what the links needed. Called once they are all closed. */
     @Override
     void close();

@@ -119,7 +119,7 @@ class FrameFuzzTest {
                 new XaCommand.Start(branch, false, 60, true),
                 new XaCommand.HandOver(1, actions, states, XaCommand.Then.LEAVE, false));
         Stream<Event> events = Stream.of(
-                new Event.Welcome(id, 1, false, BrokerLimits.DEFAULT, Map.of(1, 2L)),
+                new Event.Welcome(id, 1, false, BrokerLimits.DEFAULT, Map.of(1, 2L), 2),
                 new Event.Failed(Fault.LIMIT, "too large"),
                 new Event.Offer(List.of(new Item(group, bytes, List.of(dialog), delivery)), true),
                 new Event.Page(List.of(delivery), false),

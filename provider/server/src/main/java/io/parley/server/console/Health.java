@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class Health {
     private static final int PATIENCE_SECONDS = 3;
+    private static final String DISK_STALLED = "This node's disk does not answer";
 
     private final Broker broker;
     private final SharedAnswer probe;
@@ -24,9 +25,19 @@ final class Health {
         this.probe = new SharedAnswer("parley-health", this::probe);
     }
 
-    /** It asks nothing of the broker's thread: a restart would not cure a slow disk. */
+    /**
+     * It asks nothing of the broker's thread, since a restart would not cure a single broker's slow disk. A node whose
+     * disk hangs has left its cluster a member short, and is better started somewhere else.
+     */
     Answer liveness() {
-        return broker.isRunning() ? up() : stopped();
+        if (!broker.isRunning()) {
+            return stopped();
+        }
+        return broker.cluster()
+                        .filter(cluster -> cluster.status().diskStalled())
+                        .isPresent()
+                ? down(DISK_STALLED)
+                : up();
     }
 
     CompletableFuture<Answer> readiness() {
@@ -61,6 +72,12 @@ final class Health {
     private static Answer ofNode(ClusterStatus node) {
         if (node.ready()) {
             return Answer.json("{\"status\":\"UP\",\"role\":\"" + node.role() + "\"}\n");
+        }
+        if (node.diskStalled()) {
+            return down(DISK_STALLED);
+        }
+        if (node.defect() != null) {
+            return down("This node is replacing its data with a copy. Its log says why");
         }
         if (node.role() == ClusterStatus.Role.JOINING) {
             return down("This node is joining the cluster");

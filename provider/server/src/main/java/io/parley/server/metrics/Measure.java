@@ -84,6 +84,7 @@ record Measure<T>(String name, Kind kind, String description, ToDoubleFunction<T
                     "1 if this node leads",
                     node -> node.role() == ClusterStatus.Role.LEADER ? 1 : 0),
             cluster("ready", Kind.GAUGE, "1 if this node is a member that keeps up", node -> node.ready() ? 1 : 0),
+            cluster("feature.level", Kind.GAUGE, "The feature level of this node's data", ClusterStatus::featureLevel),
             cluster("term", Kind.GAUGE, "The term, which grows with each election", ClusterStatus::term),
             cluster(
                     "members",
@@ -101,7 +102,7 @@ record Measure<T>(String name, Kind kind, String description, ToDoubleFunction<T
                     "member.silence",
                     Kind.SECONDS,
                     "How long ago the member last answered the leader",
-                    member -> orUnknown(member.silentMillis()) / 1e3));
+                    member -> member.unheard() ? Double.POSITIVE_INFINITY : orUnknown(member.silentMillis()) / 1e3));
 
     private static double orUnknown(@Nullable Long value) {
         return value == null ? Double.NaN : value.doubleValue();

@@ -46,7 +46,8 @@ public interface Change extends Encodable {
             .with(23, StateDeleted.class, in -> new StateDeleted(GroupKey.read(in)))
             .with(24, Retried.class, in -> new Retried(Wire.readNumber(in), Wire.readNumber(in), Address.read(in)))
             .with(25, Retired.class, in -> new Retired(Wire.readNumber(in)))
-            .with(26, Numbered.class, in -> new Numbered(Wire.readNumber(in)));
+            .with(26, Numbered.class, in -> new Numbered(Wire.readNumber(in)))
+            .with(27, LevelRaised.class, in -> new LevelRaised(Wire.readCount(in)));
 
     /** A change that names payloads. */
     interface WithPayloads extends Change {
@@ -307,6 +308,14 @@ public interface Change extends Encodable {
         @Override
         public void write(ByteBuf out) {
             Wire.writeNumber(out, records);
+        }
+    }
+
+    /** From here on, the records and a cluster's log may hold what this {@link io.parley.protocol.FeatureLevel} adds. */
+    record LevelRaised(int level) implements Change {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, level);
         }
     }
 }

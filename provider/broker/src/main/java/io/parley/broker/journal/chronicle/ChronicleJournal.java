@@ -4,10 +4,12 @@ import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.JournalException;
 import io.parley.broker.journal.Location;
 import io.parley.broker.journal.Usage;
+import io.parley.protocol.FeatureLevel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,8 @@ public final class ChronicleJournal implements Journal {
     private final SegmentFactory factory;
     private final Syncer syncer;
     private final Publisher publisher;
+    private final int highestFormat;
+    private volatile int format;
     private @Nullable SegmentWriter writer;
     private Boundary last;
     private long end;
@@ -52,7 +56,10 @@ public final class ChronicleJournal implements Journal {
             ControlFile control,
             Recovery recovery,
             int segmentBytes,
+            int highestFormat,
             OpenSegment.RangeForce rangeForce) {
+        this.highestFormat = highestFormat;
+        format = control.found().format();
         this.layout = layout;
         this.control = control;
         this.recovery = recovery;
@@ -78,10 +85,16 @@ public final class ChronicleJournal implements Journal {
      *     file has then been changed.
      */
     public static ChronicleJournal open(Path directory, long segmentBytes) {
-        return open(directory, segmentBytes, OpenSegment.RangeForce.BEST);
+        return open(directory, segmentBytes, FeatureLevel.NEWEST);
     }
 
-    static ChronicleJournal open(Path directory, long segmentBytes, OpenSegment.RangeForce rangeForce) {
+    /** The same, as a release of that {@link FeatureLevel} would do it. */
+    public static ChronicleJournal open(Path directory, long segmentBytes, int highestFormat) {
+        return open(directory, segmentBytes, highestFormat, OpenSegment.RangeForce.BEST);
+    }
+
+    static ChronicleJournal open(
+            Path directory, long segmentBytes, int highestFormat, OpenSegment.RangeForce rangeForce) {
         ChronicleRuntime.check();
         if (segmentBytes < SegmentFactory.MINIMUM_BYTES || segmentBytes > MAXIMUM_SEGMENT_BYTES) {
             throw new JournalException("The segment size must be from 64 KiB to 512 MiB, not " + segmentBytes + " B");
@@ -92,9 +105,10 @@ public final class ChronicleJournal implements Journal {
             ControlFile control = ControlFile.lock(layout);
             Recovery recovery = null;
             try {
+                Control.requireReadable(control.found().format(), highestFormat, layout.control());
                 recovery = new Recovery(layout, control.found());
                 recovery.settle(control);
-                return new ChronicleJournal(layout, control, recovery, (int) segmentBytes, rangeForce);
+                return new ChronicleJournal(layout, control, recovery, (int) segmentBytes, highestFormat, rangeForce);
             } catch (IOException | RuntimeException | Error e) {
                 try (control) {
                     if (recovery != null) {
@@ -236,6 +250,34 @@ public final class ChronicleJournal implements Journal {
             throw new IllegalStateException("No checkpoint has been begun");
         }
         return begun;
+    }
+
+    @Override
+    public void raiseFormat(int level) {
+        requireUsable();
+        Control.requireReadable(level, highestFormat, layout.control());
+        try {
+            if (level > format) {
+                control.raiseFormat(level);
+                format = level;
+            }
+        } catch (IOException e) {
+            throw fail(e);
+        }
+    }
+
+    /** The {@link FeatureLevel} that a reader needs. Any thread may ask. */
+    public int format() {
+        return format;
+    }
+
+    /** Begins a check of the newest segment before this one, as far as it has been written. */
+    public Optional<SegmentCheck> checkSegmentBefore(int number) throws IOException {
+        requireUsable();
+        Boundary before = last.segment() < number ? last : segments.endBefore(number);
+        return before == null || before.segment() == 0
+                ? Optional.empty()
+                : Optional.of(new SegmentCheck(layout, before));
     }
 
     /** Holds all that has been appended so far, for copying. */

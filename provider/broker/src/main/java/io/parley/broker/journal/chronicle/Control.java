@@ -3,6 +3,7 @@ package io.parley.broker.journal.chronicle;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.parley.broker.journal.JournalException;
+import io.parley.protocol.FeatureLevel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.VarHandle;
@@ -18,12 +19,12 @@ import java.util.stream.Stream;
 /**
  * What the control file says at one moment.
  *
+ * @param format the {@link FeatureLevel} that a reader needs
  * @param identity a random number that every batch of this journal carries
  * @param mark a position known to have been on disk
  * @param checkpoint the last that was published
  */
-record Control(long identity, long mark, Checkpoint checkpoint) {
-    static final int FORMAT = 1;
+record Control(int format, long identity, long mark, Checkpoint checkpoint) {
     static final int FORMAT_AT = 16;
     /** Two copies of the mark, each followed by its complement. They are written in turn, so one is always whole. */
     static final int MARKS_AT = 40;
@@ -46,7 +47,7 @@ record Control(long identity, long mark, Checkpoint checkpoint) {
         }
     }
 
-    /** Throws {@link JournalException} if the file is damaged or of another format. */
+    /** Throws {@link JournalException} if the file is damaged or of a later format. */
     static Control decode(ByteBuffer bytes, Path file) {
         ByteBuffer content = bytes.slice().order(ByteOrder.LITTLE_ENDIAN);
         Staging.refuseUnfinished(content, file);
@@ -57,10 +58,7 @@ record Control(long identity, long mark, Checkpoint checkpoint) {
         if (format != ~content.getInt(FORMAT_AT + Integer.BYTES)) {
             throw Layout.damage(file, FORMAT_AT, "the format version fails its check");
         }
-        if (format != FORMAT) {
-            throw new JournalException("The journal " + file + " has format " + format
-                    + ", and this version of Parley reads format " + FORMAT + ". Use the version that wrote it.");
-        }
+        requireReadable(format, FeatureLevel.NEWEST, file);
         if (content.limit() < BYTES) {
             throw Layout.damage(file, content.limit(), "the file is cut short");
         }
@@ -79,7 +77,24 @@ record Control(long identity, long mark, Checkpoint checkpoint) {
                 .max(Comparator.comparingLong(Checkpoint::manifest))
                 .orElseThrow(() ->
                         Layout.damage(file, SLOTS_AT.get(0), "both copies of the checkpoint's place fail their check"));
-        return new Control(identity, mark, checkpoint);
+        return new Control(format, identity, mark, checkpoint);
+    }
+
+    static void requireReadable(int format, int highest, Path file) {
+        if (format > highest) {
+            throw new JournalException(
+                    "The journal " + file + " needs format " + format + ", and this broker reads only up to format "
+                            + highest + ". Use a later version of Parley, or a higher --feature-level.");
+        }
+    }
+
+    /** The format and its complement. They lie in one sector, so they change together. */
+    static ByteBuffer encodeFormat(int format) {
+        return ByteBuffer.allocate(2 * Integer.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putInt(format)
+                .putInt(~format)
+                .flip();
     }
 
     /** The offsets of the copies of the mark and of the checkpoint's place that fail their check. */
@@ -94,7 +109,8 @@ record Control(long identity, long mark, Checkpoint checkpoint) {
     /** The whole file. */
     ByteBuffer encode() {
         ByteBuffer content = ByteBuffer.allocate(BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        content.put(0, MAGIC, 0, MAGIC.limit()).putInt(FORMAT_AT, FORMAT).putInt(FORMAT_AT + Integer.BYTES, ~FORMAT);
+        content.put(0, MAGIC, 0, MAGIC.limit())
+                .put(FORMAT_AT, encodeFormat(format).array());
         put(content, IDENTITY_AT, identity);
         putMarks(content, mark);
         SLOTS_AT.forEach(slot -> content.put(slot, checkpoint.encode().array()));

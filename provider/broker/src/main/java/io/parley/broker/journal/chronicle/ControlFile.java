@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.parley.broker.journal.JournalException;
+import io.parley.protocol.FeatureLevel;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -76,7 +77,7 @@ final class ControlFile implements Closeable {
         int headBytes = Math.min(present.limit(), slotsAt);
         if (channel.size() <= Control.BYTES && present.limit(headBytes).equals(ByteBuffer.allocate(headBytes))) {
             long identity = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
-            ByteBuffer fresh = new Control(identity, 0, Checkpoint.none(identity)).encode();
+            ByteBuffer fresh = new Control(FeatureLevel.FIRST, identity, 0, Checkpoint.none(identity)).encode();
             // The first sector goes last, so that a file which has it is whole.
             Layout.write(channel, fresh.slice(slotsAt, Control.BYTES - slotsAt), slotsAt);
             channel.force(false);
@@ -99,6 +100,11 @@ final class ControlFile implements Closeable {
     /** What the file said when it was locked. */
     Control found() {
         return found;
+    }
+
+    void raiseFormat(int format) throws IOException {
+        Layout.write(channel, Control.encodeFormat(format), Control.FORMAT_AT);
+        channel.force(false);
     }
 
     void mark(long durable) {

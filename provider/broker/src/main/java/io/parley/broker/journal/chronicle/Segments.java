@@ -62,6 +62,12 @@ final class Segments implements AutoCloseable {
                 .toList();
     }
 
+    /** The end of the newest sealed segment before the given one. */
+    @Nullable
+    Boundary endBefore(int number) {
+        return before(number).reduce((older, newer) -> newer).map(Extent::end).orElse(null);
+    }
+
     /** Forgets and returns the other segments before the given one. They are still mapped. */
     List<Segment> drop(int before, Set<Integer> needed) {
         List<Extent> dropped = before(before)

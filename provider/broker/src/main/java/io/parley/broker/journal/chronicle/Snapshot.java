@@ -58,7 +58,8 @@ public final class Snapshot implements Closeable {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Control before = read(reader);
             holdSegments();
-            if (read(reader).checkpoint().equals(before.checkpoint())) {
+            Control after = read(reader);
+            if (after.checkpoint().equals(before.checkpoint()) && after.format() == before.format()) {
                 return before;
             }
             close();

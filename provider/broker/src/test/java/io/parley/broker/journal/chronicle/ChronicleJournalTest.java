@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.JournalException;
 import io.parley.broker.journal.Location;
+import io.parley.protocol.FeatureLevel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -186,9 +187,10 @@ class ChronicleJournalTest {
 
     @Test
     void aFailedForceIsFatal() {
-        try (Journal journal = ChronicleJournal.open(directory, Disk.SEGMENT_BYTES, (segment, from, to) -> {
-            throw new IOException("Input/output error");
-        })) {
+        try (Journal journal =
+                ChronicleJournal.open(directory, Disk.SEGMENT_BYTES, FeatureLevel.NEWEST, (segment, from, to) -> {
+                    throw new IOException("Input/output error");
+                })) {
             history.batches(journal, 1, 100);
             assertThatThrownBy(journal::sync).isInstanceOf(JournalException.class);
             assertThatThrownBy(() -> history.record(journal, 1)).isInstanceOf(JournalException.class);

@@ -3,6 +3,7 @@ package io.parley.broker.journal.chronicle;
 import io.parley.broker.journal.Journal;
 import io.parley.broker.journal.chronicle.WatchedPath.Action;
 import io.parley.broker.journal.chronicle.WatchedPath.Step;
+import io.parley.protocol.FeatureLevel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -109,7 +110,8 @@ final class FaultyDisk {
     }
 
     Journal open(int segmentBytes) {
-        return ChronicleJournal.open(WatchedPath.of(directory, this::take), segmentBytes, this::forceRange);
+        return ChronicleJournal.open(
+                WatchedPath.of(directory, this::take), segmentBytes, FeatureLevel.NEWEST, this::forceRange);
     }
 
     private void forceRange(OpenSegment segment, int from, int to) throws IOException {

@@ -277,8 +277,10 @@ class RecoveryTest {
         Layout layout = written("journal", 1, 100);
         ByteBuffer format = ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN);
         Disk.write(
-                layout.control(), Control.FORMAT_AT, format.putInt(2).putInt(~2).array());
-        assertRefused(layout, "has format 2", "reads format 1");
+                layout.control(),
+                Control.FORMAT_AT,
+                format.putInt(99).putInt(~99).array());
+        assertRefused(layout, "needs format 99", "reads only up to format");
     }
 
     /** Segments 1 and 3 are dropped, 2 and 4 are only in the manifest, and the checkpoint begins in 5. */

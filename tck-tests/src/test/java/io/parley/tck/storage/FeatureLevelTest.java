@@ -1,0 +1,53 @@
+package io.parley.tck.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.parley.broker.Broker;
+import io.parley.broker.BrokerSettings;
+import io.parley.broker.DataDirectory;
+import io.parley.protocol.FeatureLevel;
+import io.parley.tck.support.DataFiles;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A single broker's data takes the level of the release that runs on it, unless that is held back. */
+class FeatureLevelTest {
+    @TempDir
+    Path directory;
+
+    @Test
+    void dataThatIsHeldBackStaysOpenToTheEarlierLevel() throws Exception {
+        Path data = directory.resolve("data");
+        Fixture fixture = Fixture.unpack(data);
+
+        Broker.open(heldBack(data).withClock(fixture.clock())).close();
+        Broker.open(heldBack(data).withClock(fixture.clock())).close();
+
+        FixtureContents.check(fixture, data);
+    }
+
+    @Test
+    void onceItHasRisenAnEarlierLevelRefusesItAndEveryCopyAndChangesNoFile() throws IOException {
+        Path data = directory.resolve("data");
+        Broker.open(data).close();
+        DataDirectory.backup(data, directory.resolve("backup"));
+        DataDirectory.salvage(data, directory.resolve("salvaged"));
+        Map<Path, ByteBuffer> before = DataFiles.read(directory);
+
+        for (String name : List.of("data", "backup", "salvaged")) {
+            assertThatThrownBy(() -> Broker.open(heldBack(directory.resolve(name))))
+                    .hasMessageContainingAll("needs format " + FeatureLevel.NEWEST, "only up to format 1");
+        }
+        assertThat(DataFiles.read(directory)).isEqualTo(before);
+    }
+
+    private static BrokerSettings heldBack(Path data) {
+        return BrokerSettings.in(data).withFeatureLevel(FeatureLevel.FIRST);
+    }
+}
