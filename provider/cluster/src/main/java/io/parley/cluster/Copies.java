@@ -27,6 +27,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
@@ -97,13 +99,26 @@ final class Copies implements AutoCloseable {
      * The reading end. Receives a copy of a node's journal, and the state that the node proposes with it.
      *
      * @param amend gives the state to keep, or throws {@link JournalException} to refuse the copy
+     * @param wanted is asked between pieces
      */
     static void fetch(
-            Peers peers, Member self, Member source, UUID cluster, NodeFiles files, UnaryOperator<NodeState> amend)
+            Peers peers,
+            Member self,
+            Member source,
+            UUID cluster,
+            NodeFiles files,
+            UnaryOperator<NodeState> amend,
+            BooleanSupplier wanted)
             throws IOException {
         UUID copy = UUID.randomUUID();
+        LongFunction<ByteString> requests = offset -> {
+            if (!wanted.getAsBoolean()) {
+                throw new JournalException("The node has something else to do first");
+            }
+            return new Request(self, copy, offset).encode();
+        };
         try {
-            peers.read(source, cluster, offset -> new Request(self, copy, offset).encode(), stream -> {
+            peers.read(source, cluster, requests, stream -> {
                 DataInputStream in = new DataInputStream(stream);
                 files.receive(
                         in, amend.apply(NodeState.decode(in.readNBytes(in.readInt()), "The copy from " + source)));

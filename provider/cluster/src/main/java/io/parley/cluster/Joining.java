@@ -99,7 +99,8 @@ final class Joining {
                     leader.node(),
                     leader.cluster(),
                     files,
-                    state -> wasMember ? state.at(NodeState.Stage.INVITED) : state);
+                    state -> wasMember ? state.at(NodeState.Stage.INVITED) : state,
+                    () -> true);
             return true;
         } catch (IOException e) {
             say("could not join, and will try again: " + Peers.reasonFor(e));

@@ -65,7 +65,10 @@ public final class Node implements AutoCloseable {
         long memoryBytes = Math.max(settings.memoryBytes() / 2, settings.memoryBytes() - REPLICATION_BYTES);
         try {
             Parts parts = new Parts(
-                    node, ratis, new NodeFiles(settings.directory()), settings.withSegmentBytes(segmentBytes));
+                    node,
+                    ratis,
+                    new NodeFiles(settings.directory(), settings.featureLevel()),
+                    settings.withSegmentBytes(segmentBytes));
             Broker broker = null;
             try {
                 parts.requireOwnDirectory();

@@ -43,6 +43,7 @@ final class NodeFiles implements AutoCloseable {
     final RaftFiles log;
     final Path probe;
 
+    private final int highestLevel;
     private final Path nodeFile;
     private final Path folder;
     /** A copy has each of these names in turn: while it arrives, once it is whole, and once the old data is gone. */
@@ -52,6 +53,8 @@ final class NodeFiles implements AutoCloseable {
     private final Path installing;
     /** Takes the data that is set aside. While it is there, the node has none. */
     private final Path outgoing;
+    /** The node file has this name from the moment that its votes are given up. */
+    private final Path formerNodeFile;
     /** Has an empty journal, for the engine of a node that waits for a copy. */
     private final Path placeholder;
     /** The journal's own lock is let go between engines. */
@@ -59,7 +62,9 @@ final class NodeFiles implements AutoCloseable {
 
     private volatile @Nullable NodeState state;
 
-    NodeFiles(Path directory) throws IOException {
+    /** It takes no copy that is above the feature level. */
+    NodeFiles(Path directory, int highestLevel) throws IOException {
+        this.highestLevel = highestLevel;
         data = directory.toAbsolutePath();
         nodeFile = data.resolve(Replication.NODE_FILE);
         folder = requireNonNull(nodeFile.getParent());
@@ -68,6 +73,7 @@ final class NodeFiles implements AutoCloseable {
         received = folder.resolve("received");
         installing = folder.resolve("installing");
         outgoing = folder.resolve("outgoing");
+        formerNodeFile = folder.resolve("node.former");
         placeholder = folder.resolve("placeholder");
         probe = folder.resolve("probe");
         JournalFiles.create(folder);
@@ -126,7 +132,7 @@ final class NodeFiles implements AutoCloseable {
         try {
             Files.createDirectory(incoming);
             SnapshotStream.unpack(journal, incoming);
-            SegmentCheck.checkAll(incoming);
+            SegmentCheck.checkAll(incoming, highestLevel);
             write(incoming.resolve(nodeFile.getFileName()), next);
             JournalFiles.sync(incoming);
             rename(incoming, received);
@@ -168,24 +174,29 @@ final class NodeFiles implements AutoCloseable {
     }
 
     /**
-     * Moves the journal out of use, and deletes the log's entries. It and Ratis must be closed.
+     * Moves the journal and the log's entries out of use. The journal and Ratis must be closed.
      *
      * @param votesToo whether the node is to be as an empty one, and not a member that waits for a copy
      */
     synchronized void setAside(boolean votesToo) throws IOException {
-        Files.createDirectories(outgoing);
         if (votesToo) {
-            rename(nodeFile, outgoing.resolve(nodeFile.getFileName()));
+            rename(nodeFile, formerNodeFile);
             state = null;
+        } else {
+            Files.createDirectories(outgoing);
+            JournalFiles.sync(folder);
         }
-        JournalFiles.sync(folder);
         finishSettingAside();
     }
 
     private void finishSettingAside() throws IOException {
+        if (Files.exists(formerNodeFile)) {
+            Files.createDirectories(outgoing);
+            rename(formerNodeFile, outgoing.resolve(nodeFile.getFileName()));
+        }
         if (hasSetAside()) {
             JournalFiles.move(data, outgoing);
-            log.deleteEntries();
+            log.moveEntriesTo(outgoing);
             if (state == null) {
                 deleteTree(log.directory());
                 keepOutgoing();

@@ -165,7 +165,7 @@ final class Replica {
             }
         });
         if (journal().records() < mark.records()) {
-            reportOutOfStep(mark.records());
+            defects.report(Defects.Kind.UNREADABLE, "its journal lacks records that it had synced");
         } else if (isAheadOfMark() && !defects.excludesNode()) {
             throw new IOException("it ends before the journal does");
         }

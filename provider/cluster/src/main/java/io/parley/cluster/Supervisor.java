@@ -12,13 +12,11 @@ import io.parley.cluster.raft.Peers;
 import io.parley.cluster.raft.RatisSettings;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,6 +44,7 @@ final class Supervisor implements Applier.Events {
     private final NodeFiles files;
     private final Standby standby;
     private final Copies copies;
+    private final Fetcher fetcher;
     private final Defects defects;
     private final Scrubber scrubber;
     private final Upgrade upgrade;
@@ -53,6 +52,7 @@ final class Supervisor implements Applier.Events {
     /** Answers for a node that is in no cluster yet. */
     private @Nullable Closeable emptyServer;
 
+    private @Nullable Member lastLeader;
     private int askedWhy;
     private long repairPauseNanos;
     private long lastRepairNanos = System.nanoTime();
@@ -73,6 +73,7 @@ final class Supervisor implements Applier.Events {
         copies = new Copies(files, settings.peers);
         peers = new Peers(ratis, standby::isStopping);
         joining = new Joining(settings, files, peers, broker.featureLevel());
+        fetcher = new Fetcher(settings, files, peers, joining);
         defects = new Defects(settings.self.name(), this::onExcluded);
         fitness = new Fitness(defects, new DiskProbe(files.probe), this::consensus);
         Trimmer trimmer =
@@ -209,7 +210,8 @@ final class Supervisor implements Applier.Events {
     }
 
     private void catchUp(CompletableFuture<?> copy) throws IOException {
-        if (!replaceData("lacks more than the log has, and is copying")) {
+        joining.say("lacks more than the log has");
+        if (!replaceData()) {
             wantedCopy = null;
             copy.completeExceptionally(new IOException("No copy yet"));
         }
@@ -232,48 +234,33 @@ final class Supervisor implements Applier.Events {
         } else if (System.nanoTime() - lastRepairNanos >= repairPauseNanos) {
             resign();
             if (consensus().filter(Consensus::isLeader).isEmpty()) {
-                replaceData("is copying");
+                replaceData();
             }
             lastRepairNanos = System.nanoTime();
             repairPauseNanos = Math.min(LONGEST_REPAIR_PAUSE_NANOS, repairPauseNanos * 3 / 2 + PAUSE_NANOS);
         }
     }
 
-    /** Fetches a copy and installs it, or returns false. The activity is for the log. */
-    private boolean replaceData(String activity) throws IOException {
+    /** Fetches a copy and installs it. It returns false if that fails, or if an election or a worse defect comes first. */
+    private boolean replaceData() throws IOException {
+        Optional<Defects.Defect> known = defects.worst();
+        BooleanSupplier wanted = () -> defects.worst().equals(known)
+                && consensus().filter(Consensus::isLeader).isEmpty();
         fetching = true;
         try {
-            Member source = findSource();
-            joining.say(activity + " the data from node " + source.name());
-            Copies.fetch(peers, settings.self, source, files.state().cluster(), files, this::adopt);
-        } catch (IOException e) {
-            joining.say("could not copy the data, and will try again: " + Peers.reasonFor(e));
+            if (!fetcher.fetch(consensus().flatMap(Consensus::lastLeader).orElse(lastLeader), wanted)) {
+                return false;
+            }
+            stopServer();
+            if (defects.excludesNode() && !wanted.getAsBoolean()) {
+                files.discardCopy();
+                return false;
+            }
+            install();
+            return true;
+        } finally {
             fetching = false;
-            return false;
         }
-        install();
-        return true;
-    }
-
-    /** The leader, or else any member, in a new order each time, since some may have no sound copy to give. */
-    private Member findSource() throws IOException {
-        List<Member> known = new ArrayList<>(settings.peers);
-        Collections.shuffle(known);
-        consensus().flatMap(Consensus::leader).ifPresent(leader -> known.add(0, leader));
-        Peers.Account found = peers.survey(known).best();
-        if (found == null) {
-            throw new IOException("No node answers");
-        }
-        return found.node();
-    }
-
-    /** The others count on the entries that this node has confirmed, so a copy must reach as far as its log begins. */
-    private NodeState adopt(NodeState copy) {
-        NodeState own = files.state();
-        if (copy.mark().index() < own.mark().index() && !files.hasSetAside()) {
-            throw new JournalException("The other node is too far behind");
-        }
-        return own.withJournalOf(copy);
     }
 
     /** See {@link io.parley.broker.runtime.Replication#repairs}. Only a member's data is on other nodes too. */
@@ -297,7 +284,6 @@ final class Supervisor implements Applier.Events {
         stopServer();
         replica.call(replica::install);
         wantedCopy = null;
-        fetching = false;
         joining.say("has copied the data");
         startConsensus();
     }
@@ -329,6 +315,7 @@ final class Supervisor implements Applier.Events {
     private void stopServer() throws IOException {
         Closeable empty = emptyServer;
         Consensus running = consensus;
+        lastLeader = consensus().flatMap(Consensus::lastLeader).orElse(lastLeader);
         emptyServer = null;
         consensus = null;
         try (empty;

@@ -7,6 +7,7 @@ import io.parley.broker.journal.chronicle.ChronicleJournal;
 import io.parley.broker.journal.chronicle.JournalFiles;
 import io.parley.broker.journal.chronicle.Snapshot;
 import io.parley.cluster.raft.Member;
+import io.parley.protocol.FeatureLevel;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,6 +16,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,7 +38,7 @@ class NodeFilesTest {
     @BeforeEach
     void makeANodeAndACopyOfAnother() throws IOException {
         data = directory.resolve("node");
-        try (NodeFiles files = new NodeFiles(data);
+        try (NodeFiles files = new NodeFiles(data, FeatureLevel.FIRST);
                 ChronicleJournal own = open(data, new ArrayList<>());
                 ChronicleJournal other = open(directory.resolve("other"), new ArrayList<>())) {
             files.save(OLD);
@@ -50,7 +53,7 @@ class NodeFilesTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2, 3, 4})
     void anInstallationThatStopsAfterAnyStepIsFinishedAtTheNextStart(int steps) throws IOException {
-        try (NodeFiles files = new NodeFiles(data)) {
+        try (NodeFiles files = new NodeFiles(data, FeatureLevel.FIRST)) {
             files.receive(new ByteArrayInputStream(copy), NEW);
         }
         Path installing = data.resolve("cluster/installing");
@@ -73,12 +76,65 @@ class NodeFilesTest {
 
     @Test
     void aCopyThatBreaksOffChangesNothing() throws IOException {
-        try (NodeFiles files = new NodeFiles(data)) {
+        try (NodeFiles files = new NodeFiles(data, FeatureLevel.FIRST)) {
             assertThatThrownBy(() -> files.receive(new ByteArrayInputStream(copy, 0, copy.length - 1), NEW))
                     .isInstanceOf(IOException.class);
         }
 
         assertHas(OLD, 1);
+    }
+
+    @Test
+    void aCopyOfALaterFeatureLevelChangesNothing() throws IOException {
+        try (NodeFiles files = new NodeFiles(data, FeatureLevel.FIRST);
+                ChronicleJournal other = open(directory.resolve("other"), new ArrayList<>())) {
+            other.raiseFormat(FeatureLevel.NEWEST);
+            try (Snapshot later = other.snapshot()) {
+                assertThatThrownBy(() -> files.receive(later.stream(), NEW))
+                        .hasMessageContaining("only up to format 1");
+            }
+        }
+
+        assertHas(OLD, 1);
+    }
+
+    @Test
+    void dataThatIsSetAsideStaysAsideThroughARestartAndIsKeptOnceACopyHasCome() throws IOException {
+        try (NodeFiles files = new NodeFiles(data, FeatureLevel.FIRST)) {
+            files.setAside(false);
+        }
+        try (NodeFiles files = new NodeFiles(data, FeatureLevel.FIRST)) {
+            assertThat(files.hasSetAside()).isTrue();
+            files.receive(new ByteArrayInputStream(copy), NEW);
+        }
+
+        Path aside;
+        try (NodeFiles files = new NodeFiles(data, FeatureLevel.FIRST);
+                Stream<Path> folders = Files.list(data.resolve("cluster"))) {
+            assertThat(files.hasSetAside()).isFalse();
+            aside = folders.filter(folder -> folder.toString().contains("set-aside"))
+                    .findAny()
+                    .orElseThrow();
+        }
+        List<Integer> records = new ArrayList<>();
+        open(Files.move(aside, directory.resolve("aside")), records).close();
+        assertThat(records).containsExactly(1);
+        assertHas(NEW, 2);
+    }
+
+    @Test
+    void aNodeFileOfFormatOneHasNoDigest() {
+        byte[] whole = NEW.encode();
+        int length = whole.length - 2 * Integer.BYTES;
+        CRC32C checksum = new CRC32C();
+        checksum.update(whole, 0, length);
+        byte[] older = ByteBuffer.allocate(length + Integer.BYTES)
+                .put(whole, 0, length)
+                .putInt((int) checksum.getValue())
+                .array();
+
+        assertThat(NodeState.decode(older, "The file"))
+                .isEqualTo(NEW.at(NEW.mark().withDigest(0)));
     }
 
     @Test
@@ -93,7 +149,7 @@ class NodeFilesTest {
 
     private void assertHas(NodeState state, int record) throws IOException {
         List<Integer> records = new ArrayList<>();
-        try (NodeFiles files = new NodeFiles(data)) {
+        try (NodeFiles files = new NodeFiles(data, FeatureLevel.FIRST)) {
             open(data, records).close();
             assertThat(files.state()).isEqualTo(state);
         }

@@ -107,6 +107,17 @@ class FollowerTest {
     }
 
     @Test
+    void aLeaderOfATermThatACopyShowsToBeOverIsRefusedAndNotBelieved() throws IOException {
+        try (ScriptedPeers peers = new ScriptedPeers(directory)) {
+            peers.applied = new Place(3, 7);
+
+            assertThatThrownBy(() -> peers.append(2, MEMBERS, -1, entries(2, 1, 9)))
+                    .hasMessageContaining("is over");
+            assertThat(peers.divergences).isEmpty();
+        }
+    }
+
+    @Test
     @Tag("slow")
     void aVoteOutlivesAPowerCut() throws IOException {
         try (LoopVolume volume = LoopVolume.of(64 << 20);

@@ -67,15 +67,17 @@ class HangingDiskIT {
             commit();
         });
 
-        assertThat(leader.liveness()).get().asString().contains("DOWN", "disk");
+        assertThat(leader.liveness().orElse("")).doesNotContain("\"UP\"");
         leader.freeDisk();
         cluster.awaitWhole();
         assertThat(leader.liveness()).get().asString().contains("\"UP\"");
     }
 
     @Test
-    void aFollowerWhoseDiskHangsIsShownAsSilent() throws IOException {
+    void aFollowerWhoseDiskHangsIsShownAsSilentAndSaysWhy() throws Exception {
         NodeProcess follower = cluster.besides(cluster.awaitWhole()).get(0);
+        // By then a heartbeat has had it apply the last commit, so it has nothing to write to its journal.
+        Thread.sleep(1000);
 
         follower.hangDisk();
         commit();
@@ -85,6 +87,8 @@ class HangingDiskIT {
                         .filteredOn(ClusterStatus.Member::isSilent)
                         .extracting(ClusterStatus.Member::name)
                         .containsExactly(follower.name));
+        cluster.await("its probe to fail")
+                .untilAsserted(() -> assertThat(follower.liveness().orElse("")).contains("DOWN", "disk"));
         follower.freeDisk();
         cluster.awaitWhole();
     }

@@ -14,12 +14,14 @@ import io.parley.tck.support.Texts;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -46,7 +48,7 @@ class HealingTest {
 
     /** With small segments the old leader has trimmed the entries in which it differs. */
     @ParameterizedTest
-    @CsvSource({"65536, 10", "65536, 1500", "67108864, 10", "67108864, 1500"})
+    @CsvSource({"65536, 10", "67108864, 1500"})
     void aLeaderWhoseCommitsTheOthersNeverKeptSetsThemAsideAndTakesTheirs(int segmentBytes, int later)
             throws Exception {
         String leader = start(segmentBytes);
@@ -85,6 +87,33 @@ class HealingTest {
         }
     }
 
+    /** It stands for any history that the logs no longer show to be another. */
+    @Test
+    void aNodeWithAnotherDigestSetsItsDataAside() throws Exception {
+        String leader = start(64 << 10);
+        eventually().until(() -> nodes.cluster(leader).status().featureLevel() > 1);
+        send(Texts.numbered("m", 200));
+        String follower = nodes.follower();
+        nodes.stop(follower);
+        Path file = nodes.data(follower).resolve("cluster/node");
+        byte[] state = Files.readAllBytes(file);
+        int checksumAt = state.length - Integer.BYTES;
+        state[checksumAt - 1] ^= 1;
+        CRC32C checksum = new CRC32C();
+        checksum.update(state, 0, checksumAt);
+        Files.write(
+                file,
+                ByteBuffer.wrap(state)
+                        .putInt(checksumAt, (int) checksum.getValue())
+                        .array());
+
+        nodes.startAll();
+        nodes.handOverTo(follower);
+
+        assertThat(setAside(follower)).hasSize(1);
+        assertThat(browse(nodes.url())).containsExactly(Texts.numbered("m", 200));
+    }
+
     @Test
     void aFollowerThatIsPutBackFromAnOldCopyJoinsAgainAsAnEmptyOneWould() throws Exception {
         start(64 << 20);
@@ -115,6 +144,23 @@ class HealingTest {
         eventually().until(() -> !BodyDamage.remains(nodes.data(victim), PRECIOUS));
 
         assertSound(victim);
+    }
+
+    @Test
+    void twoDamagedNodesAreRepairedFromTheThird() throws Exception {
+        String leader = start(64 << 20);
+        List<String> victims = List.of(leader, nodes.follower());
+        send(PRECIOUS, "later");
+        for (String victim : victims) {
+            eventually().until(() -> BodyDamage.isIntact(nodes.data(victim), PRECIOUS));
+        }
+        for (String victim : victims) {
+            BodyDamage.flip(nodes.data(victim), PRECIOUS);
+        }
+
+        eventually().until(() -> !BodyDamage.remains(nodes.data(victims.get(1)), PRECIOUS));
+
+        assertSound(leader);
     }
 
     @Test

@@ -117,7 +117,7 @@ public abstract class CrashMatrix {
                 .toList();
         for (Moment moment : Moment.values()) {
             CompletableFuture<Void> stopped = stopNextAt(moment);
-            sendTwo(groups.get(moment.ordinal()));
+            sendTwo(victims + "/" + moment);
             assertThat(stopped).as("%s, after: %s", moment, program.output()).succeedsWithin(Duration.ofMinutes(1));
         }
         toDatabase.refuseCommits(true);
@@ -128,8 +128,7 @@ public abstract class CrashMatrix {
             await().atMost(RECOVERY).until(() -> toDatabase.refusedCommits() > refused + 1);
             // This outlasts the hold of a bare resource, where one victim is enough to show that no timer runs.
             Thread.sleep(victims.contains("+") ? 1000 : 6000);
-            assertThat(replies.count(groups.get(Moment.DATABASE_COMMITS.ordinal())))
-                    .isZero();
+            assertThat(replies.count(victims + "/" + Moment.DATABASE_COMMITS)).isZero();
         } finally {
             toDatabase.refuseCommits(false);
         }

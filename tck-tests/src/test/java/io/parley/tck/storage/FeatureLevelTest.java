@@ -38,9 +38,11 @@ class FeatureLevelTest {
         Broker.open(data).close();
         DataDirectory.backup(data, directory.resolve("backup"));
         DataDirectory.salvage(data, directory.resolve("salvaged"));
+        // This one has the level only from a checkpoint.
+        DataDirectory.salvage(directory.resolve("salvaged"), directory.resolve("again"));
         Map<Path, ByteBuffer> before = DataFiles.read(directory);
 
-        for (String name : List.of("data", "backup", "salvaged")) {
+        for (String name : List.of("data", "backup", "salvaged", "again")) {
             assertThatThrownBy(() -> Broker.open(heldBack(directory.resolve(name))))
                     .hasMessageContainingAll("needs format " + FeatureLevel.NEWEST, "only up to format 1");
         }

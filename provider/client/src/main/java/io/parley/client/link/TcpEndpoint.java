@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -33,26 +34,22 @@ final class TcpEndpoint implements Endpoint {
     private final Set<InetSocketAddress> foreign = new HashSet<>();
 
     private volatile boolean searching;
-    private volatile boolean severalMachines;
 
     TcpEndpoint(List<InetSocketAddress> hosts, BrokerUrl url, @Nullable Tls tls) {
         this.hosts = hosts;
         this.url = url;
         this.tls = tls;
-        severalMachines = hosts.size() > 1;
-        searching = severalMachines;
+        searching = hosts.size() > 1;
     }
 
     @Override
     public Link connect(Link.Listener listener) throws IOException {
         if (!searching) {
             // Resolved afresh, and here, where a slow name server holds up no other link.
-            List<InetAddress> addresses =
-                    List.of(InetAddress.getAllByName(hosts.get(0).getHostString()));
+            List<InetAddress> addresses = resolveFirstHost();
             if (isOneMachine(addresses)) {
                 return connectToFirst(addresses, listener);
             }
-            severalMachines = true;
         }
         LeaderSearch search = newSearch();
         Dial leader = search.run(listener::keepLooking);
@@ -75,11 +72,19 @@ final class TcpEndpoint implements Endpoint {
     }
 
     @Override
-    public synchronized boolean acceptsOtherData(Link link) {
-        if (severalMachines && link instanceof TcpLink tcp) {
-            foreign.add(tcp.host);
+    public boolean acceptsOtherData(Link link) {
+        synchronized (this) {
+            foreign.add(((TcpLink) link).host);
         }
-        return !severalMachines;
+        try {
+            return hosts.size() == 1 && isOneMachine(resolveFirstHost());
+        } catch (UnknownHostException e) {
+            return false;
+        }
+    }
+
+    private List<InetAddress> resolveFirstHost() throws UnknownHostException {
+        return List.of(InetAddress.getAllByName(hosts.get(0).getHostString()));
     }
 
     @Override

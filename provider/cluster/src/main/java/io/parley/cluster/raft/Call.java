@@ -51,11 +51,8 @@ record Call<Q extends MessageLite, A extends MessageLite>(
             StartLeaderElectionReplyProto.parser(),
             (callee, request) -> completedFuture(callee.server().startLeaderElection(request)));
 
-    static final Call<InstallSnapshotRequestProto, InstallSnapshotReplyProto> NEED_COPY = new Call<>(
-            4,
-            InstallSnapshotRequestProto.parser(),
-            InstallSnapshotReplyProto.parser(),
-            (callee, request) -> completedFuture(callee.server().installSnapshot(request)));
+    static final Call<InstallSnapshotRequestProto, InstallSnapshotReplyProto> NEED_COPY =
+            new Call<>(4, InstallSnapshotRequestProto.parser(), InstallSnapshotReplyProto.parser(), Callee::needCopy);
 
     static final Call<GroupListRequestProto, GroupListReplyProto> LIST = new Call<>(
             5,

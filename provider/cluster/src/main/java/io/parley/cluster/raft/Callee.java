@@ -8,6 +8,9 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.server.RaftServer;
@@ -36,13 +39,12 @@ record Callee(RaftServer server, @Nullable RatisMachine machine) implements Swit
 
     CompletableFuture<AppendEntriesReplyProto> append(AppendEntriesRequestProto request) throws IOException {
         RatisMachine member = member();
-        RaftServer.Division division = server.getDivision(
-                ProtoUtils.toRaftGroupId(request.getServerRequest().getRaftGroupId()));
-        Place applied = member.node.applied();
+        RaftServer.Division division = divisionFor(request.getServerRequest());
+        refuseEndedTerm(request.getLeaderTerm(), division);
         // A deposed leader's log may well differ, and Ratis refuses it.
-        if (request.getLeaderTerm()
-                >= Math.max(applied.term(), division.getInfo().getCurrentTerm())) {
-            OptionalLong index = new Divergence(division.getRaftLog(), applied).findIn(request);
+        if (request.getLeaderTerm() >= division.getInfo().getCurrentTerm()) {
+            member.lastLeader = request.getServerRequest().getRequestorId();
+            OptionalLong index = new Divergence(division.getRaftLog(), member.node.applied()).findIn(request);
             if (index.isPresent()) {
                 member.node.onDiverged("its entry " + index.getAsLong() + " is not the leader's");
                 throw new IOException("The node's data differs from the leader's");
@@ -62,6 +64,23 @@ record Callee(RaftServer server, @Nullable RatisMachine machine) implements Swit
                 throw new UncheckedIOException(e);
             }
         });
+    }
+
+    CompletableFuture<InstallSnapshotReplyProto> needCopy(InstallSnapshotRequestProto request) throws IOException {
+        refuseEndedTerm(request.getLeaderTerm(), divisionFor(request.getServerRequest()));
+        return completedFuture(server.installSnapshot(request));
+    }
+
+    /** A copy can bring entries of a later term than Ratis has heard of. Their existence ends the terms before. */
+    private void refuseEndedTerm(long term, RaftServer.Division division) throws IOException {
+        if (term >= division.getInfo().getCurrentTerm()
+                && term < member().node.applied().term()) {
+            throw new IOException("The term " + term + " is over");
+        }
+    }
+
+    private RaftServer.Division divisionFor(RaftRpcRequestProto head) throws IOException {
+        return server.getDivision(ProtoUtils.toRaftGroupId(head.getRaftGroupId()));
     }
 
     CompletableFuture<RequestVoteReplyProto> vote(RequestVoteRequestProto request) throws IOException {

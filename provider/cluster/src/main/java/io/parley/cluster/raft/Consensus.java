@@ -139,6 +139,13 @@ public final class Consensus implements AutoCloseable {
         return members().stream().filter(member -> member.id().equals(id)).findFirst();
     }
 
+    /** The last that has sent this node entries or a heartbeat, even if they were refused as contradicting its own. */
+    public Optional<Member> lastLeader() {
+        return members().stream()
+                .filter(member -> member.id().toByteString().equals(machine.lastLeader))
+                .findFirst();
+    }
+
     /** While they are being changed, both the old and the new. */
     public List<Member> members() {
         return division.getRaftConf().getAllPeers().stream()

@@ -4,6 +4,7 @@ import io.parley.broker.journal.chronicle.JournalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -83,7 +84,15 @@ public record RaftFiles(Path directory) {
     }
 
     /** Leaves the term, the vote and the members. */
-    public void deleteEntries() throws IOException {
+    public void moveEntriesTo(Path folder) throws IOException {
+        for (LogSegmentPath segment : segments()) {
+            Files.move(
+                    segment.getPath(), folder.resolve(segment.getPath().getFileName()), StandardCopyOption.ATOMIC_MOVE);
+            JournalFiles.sync(folder);
+        }
+    }
+
+    private void deleteEntries() throws IOException {
         for (LogSegmentPath segment : segments()) {
             Files.delete(segment.getPath());
             JournalFiles.sync(Objects.requireNonNull(segment.getPath().getParent()));

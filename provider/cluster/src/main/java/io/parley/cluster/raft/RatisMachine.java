@@ -14,6 +14,7 @@ import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.statemachine.impl.FileListSnapshotInfo;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /** The node as one run of Ratis and its transport see it. */
@@ -26,6 +27,7 @@ final class RatisMachine extends BaseStateMachine {
     final Machine node;
     final LogDirectory directory;
     final Followers followers = new Followers();
+    volatile ByteString lastLeader = ByteString.EMPTY;
 
     private volatile Flush lastFlush = NO_FLUSH;
     private volatile boolean logFailed;

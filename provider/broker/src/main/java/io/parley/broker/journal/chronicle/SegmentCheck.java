@@ -18,10 +18,12 @@ public final class SegmentCheck implements AutoCloseable {
         this.end = end.offset();
     }
 
-    /** Checks all of a journal that nobody has open, where a start would only check its newest part. */
-    public static void checkAll(Path directory) throws IOException {
+    /** Checks the format and every batch of a journal that nobody has open. A start checks only its newest batches. */
+    public static void checkAll(Path directory, int highestFormat) throws IOException {
         Layout layout = new Layout(directory);
-        try (Recovery recovery = new Recovery(layout, Control.read(layout))) {
+        Control control = Control.read(layout);
+        Control.requireReadable(control.format(), highestFormat, layout.control());
+        try (Recovery recovery = new Recovery(layout, control)) {
             for (Extent extent : recovery.extents()) {
                 try (SegmentCheck check = new SegmentCheck(layout, extent.end())) {
                     check.advance(Integer.MAX_VALUE);

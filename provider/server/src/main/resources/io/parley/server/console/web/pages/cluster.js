@@ -50,6 +50,10 @@ const each = items => items.map(item => h('div', item));
 
 /** The tone, the state of things in a sentence, and what follows from it. */
 function verdict(status) {
+  if (status.diskStalled) {
+    return ['bad', 'This node’s disk does not answer.', 'The node takes no part in its cluster until the disk does.'];
+  }
+  if (status.defect !== null) return ['bad', 'This node is replacing its data.', `It ${status.defect}.`];
   if (leads(status)) {
     const answering = status.members.length - silentMembers(status).length;
     const spare = answering - majority(status);
