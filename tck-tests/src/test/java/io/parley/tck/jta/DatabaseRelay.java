@@ -137,7 +137,7 @@ final class DatabaseRelay implements AutoCloseable {
         }
 
         private boolean admits(String request) {
-            for (Trap trap : traps) {
+            for (Trap trap : List.copyOf(traps)) {
                 if (trap.statement().matcher(request).find() && traps.remove(trap)) {
                     if (trap.answer()) {
                         awaitingAnswer = trap;
