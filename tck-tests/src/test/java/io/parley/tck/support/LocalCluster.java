@@ -36,10 +36,18 @@ public final class LocalCluster implements AutoCloseable {
 
     /** Starts no node. */
     public LocalCluster(Path directory, UnaryOperator<BrokerSettings> tuning) {
+        this(
+                directory,
+                tuning,
+                NAMES.stream().map(name -> name + "=127.0.0.1:" + freePort()).collect(joining(",")));
+    }
+
+    /** For nodes that have run before, with these peers. */
+    public LocalCluster(Path directory, UnaryOperator<BrokerSettings> tuning, String peers) {
+        this.peers = peers;
         this.directory = directory;
         this.tuning = tuning;
         NAMES.forEach(name -> clientPorts.put(name, freePort()));
-        peers = NAMES.stream().map(name -> name + "=127.0.0.1:" + freePort()).collect(joining(","));
     }
 
     public static synchronized int freePort() {
