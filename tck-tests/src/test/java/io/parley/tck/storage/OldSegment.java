@@ -18,10 +18,13 @@ import jakarta.jms.XAJMSContext;
 import java.nio.file.Path;
 import javax.transaction.xa.XAException;
 
-/** Writes a journal whose first segment is older than the checkpoint, and too full of live data to be compacted. */
+/** Writes a journal with a segment that is older than the checkpoint, and too full of live data to be compacted. */
 final class OldSegment {
     static final String CONSUMED = "consumed body";
     static final NamedXid BRANCH = new NamedXid("branch");
+
+    /** The first start has put the feature level in the one before. */
+    private static final int NUMBER = 2;
 
     private OldSegment() {}
 
@@ -48,8 +51,8 @@ final class OldSegment {
             }
             Churn.pass(broker.factory(), 16L * SmallSegments.BYTES);
             eventually(() -> assertThat(DataFiles.segments(data))
-                    .contains(1)
-                    .hasSizeLessThan(DataFiles.newestSegment(data) - 2));
+                    .contains(NUMBER)
+                    .hasSizeLessThan(DataFiles.newestSegment(data) - NUMBER - 1));
         }
     }
 }
