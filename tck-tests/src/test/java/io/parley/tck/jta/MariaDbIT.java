@@ -3,7 +3,6 @@ package io.parley.tck.jta;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.sql.SQLException;
-import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -14,15 +13,18 @@ import org.junit.jupiter.api.Test;
 @Tag("slow")
 class MariaDbIT {
     private static MariaDb server;
+    private static MariaDb otherServer;
 
     @BeforeAll
     static void startServer() throws Exception {
         server = new MariaDb();
+        otherServer = new MariaDb();
     }
 
     @AfterAll
     static void stopServer() throws Exception {
         server.close();
+        otherServer.close();
     }
 
     @Nested
@@ -34,8 +36,8 @@ class MariaDbIT {
 
         /** A server lists the prepared branches of all its schemas, so any of them could finish one. */
         @Override
-        String unrelatedDatabase() {
-            return "jdbc:h2:mem:" + UUID.randomUUID();
+        String unrelatedDatabase() throws SQLException {
+            return otherServer.newDatabase();
         }
     }
 
