@@ -152,7 +152,7 @@ class SpringBootIT {
             assertThat(shop.output()).doesNotContain(" WARN ", " ERROR ", "Exception");
         }
         try (Connection sql = DriverManager.getConnection("jdbc:h2:" + directory.resolve("shop"));
-                ResultSet logs = sql.getMetaData().getTables(null, null, "PARLEY_NODES", null)) {
+                ResultSet logs = sql.getMetaData().getTables(null, null, "PARLEY_REPLICAS", null)) {
             assertThat(logs.next()).as("a transaction log").isEqualTo(xa);
         }
     }

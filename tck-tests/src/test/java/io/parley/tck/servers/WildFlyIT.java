@@ -2,6 +2,8 @@ package io.parley.tck.servers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.broker.RemoteManagement;
+import io.parley.broker.management.BranchStatus;
 import io.parley.jms.ParleyConnectionFactory;
 import io.parley.tck.servers.Database.Handled;
 import io.parley.tck.servers.portable.ForwardBean;
@@ -84,6 +86,13 @@ class WildFlyIT extends ServerContract<WildFly> {
         server.start();
 
         load.awaitOnceAndInOrder();
+        // The server cannot recover the resource that halted it, so to the adapter that transaction is never complete.
+        server.await(() -> database.handled("halted").size() == 1 && preparedAtTheBroker().length == 1);
+        try (RemoteManagement operator = RemoteManagement.connect(broker.url())) {
+            server.await(() -> operator.branches().get(0).state() == BranchStatus.State.COMMITTED);
+            assertThat(database.handled("halted")).hasSize(1);
+            assertThat(operator.forgetBranch(operator.branches().get(0).xid())).isTrue();
+        }
         server.await(() -> database.handled("halted").size() == 2 && preparedAtTheBroker().length == 0);
         assertThat(database.handled("halted"))
                 .as("the first attempt was committed, and not repeated")
