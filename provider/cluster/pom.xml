@@ -29,12 +29,6 @@
       <version>${ratis.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-metrics-default</artifactId>
-      <version>${ratis.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
       <groupId>io.parley</groupId>
       <artifactId>parley-client</artifactId>
       <scope>test</scope>

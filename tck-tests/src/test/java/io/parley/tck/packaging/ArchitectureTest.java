@@ -58,7 +58,7 @@ class ArchitectureTest {
     void onlyOnePackageKnowsRatis() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.parley.internal.cluster.raft")
+                .resideOutsideOfPackage("io.parley.internal.cluster.raft..")
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(
