@@ -19,11 +19,13 @@ import io.parley.jms.ParleyConnectionFactory;
 import io.parley.tck.support.Churn;
 import io.parley.tck.support.SmallSegments;
 import io.parley.testing.servers.DataFiles;
+import io.parley.testing.servers.TestClock;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -57,10 +59,14 @@ class FixtureTest {
 
     @Test
     void everythingOutlivesThisVersionsCompaction() throws Exception {
-        Broker broker =
-                RunningBroker.open(BrokerSettings.in(data).withSegmentBytes(SmallSegments.BYTES), fixture.clock());
+        TestClock clock = fixture.clock();
+        Broker broker = RunningBroker.open(BrokerSettings.in(data).withSegmentBytes(SmallSegments.BYTES), clock);
         try (broker) {
-            Churn.untilAllIsRewritten(new ParleyConnectionFactory("parley://127.0.0.1:" + broker.listen(0)), data);
+            // Compaction pauses when the next segment is late, and would never go on if the clock stood still.
+            Churn.untilAllIsRewritten(
+                    new ParleyConnectionFactory("parley://127.0.0.1:" + broker.listen(0)),
+                    data,
+                    () -> clock.advance(Duration.ofMillis(5)));
         }
         FixtureContents.check(fixture, data);
     }

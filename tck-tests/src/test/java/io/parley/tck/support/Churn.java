@@ -69,12 +69,17 @@ public final class Churn implements AutoCloseable {
 
     /** Goes on until a broker with small segments has deleted every segment that it has now. */
     public static void untilAllIsRewritten(ConnectionFactory factory, Path data) {
+        untilAllIsRewritten(factory, data, () -> {});
+    }
+
+    public static void untilAllIsRewritten(ConnectionFactory factory, Path data, Runnable afterEachRound) {
         int newest = DataFiles.newestSegment(data);
         for (int round = 0; DataFiles.segments(data).get(0) <= newest; round++) {
             assertThat(round)
                     .as("rounds, with the segments %s", DataFiles.segments(data))
                     .isLessThan(1000);
             pass(factory, ROUND_BYTES);
+            afterEachRound.run();
         }
     }
 
