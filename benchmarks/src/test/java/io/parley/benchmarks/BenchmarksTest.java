@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.parley.benchmarks.harness.Row;
 import io.parley.benchmarks.harness.Suite;
+import io.parley.benchmarks.providers.Floor;
+import io.parley.benchmarks.providers.Link;
+import io.parley.benchmarks.providers.Sandbox;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -11,11 +14,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import picocli.CommandLine;
 
 class BenchmarksTest {
@@ -35,6 +40,21 @@ class BenchmarksTest {
         assertThat(directory.toFile().list()).containsExactly("chart.svg");
         assertThat(Files.readString(chart)).contains("Single sends, 1 producer");
         assertThat(ProcessHandle.current().descendants()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TCP", "CLUSTER"})
+    void measuresTheFloorWithRequestsAndRepliesOfAnySize(Link link) throws Exception {
+        try (Sandbox sandbox = new Sandbox(directory, List.of(), Map.of())) {
+            Floor floor = new Floor(link, sandbox);
+
+            assertThat(List.of(
+                            Floor.Work.commits(8, 2),
+                            Floor.Work.sends(2, 100),
+                            Floor.Work.receives(1, 100),
+                            Floor.Work.bodies(2, 1 << 20)))
+                    .allSatisfy(work -> assertThat(floor.run(work, 20)).isPositive());
+        }
     }
 
     @Test

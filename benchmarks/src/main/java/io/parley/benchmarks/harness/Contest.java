@@ -81,7 +81,7 @@ public final class Contest implements AutoCloseable {
 
     private boolean takesPart(Contender contender, Row row) {
         if (contender.isFloor()) {
-            return row.floorCommits() > 0;
+            return row.floorWork() != null;
         }
         Provider provider = Provider.named(contender.provider());
         return row.workload().suits(provider)

@@ -72,11 +72,10 @@ public final class Driver {
     private static Handler start(String name, String setUp, Link link, Sandbox sandbox) throws Exception {
         Map<String, Row> rows = Suite.allRows().collect(Collectors.toMap(Row::name, row -> row));
         if (name.equals(Floor.NAME)) {
-            Floor floor = new Floor(sandbox);
+            Floor floor = new Floor(link, sandbox);
             return request -> {
                 Row row = requireNonNull(rows.get(request[1]));
-                int commits = row.floorCommits();
-                return List.of(floor.run(row.sessions(), Integer.parseInt(request[2]) * commits) / commits);
+                return List.of(floor.run(requireNonNull(row.floorWork()), Integer.parseInt(request[2])));
             };
         }
         Provider provider = Provider.named(name);

@@ -3,6 +3,7 @@ package io.parley.benchmarks.harness;
 import static io.parley.benchmarks.workloads.loop.Loop.USUAL;
 
 import io.parley.benchmarks.providers.Artemis;
+import io.parley.benchmarks.providers.Floor;
 import io.parley.benchmarks.providers.Link;
 import io.parley.benchmarks.providers.RabbitMq;
 import io.parley.benchmarks.workloads.ConnectionSetUp;
@@ -101,9 +102,11 @@ public enum Suite {
                         .goal(3)
                         .floor(1),
                 Row.of("send-batches", "Sends in transactions of 100, 2 producers", new Sends(100), 2)
-                        .goal(4.5),
+                        .goal(4.5)
+                        .floor(Floor.Work.sends(2, 100)),
                 Row.of("receive-batches", "One consumer, transactions of 100", new Receives(100), 1)
-                        .goal(3.5),
+                        .goal(3.5)
+                        .floor(Floor.Work.receives(1, 100)),
                 Row.of("request-reply", "Request and reply, each leg committed", new RequestReply(), 1)
                         .goal(2.5)
                         .floor(2));
@@ -119,14 +122,18 @@ public enum Suite {
                                 "Loop, 64 KiB bodies, 100 groups",
                                 USUAL.withBodies(64 << 10).inGroups(100),
                                 8)
-                        .goal(2),
+                        .goal(2)
+                        .floor(Floor.Work.bodies(8, 64 << 10)),
                 Row.of(
                                 "bodies-10m",
                                 "Loop, 10 MiB bodies, 2 sessions and groups",
                                 USUAL.withBodies(10 << 20).inGroups(2),
                                 2)
-                        .goal(1.5),
-                Row.of("one-group", "Loop, 1 group", USUAL.inGroups(1), 8).goal(3),
+                        .goal(1.5)
+                        .floor(Floor.Work.bodies(2, 10 << 20)),
+                Row.of("one-group", "Loop, 1 group", USUAL.inGroups(1), 8)
+                        .goal(3)
+                        .floor(Floor.Work.commits(1, 1)),
                 Row.of("context", "Loop through JMSContext", USUAL.through(Api.CONTEXT), 8),
                 Row.of("spring", "Loop through Spring", USUAL.through(Api.SPRING), 8),
                 Row.of(
@@ -141,6 +148,7 @@ public enum Suite {
                         .once(50_000),
                 Row.of("deep-selectors", "Selectors for the last tenth of %,d", new Selectors(0.9), 8)
                         .goal(2)
+                        .floor(1)
                         .once(100_000),
                 Row.of("million-groups", "Loop, %,d groups, 100 B bodies", small.inGroups(Loop.A_GROUP_EACH), 8)
                         .once(MILLION),
@@ -212,6 +220,7 @@ public enum Suite {
                         new Replicated(USUAL),
                         sessions)
                 .at(Link.CLUSTER, slowSyncs ? 1000 : 0)
+                .floor(1)
                 .goal(Artemis.NAME, 1)
                 .goal(RabbitMq.NAME, 1);
     }

@@ -14,34 +14,41 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Does the least that a durable commit needs: reads 1 KiB, writes it, syncs once for all that wait, and echoes it. */
+/**
+ * Does the least that a durable commit needs: reads a request, writes it, syncs once for all that wait, and replies. If
+ * it has a backup, that syncs the same bytes meanwhile. {@link EchoClient} describes the requests.
+ */
 public final class EchoServer {
-    static final int COMMIT_BYTES = 1024;
-
     private static final int FILE_BYTES = 64 << 20;
-    private static final int BATCH_BYTES = 4 << 20;
+    private static final int BATCH_BYTES = 32 << 20;
+    private static final int ZERO_BYTES = 4 << 20;
+    private static final int FIRST_BUFFER_BYTES = 4 << 10;
 
     private final FileChannel file;
+    private final @Nullable EchoClient backup;
     private final ByteBuffer batch = ByteBuffer.allocateDirect(BATCH_BYTES);
     private final List<SelectionKey> waiting = new ArrayList<>();
     private long position;
 
-    private EchoServer(FileChannel file) throws IOException {
+    private EchoServer(FileChannel file, @Nullable EchoClient backup) throws IOException {
         this.file = file;
+        this.backup = backup;
         while (position < FILE_BYTES) {
-            write(batch.clear());
+            write(batch.clear().limit(ZERO_BYTES));
         }
         file.force(true);
     }
 
-    /** Takes the file and the port. */
+    /** Takes the file, the port, and the backup's port if there is a backup. */
     public static void main(String[] arguments) throws IOException {
         try (FileChannel file = FileChannel.open(
                         Path.of(arguments[0]), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+                EchoClient backup = arguments.length > 2 ? new EchoClient(arguments[2]) : null;
                 Selector selector = Selector.open();
                 ServerSocketChannel listener = ServerSocketChannel.open()) {
-            EchoServer server = new EchoServer(file);
+            EchoServer server = new EchoServer(file, backup);
             listener.bind(
                     new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[1])), 1024);
             listener.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
@@ -53,7 +60,8 @@ public final class EchoServer {
                         listener.accept()
                                 .setOption(StandardSocketOptions.TCP_NODELAY, true)
                                 .configureBlocking(false)
-                                .register(selector, SelectionKey.OP_READ, ByteBuffer.allocateDirect(COMMIT_BYTES));
+                                .register(
+                                        selector, SelectionKey.OP_READ, ByteBuffer.allocateDirect(FIRST_BUFFER_BYTES));
                     } else {
                         server.read(key);
                     }
@@ -68,8 +76,15 @@ public final class EchoServer {
         ByteBuffer request = (ByteBuffer) key.attachment();
         if (((SocketChannel) key.channel()).read(request) < 0) {
             key.channel().close();
-        } else if (!request.hasRemaining()) {
-            waiting.add(key);
+        } else if (request.position() >= EchoClient.HEADER_BYTES) {
+            int length = EchoClient.requestBytes(request);
+            int needed = Math.max(length, EchoClient.replyBytes(request));
+            if (request.position() == length) {
+                waiting.add(key);
+            }
+            if (needed > request.capacity()) {
+                key.attach(ByteBuffer.allocateDirect(needed).put(request.flip()));
+            }
         }
     }
 
@@ -81,13 +96,21 @@ public final class EchoServer {
         for (SelectionKey key : waiting) {
             batch.put(((ByteBuffer) key.attachment()).flip());
         }
-        if (position + batch.position() > FILE_BYTES) {
+        int length = batch.position();
+        if (position + length > FILE_BYTES) {
             position = 0;
         }
-        write(batch.flip());
+        if (backup != null) {
+            backup.send(batch, length, EchoClient.HEADER_BYTES);
+        }
+        write(batch.clear().limit(length));
         file.force(false);
+        if (backup != null) {
+            backup.awaitReply(batch);
+        }
         for (SelectionKey key : waiting) {
-            ByteBuffer reply = ((ByteBuffer) key.attachment()).flip();
+            ByteBuffer reply = ((ByteBuffer) key.attachment()).clear();
+            reply.limit(EchoClient.replyBytes(reply));
             while (reply.hasRemaining()) {
                 ((SocketChannel) key.channel()).write(reply);
             }

@@ -2,13 +2,8 @@ package io.parley.benchmarks.providers;
 
 import io.parley.benchmarks.clients.Client;
 import io.parley.benchmarks.clients.Parallel;
-import java.io.EOFException;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -17,45 +12,70 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Floor {
     public static final String NAME = "floor";
 
-    private final InetSocketAddress address;
+    /**
+     * What stands for a row's work on the bare server.
+     *
+     * @param sessions how many can commit at once
+     * @param commits how many one of the row's operations amounts to
+     */
+    public record Work(int sessions, double commits, int requestBytes, int replyBytes) {
+        /** Each operation takes so many commits, which each send one usual body and get one back. */
+        public static Work commits(int sessions, int commits) {
+            return new Work(sessions, commits, Client.BODY_BYTES, Client.BODY_BYTES);
+        }
 
-    public Floor(Sandbox sandbox) throws IOException, InterruptedException {
-        String port = Sandbox.freePort();
-        sandbox.launch(EchoServer.class.getName(), sandbox.data(), port);
-        address = new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(port));
+        public static Work bodies(int sessions, int bytes) {
+            return new Work(sessions, 1, bytes, bytes);
+        }
+
+        public static Work sends(int sessions, int messagesPerCommit) {
+            return new Work(
+                    sessions, 1.0 / messagesPerCommit, messagesPerCommit * Client.BODY_BYTES, EchoClient.HEADER_BYTES);
+        }
+
+        public static Work receives(int sessions, int messagesPerCommit) {
+            return new Work(
+                    sessions, 1.0 / messagesPerCommit, EchoClient.HEADER_BYTES, messagesPerCommit * Client.BODY_BYTES);
+        }
     }
 
-    /** Makes this many commits, and returns how many that is a second. */
-    public double run(int sessions, int commits) throws Exception {
-        List<SocketChannel> sockets = new ArrayList<>();
+    private final String port = Sandbox.freePort();
+
+    /** For a cluster, the server has one backup, which makes the least majority of three. */
+    public Floor(Link link, Sandbox sandbox) throws IOException, InterruptedException {
+        String server = EchoServer.class.getName();
+        if (link == Link.CLUSTER) {
+            Sandbox backup = sandbox.member();
+            String backupPort = Sandbox.freePort();
+            backup.launch(server, backup.data(), backupPort);
+            sandbox.launch(server, sandbox.data(), port, backupPort);
+        } else {
+            sandbox.launch(server, sandbox.data(), port);
+        }
+    }
+
+    /** Does about this many operations, and returns how many that is a second. */
+    public double run(Work work, int operations) throws Exception {
+        int commits = (int) Math.ceil(operations * work.commits());
+        List<EchoClient> clients = new ArrayList<>();
         try {
-            for (int i = 0; i < sessions; i++) {
-                sockets.add(SocketChannel.open(address).setOption(StandardSocketOptions.TCP_NODELAY, true));
+            for (int i = 0; i < work.sessions(); i++) {
+                clients.add(new EchoClient(port));
             }
-            AtomicInteger next = new AtomicInteger();
+            AtomicInteger begun = new AtomicInteger();
             long startNanos = System.nanoTime();
-            Parallel.run(sessions, index -> {
-                ByteBuffer buffer = ByteBuffer.allocateDirect(EchoServer.COMMIT_BYTES);
-                for (int number = next.getAndIncrement(); number < commits; number = next.getAndIncrement()) {
-                    commit(sockets.get(index), buffer, number);
+            Parallel.run(work.sessions(), index -> {
+                ByteBuffer buffer = ByteBuffer.allocateDirect(Math.max(work.requestBytes(), work.replyBytes()));
+                while (begun.getAndIncrement() < commits) {
+                    clients.get(index).send(buffer, work.requestBytes(), work.replyBytes());
+                    clients.get(index).awaitReply(buffer);
                 }
             });
-            return commits * 1e9 / (System.nanoTime() - startNanos);
+            return commits / work.commits() * 1e9 / (System.nanoTime() - startNanos);
         } finally {
-            for (SocketChannel socket : sockets) {
-                socket.close();
+            for (EchoClient client : clients) {
+                client.close();
             }
         }
-    }
-
-    private static void commit(SocketChannel socket, ByteBuffer buffer, int number) throws IOException {
-        socket.write(buffer.clear().putInt(0, number));
-        buffer.clear();
-        while (buffer.hasRemaining()) {
-            if (socket.read(buffer) < 0) {
-                throw new EOFException("The echo server hung up");
-            }
-        }
-        Client.expect(buffer.getInt(0), number);
     }
 }

@@ -42,7 +42,7 @@ public record Result(String title, double goal, boolean once, List<Score> scores
 
     private Result against(String peer, double peerGoal) {
         List<Score> pair = scores.stream()
-                .filter(score -> List.of(Parley.NAME, peer).contains(score.provider()))
+                .filter(score -> List.of(Parley.NAME, Floor.NAME, peer).contains(score.provider()))
                 .toList();
         return new Result(title + ", against " + Provider.named(peer).title(), peerGoal, once, pair);
     }
