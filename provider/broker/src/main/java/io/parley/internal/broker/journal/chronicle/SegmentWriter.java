@@ -259,7 +259,11 @@ final class SegmentWriter {
         if (loaded - end < LOAD_LEAD_BYTES && loaded < segment.size()) {
             int from = loaded;
             loaded = Math.min(segment.size(), from + LOAD_BYTES);
-            ((MappedByteBuffer) segment.slice(from, loaded)).load();
+            MappedByteBuffer step = (MappedByteBuffer) segment.slice(from, loaded);
+            // Touching pages that the kernel has read ahead would keep it reading ahead, to the end of the segment.
+            if (!step.isLoaded()) {
+                step.load();
+            }
         }
     }
 
