@@ -58,17 +58,19 @@ public final class Floor {
     public double run(Work work, int operations) throws Exception {
         int commits = (int) Math.ceil(operations * work.commits());
         List<EchoClient> clients = new ArrayList<>();
+        List<ByteBuffer> buffers = new ArrayList<>();
         try {
             for (int i = 0; i < work.sessions(); i++) {
                 clients.add(new EchoClient(port));
+                buffers.add(ByteBuffer.allocateDirect(Math.max(work.requestBytes(), work.replyBytes())));
+                // The first commit is not timed, because the server makes its buffer then.
+                commit(clients.get(i), buffers.get(i), work);
             }
             AtomicInteger begun = new AtomicInteger();
             long startNanos = System.nanoTime();
             Parallel.run(work.sessions(), index -> {
-                ByteBuffer buffer = ByteBuffer.allocateDirect(Math.max(work.requestBytes(), work.replyBytes()));
                 while (begun.getAndIncrement() < commits) {
-                    clients.get(index).send(buffer, work.requestBytes(), work.replyBytes());
-                    clients.get(index).awaitReply(buffer);
+                    commit(clients.get(index), buffers.get(index), work);
                 }
             });
             return commits / work.commits() * 1e9 / (System.nanoTime() - startNanos);
@@ -77,5 +79,10 @@ public final class Floor {
                 client.close();
             }
         }
+    }
+
+    private static void commit(EchoClient client, ByteBuffer buffer, Work work) throws IOException {
+        client.send(buffer, work.requestBytes(), work.replyBytes());
+        client.awaitReply(buffer);
     }
 }
