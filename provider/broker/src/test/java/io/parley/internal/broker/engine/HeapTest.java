@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.buffer.ByteBuf;
 import io.parley.internal.broker.engine.session.Peer;
 import io.parley.internal.broker.journal.Journal;
+import io.parley.internal.protocol.Address;
 import io.parley.internal.protocol.request.Action;
 import io.parley.internal.protocol.request.Command;
+import io.parley.internal.protocol.request.OutgoingMessage;
 import io.parley.internal.protocol.request.XaCommand;
 import io.parley.testing.Seeds;
 import java.security.MessageDigest;
@@ -104,6 +106,21 @@ class HeapTest {
         assertThat(hoarder.used)
                 .containsAll(
                         all.filter(type -> !HOLD_NOTHING_MORE.contains(type)).toList());
+    }
+
+    /** Ten million messages in a million groups must fit a budget of 800 MiB. This is a hundredth of that. */
+    @Test
+    void aDeepBacklogFitsItsBudget() {
+        Rig rig = new Rig();
+        Rig.Caller sender = rig.connect().open(true);
+        long before = rig.memory.usedBytes();
+        for (int number = 0; number < 10_000; number++) {
+            Action message = new OutgoingMessage(
+                    Address.queue("a"), "group-%06d".formatted(number), 4, true, 0, 0, Rig.content("m", 4));
+            sender.commit(Collections.nCopies(10, message).toArray(Action[]::new));
+        }
+
+        assertThat(rig.memory.usedBytes() - before).isBetween(7L << 20, 8L << 20);
     }
 
     private static void assertCounted(String what, Rig rig) {

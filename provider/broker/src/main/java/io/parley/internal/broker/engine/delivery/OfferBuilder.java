@@ -381,7 +381,7 @@ public final class OfferBuilder {
         if (offer.queues.isEmpty() || offer.queues.get(offer.queues.size() - 1) != group.queue) {
             offer.queues.add(group.queue);
         }
-        items.add(new OfferItem(group.stored.key, state, dialogs, delivery));
+        items.add(new OfferItem(group.stored.keyOrNull(), state, dialogs, delivery));
     }
 
     /** Whether the client needs the group's state. In XA, another session may be the one that locked it. */

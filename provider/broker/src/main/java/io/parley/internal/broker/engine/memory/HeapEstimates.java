@@ -25,7 +25,7 @@ public final class HeapEstimates {
     /** With the start of a history. */
     public static final int QUEUE_BYTES = 2990;
 
-    public static final int GROUP_BYTES = 296;
+    public static final int GROUP_BYTES = 264;
 
     /** What says where a group's state is, and how old. */
     public static final int STATE_BYTES = 88;

@@ -126,7 +126,7 @@ public final class BulkOperations {
         boolean keepsOrder = filter.kind() != MessageView.Filter.Kind.DEAD_LETTER;
         return sweep(manageRights.existing(address), filter, after, message -> {
             ScheduledGroup group = ScheduledGroup.of(message);
-            boolean atFront = group.stored.key == null
+            boolean atFront = !group.hasKey()
                     || (group.holder() == null && (!keepsOrder || group.waitingList.first() == message));
             boolean free = DeliveryStage.DELAYED.has(message) || (DeliveryStage.WAITING.has(message) && atFront);
             // A saga whose deadline had gone would wait for ever.
@@ -200,7 +200,8 @@ public final class BulkOperations {
             Result result =
                     message.queue() == queue.stored && matcher.test(message) ? action.apply(message) : Result.PASSED;
             if (result == Result.BLOCKED && done == 0) {
-                throw conflict("The work stopped at " + ScheduledGroup.of(message).stored.key + ", which is held by "
+                throw conflict("The work stopped at "
+                        + ScheduledGroup.of(message).stored.keyOrNull() + ", which is held by "
                         + ScheduledGroup.of(message).holder());
             } else if (result == Result.BLOCKED) {
                 break;

@@ -131,7 +131,7 @@ public final class MessageQueries {
             scheduler.damaged.note(group.stored, null, e);
             throw new ManagementException(
                     ManagementException.Kind.CONFLICT,
-                    "Cannot show " + group.stored.key + ". "
+                    "Cannot show " + group.key() + ". "
                             + DamagedGroups.explain(new HeldBackGroups.Damaged(group, null, e.damage)),
                     e);
         }

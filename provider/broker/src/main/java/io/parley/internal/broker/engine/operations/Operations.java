@@ -194,7 +194,7 @@ public final class Operations {
         if (message == null) {
             throw new ManagementException(
                     ManagementException.Kind.CONFLICT,
-                    "No message of " + group.stored.key + " is at fault. " + DamagedGroups.explain(damaged));
+                    "No message of " + group.key() + " is at fault. " + DamagedGroups.explain(damaged));
         }
         store.record(new Change.Dropped(message.id), Store.Durability.SYNCED.when(message.durable));
         // The message may have moved on with its dialog.

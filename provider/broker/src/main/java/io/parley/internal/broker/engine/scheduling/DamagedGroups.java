@@ -54,7 +54,7 @@ public final class DamagedGroups {
         if (stored.queue.deleted() || !(message == null ? stored.hasState() : DeliveryStage.WAITING.has(message))) {
             return;
         }
-        if (message != null && message.group().key == null) {
+        if (message != null && !message.group().hasKey()) {
             store.record(new Change.SetAside(message.id, SET_ASIDE), Store.Durability.IN_MEMORY);
         }
         ScheduledGroup group = message == null ? cause.group() : ScheduledGroup.of(message);

@@ -71,7 +71,7 @@ public final class ScheduledGroup extends IntrusiveList.Member {
     }
 
     public boolean hasKey() {
-        return stored.key != null;
+        return stored.hasKey();
     }
 
     public @Nullable LockHolder holder() {

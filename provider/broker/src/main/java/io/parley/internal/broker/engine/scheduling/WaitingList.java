@@ -22,7 +22,6 @@ public final class WaitingList extends Heap.Member {
     private @Nullable WaitingListNode lastChanged;
 
     private int size;
-    private int priority;
 
     /** Messages per priority, kept only once they differ. */
     private int @Nullable [] counts;
@@ -58,7 +57,17 @@ public final class WaitingList extends Heap.Member {
 
     /** The highest priority in the waiting list, then the age of its first message or of its group's last turn. */
     public long rank() {
-        return StoredMessage.rank(priority, Math.max(messageOf(requireNonNull(head)).id, group.lastTurn));
+        StoredMessage first = requireNonNull(first());
+        return StoredMessage.rank(
+                counts == null ? first.priority : highestPriority(counts), Math.max(first.id, group.lastTurn));
+    }
+
+    private static int highestPriority(int[] counts) {
+        int priority = Limits.HIGHEST_PRIORITY;
+        while (counts[priority] == 0) {
+            priority--;
+        }
+        return priority;
     }
 
     void collect(List<StoredMessage> messages) {
@@ -90,6 +99,8 @@ public final class WaitingList extends Heap.Member {
 
     void add(WaitingListNode node) {
         StoredMessage message = messageOf(node);
+        countPriority(message);
+        size++;
         WaitingListNode before = tail;
         if (before != null && messageOf(before).id > message.id) {
             before = findBefore(message.id);
@@ -98,15 +109,18 @@ public final class WaitingList extends Heap.Member {
         WaitingListNode after = before == null ? head : before.next;
         join(before, node);
         join(node, after);
-        if (counts == null && size > 0 && message.priority != priority) {
+    }
+
+    private void countPriority(StoredMessage added) {
+        StoredMessage first = first();
+        if (counts == null && first != null && added.priority != first.priority) {
             counts = new int[Limits.HIGHEST_PRIORITY + 1];
             group.queue.memory.addIndex(HeapEstimates.PRIORITIES_BYTES);
-            counts[priority] = size;
+            counts[first.priority] = size;
         }
         if (counts != null) {
-            counts[message.priority]++;
+            counts[added.priority]++;
         }
-        priority = size++ == 0 ? message.priority : Math.max(priority, message.priority);
     }
 
     void remove(WaitingListNode node) {
@@ -121,9 +135,6 @@ public final class WaitingList extends Heap.Member {
             group.queue.memory.addIndex(-HeapEstimates.PRIORITIES_BYTES);
         } else if (counts != null) {
             counts[messageOf(node).priority]--;
-            while (counts[priority] == 0) {
-                priority--;
-            }
         }
     }
 

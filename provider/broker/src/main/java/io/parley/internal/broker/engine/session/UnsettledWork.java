@@ -101,7 +101,7 @@ public final class UnsettledWork extends LockHolder {
 
     /** Where a group's state is, as this unit of work sees it. */
     public long stateLocation(ScheduledGroup group) {
-        NewState written = transaction == null ? null : transaction.builder.states.get(group.stored.key);
+        NewState written = transaction == null ? null : transaction.builder.states.get(group.stored.keyOrNull());
         return written == null ? group.stored.stateLocation() : written.location();
     }
 

@@ -399,7 +399,7 @@ public final class Backlog {
 
     /** Holds back the message's group or, if it has none, the message alone. */
     void holdBack(StoredMessage message, Change.HeldBack terms) {
-        if (message.group.key == null) {
+        if (!message.group.hasKey()) {
             StoredGroup slot = message.queue()
                     .retryGroup(
                             new StoredGroup.RetryGroup.Slot(message.priority, message.attempts(), terms.untilMillis()));

@@ -204,7 +204,7 @@ public final class CheckpointReader {
         }
         SavedMessage.Blame blame = details.blame();
         if (blame != null) {
-            group.lastFailed = group.key == null ? null : message;
+            group.lastFailed = group.hasKey() ? message : null;
             backlog.listener.onFailed(group);
             if (blame.delayMillis() > 0 || blame.parked()) {
                 applier.apply(

@@ -120,7 +120,7 @@ final class RecordApplier {
     private void fail(Change.Failed failed) {
         backlog.update(failed.blamed(), message -> {
             message.setAttempts(message.attempts() + 1);
-            if (message.group.key != null) {
+            if (message.group.hasKey()) {
                 message.group.lastFailed = message;
                 backlog.listener.onFailed(message.group);
             }

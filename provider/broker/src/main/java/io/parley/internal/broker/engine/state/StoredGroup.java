@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public class StoredGroup {
     public final StoredQueue queue;
-    public final @Nullable GroupKey key;
+
+    /** Only the id is kept, since a key for each of millions of groups would take much memory. */
+    private final @Nullable String id;
 
     /** What the scheduler keeps for it. */
     public @Nullable Object attachment;
@@ -33,17 +35,25 @@ public class StoredGroup {
 
     boolean parked;
 
-    StoredGroup(StoredQueue queue, @Nullable GroupKey key) {
+    StoredGroup(StoredQueue queue, @Nullable String id) {
         this.queue = queue;
-        this.key = key;
+        this.id = id;
+    }
+
+    public boolean hasKey() {
+        return id != null;
     }
 
     public GroupKey key() {
-        return requireNonNull(key);
+        return new GroupKey(queue.address, requireNonNull(id));
+    }
+
+    public @Nullable GroupKey keyOrNull() {
+        return hasKey() ? key() : null;
     }
 
     public @Nullable String id() {
-        return key == null ? null : key.id();
+        return id;
     }
 
     public int messages() {
@@ -72,7 +82,7 @@ public class StoredGroup {
     }
 
     public boolean canBeHeldBack() {
-        return key != null;
+        return hasKey();
     }
 
     /** A group with no messages and no state is the same as none. Says whether its queue has now forgotten it. */
@@ -116,7 +126,7 @@ public class StoredGroup {
         public int compareTo(State other) {
             return usedMillis != other.usedMillis
                     ? Long.compare(usedMillis, other.usedMillis)
-                    : group.key().id().compareTo(other.group.key().id());
+                    : requireNonNull(group.id).compareTo(requireNonNull(other.group.id));
         }
     }
 }

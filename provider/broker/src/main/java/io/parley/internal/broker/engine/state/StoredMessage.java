@@ -207,7 +207,7 @@ public final class StoredMessage extends WaitingListNode implements Comparable<S
 
     /** The id of the group that it is in or, if it is a timer's, that it will join. */
     public @Nullable String groupId() {
-        return group.key != null ? group.key.id() : extras.timer != null ? extras.timer.group() : null;
+        return group.hasKey() ? group.id() : extras.timer != null ? extras.timer.group() : null;
     }
 
     public StoredQueue queue() {

@@ -9,7 +9,6 @@ import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.GroupTimer;
 import io.parley.internal.broker.engine.support.ShardedMap;
 import io.parley.internal.protocol.Address;
-import io.parley.internal.protocol.GroupKey;
 import io.parley.internal.protocol.Limits;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -179,7 +178,7 @@ public final class StoredQueue {
     public StoredGroup group(String id) {
         StoredGroup group = groups.get(id);
         if (group == null) {
-            group = new StoredGroup(this, new GroupKey(address, id));
+            group = new StoredGroup(this, id);
             groups.put(id, group);
             memory.addIndex(HeapEstimates.ofGroup(id));
         }
@@ -205,7 +204,7 @@ public final class StoredQueue {
 
     /** The groups with state that come after that time and id, the one that has been idle longest first. */
     public Stream<StoredGroup> statesAfter(long usedMillis, String id) {
-        StoredGroup.State from = new StoredGroup.State(new StoredGroup(this, new GroupKey(address, id)), usedMillis);
+        StoredGroup.State from = new StoredGroup.State(new StoredGroup(this, id), usedMillis);
         return Stream.iterate(statesByAge.higher(from), Objects::nonNull, statesByAge::higher)
                 .map(state -> state.group);
     }
@@ -254,8 +253,9 @@ public final class StoredQueue {
     }
 
     boolean forget(StoredGroup group) {
-        if (group.key != null && groups.remove(group.key.id(), group)) {
-            memory.addIndex(-HeapEstimates.ofGroup(group.key.id()));
+        String id = group.id();
+        if (id != null && groups.remove(id, group)) {
+            memory.addIndex(-HeapEstimates.ofGroup(id));
             return true;
         } else if (group instanceof StoredGroup.RetryGroup retry && retryGroups.remove(retry.slot, group)) {
             memory.addIndex(-HeapEstimates.GROUP_BYTES);
@@ -286,9 +286,8 @@ public final class StoredQueue {
 
     /** Counts what a message would take in an expiry queue in (+1) or out (-1). */
     void countExpiryBytes(StoredMessage message, int sign) {
-        GroupKey key = message.group.key;
-        if (key != null && message.extras().expirationMillis() != 0) {
-            long bytes = sign * HeapEstimates.ofGroup(key.id());
+        if (message.extras().expirationMillis() != 0) {
+            long bytes = sign * HeapEstimates.ofGroup(message.group.id());
             expiryBytes += bytes;
             memory.addStored(policy.expiryQueue().isPresent() ? bytes : 0);
         }

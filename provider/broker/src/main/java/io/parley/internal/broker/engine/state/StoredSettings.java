@@ -59,7 +59,7 @@ public final class StoredSettings {
 
     /** Whether a record or a checkpoint may say that this message is held back. If not, a restart retries it at once. */
     public boolean storesBackoffOf(StoredMessage message) {
-        return message.group.key != null || featureLevel >= FeatureLevel.UNGROUPED_BACKOFF;
+        return message.group.hasKey() || featureLevel >= FeatureLevel.UNGROUPED_BACKOFF;
     }
 
     /** The records that would give an empty store the same level, identity, time, declarations, subscriptions and queue settings. */

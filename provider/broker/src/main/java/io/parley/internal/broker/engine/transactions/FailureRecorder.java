@@ -65,7 +65,7 @@ public final class FailureRecorder {
             return null;
         }
         StoredMessage failed = received.get(received.size() - 1 - laterMessages);
-        return failed.group().key == null
+        return !failed.group().hasKey()
                 ? failed
                 : received.stream()
                         .filter(message -> message.group() == failed.group())

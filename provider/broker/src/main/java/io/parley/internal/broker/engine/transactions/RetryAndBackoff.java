@@ -70,7 +70,7 @@ public final class RetryAndBackoff {
             if (!DeliveryStage.WAITING.has(message)) {
                 continue;
             }
-            boolean grouped = message.group().key != null;
+            boolean grouped = message.group().hasKey();
             if (blame == Blame.FIRST ? blamed.isEmpty() : !grouped || seen.add(message.group())) {
                 blamed.add(message);
             }
@@ -104,7 +104,7 @@ public final class RetryAndBackoff {
     private long decide(StoredMessage message, boolean alone) {
         StoredQueue queue = message.queue();
         QueuePolicy policy = queue.policy();
-        GroupKey key = message.group().key;
+        GroupKey key = message.group().keyOrNull();
         boolean exhausted = message.attempts() >= (key == null ? policy.ungroupedAttempts() : policy.groupedAttempts());
         QueuePolicy.Action action = policy.whenExhausted();
         // A dead-letter queue keeps its own failures, or they would go round for ever.

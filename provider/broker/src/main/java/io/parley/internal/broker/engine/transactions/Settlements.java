@@ -166,7 +166,7 @@ public final class Settlements {
         }
         Set<ScheduledGroup> kept = new LinkedHashSet<>();
         for (StoredMessage message : work.received) {
-            if (message.group().key != null) {
+            if (message.group().hasKey()) {
                 kept.add(ScheduledGroup.of(message));
             }
         }

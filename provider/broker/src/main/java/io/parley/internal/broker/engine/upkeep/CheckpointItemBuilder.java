@@ -76,7 +76,7 @@ final class CheckpointItemBuilder {
                 message.deliveries(),
                 message.attempts(),
                 message.isSuspect(),
-                (message.isSuspect() || message.group().key == null) && store.settings.storesBackoffOf(message)
+                (message.isSuspect() || !message.group().hasKey()) && store.settings.storesBackoffOf(message)
                         ? blameOf(message)
                         : null,
                 part == null ? null : of(part),

@@ -25,7 +25,6 @@ import io.parley.internal.broker.engine.support.IncrementalSet;
 import io.parley.internal.broker.engine.transactions.XaBranchTable;
 import io.parley.internal.broker.journal.Journal;
 import io.parley.internal.broker.journal.Location;
-import io.parley.internal.protocol.GroupKey;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -337,9 +336,8 @@ final class CheckpointWriter implements OpenCheckpoint {
     private int numberOf(StoredGroup group, int priority) {
         if (group.number < firstGroupNumber) {
             group.number = nextGroupNumber++;
-            GroupKey key = group.key;
             int number = (int) (group.number - firstGroupNumber);
-            add(new CheckpointItem.GroupName(number, group.queue.address, key == null ? null : key.id(), priority));
+            add(new CheckpointItem.GroupName(number, group.queue.address, group.id(), priority));
         }
         return (int) (group.number - firstGroupNumber);
     }

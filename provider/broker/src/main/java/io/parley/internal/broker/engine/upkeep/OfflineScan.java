@@ -230,7 +230,7 @@ public final class OfflineScan {
     }
 
     private static LossKey keyOf(StoredGroup group) {
-        return group.key == null ? new LossKey(group.queue.address, null) : keyOf(group.key);
+        return new LossKey(group.queue.address, group.id());
     }
 
     private static LossKey keyOf(GroupKey key) {
