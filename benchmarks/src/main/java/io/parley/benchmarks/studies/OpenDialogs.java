@@ -36,7 +36,7 @@ public final class OpenDialogs implements Callable<Integer> {
             System.err.println("--dialogs must be positive");
             return CommandLine.ExitCode.USAGE;
         }
-        Sandbox sandbox = place.sandbox("-Xmx1g");
+        Sandbox sandbox = place.sandbox("-Xmx2g");
         try (JMSContext jms =
                 new Parley().start("defaults", sandbox).usual().createContext(JMSContext.SESSION_TRANSACTED)) {
             long empty = sandbox.liveHeapBytes();
