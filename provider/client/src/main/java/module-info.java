@@ -20,6 +20,8 @@ module io.parley.client {
 
     uses io.parley.internal.protocol.link.BrokerEndpoint.Embedded;
 
+    provides io.parley.internal.protocol.link.BrokerDialler.Opener with
+            io.parley.internal.client.link.UrlDialler.Provider;
     provides io.parley.internal.protocol.link.ManagementLink.Opener with
             io.parley.internal.client.link.ManagementLinks;
 }

@@ -2,20 +2,16 @@ package io.parley.internal.client.link;
 
 import static java.util.Objects.requireNonNull;
 
+import io.parley.internal.protocol.link.BrokerDialler;
 import io.parley.internal.protocol.link.Link;
 import io.parley.internal.protocol.link.ManagementLink;
 import io.parley.internal.protocol.reply.Event;
 import io.parley.internal.protocol.reply.Fault;
 import io.parley.internal.protocol.reply.Reply;
 import io.parley.internal.protocol.request.Command;
-import io.parley.internal.protocol.request.Credentials;
 import io.parley.internal.protocol.request.Request;
-import java.io.IOException;
-import java.util.Objects;
-import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Opens connections for an operator's calls. */
@@ -23,21 +19,19 @@ public final class ManagementLinks implements ManagementLink.Opener {
     @Override
     public ManagementLink open(String url, @Nullable String user, @Nullable String password) {
         BrokerUrl parsed = new BrokerUrl(url);
-        return new Line(parsed, parsed.login(user, password));
+        return new Line(parsed, new UrlDialler(parsed, user, password));
     }
 
     /** Makes one call at a time, on a link that is opened again when it has been lost. */
     private static final class Line implements ManagementLink {
         private final BrokerUrl url;
-        private final SharedEndpoint endpoint;
-        private final @Nullable ClientLogin login;
+        private final BrokerDialler dialler;
         private @Nullable Exchange exchange;
         private boolean closed;
 
-        Line(BrokerUrl url, @Nullable ClientLogin login) {
+        Line(BrokerUrl url, BrokerDialler dialler) {
             this.url = url;
-            this.endpoint = new SharedEndpoint(url);
-            this.login = login;
+            this.dialler = dialler;
         }
 
         @Override
@@ -46,11 +40,15 @@ public final class ManagementLinks implements ManagementLink.Opener {
                 return unavailable("The connection to " + url + " has been closed");
             }
             if (exchange == null || exchange.ended) {
-                if (endpoint.greetLeader(this::greet) instanceof Event.Failed failed) {
-                    return new Event.Failed(failed.fault(), "Cannot connect to " + url + ": " + failed.message());
+                Exchange next = new Exchange();
+                try {
+                    next.link = dialler.dial(next).link();
+                } catch (BrokerDialler.DialFailure failure) {
+                    return new Event.Failed(failure.fault, String.valueOf(failure.getMessage()));
                 }
+                exchange = next;
             }
-            Event answer = requireNonNull(exchange).ask(call, Long.MAX_VALUE);
+            Event answer = exchange.ask(call);
             return answer instanceof Event.Failed failed
                     ? unavailable("The call to " + url + " may or may not have taken effect: " + failed.message())
                     : answer;
@@ -63,29 +61,13 @@ public final class ManagementLinks implements ManagementLink.Opener {
                 if (exchange != null) {
                     exchange.end();
                 }
-                endpoint.release();
+                dialler.close();
             }
         }
 
         @Override
         public String toString() {
             return "the management of " + url;
-        }
-
-        private Event greet() {
-            Credentials credentials;
-            try {
-                credentials = login == null ? null : login.read();
-            } catch (IOException e) {
-                return new Event.Failed(Fault.SECURITY, String.valueOf(e.getMessage()));
-            }
-            exchange = new Exchange();
-
-            int heartbeatTimeout = url.millis(BrokerUrl.Option.HEARTBEAT_TIMEOUT);
-            return exchange.connect(
-                    endpoint,
-                    new Command.Hello(
-                            Command.Hello.VERSION, heartbeatTimeout, UUID.randomUUID(), 0, credentials, null));
         }
     }
 
@@ -96,24 +78,11 @@ public final class ManagementLinks implements ManagementLink.Opener {
         private long requests;
         private volatile boolean ended;
 
-        Event connect(SharedEndpoint endpoint, Command.Hello hello) {
-            try {
-                link = endpoint.connect(this);
-            } catch (IOException e) {
-                ended = true;
-                // A certificate that is refused has been reported already.
-                return Objects.requireNonNullElse(answers.poll(), unavailable(String.valueOf(e.getMessage())));
-            }
-            return ask(hello, endpoint.url().millis(BrokerUrl.Option.CONNECT_TIMEOUT));
-        }
-
-        Event ask(Command command, long timeoutMillis) {
-            requireNonNull(link).send(new Request(Request.CONNECTION, requests++, command));
+        Event ask(Command command) {
+            requireNonNull(link).send(new Request(Request.CONNECTION, ++requests, command));
             Event answer;
             try {
-                answer = Objects.requireNonNullElse(
-                        answers.poll(timeoutMillis, TimeUnit.MILLISECONDS),
-                        unavailable("no answer within " + timeoutMillis + " ms"));
+                answer = answers.take();
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 answer = unavailable("the thread was interrupted");
@@ -126,9 +95,7 @@ public final class ManagementLinks implements ManagementLink.Opener {
 
         void end() {
             ended = true;
-            if (link != null) {
-                link.close();
-            }
+            requireNonNull(link).close();
         }
 
         @Override
