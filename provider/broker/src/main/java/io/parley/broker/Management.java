@@ -19,6 +19,8 @@ import io.parley.broker.management.QueueDetails;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.management.QueueStatus;
 import io.parley.broker.management.TransactionStatus;
+import io.parley.broker.routes.RemoteStatus;
+import io.parley.broker.routes.RouteStatus;
 import io.parley.catalog.Declaration;
 import java.util.List;
 import java.util.Optional;
@@ -331,6 +333,25 @@ public interface Management {
      * If any file cannot be used, the call is refused and nothing changes. In a cluster it acts on one node.
      */
     ConfigurationStatus reload();
+
+    /** The routes that are in force or configured, by pattern. */
+    List<RouteStatus> routes();
+
+    /** The brokers that this one forwards to, and those that have forwarded to it, by name. */
+    Page<RemoteStatus> remoteBrokers(@Nullable String after, int limit);
+
+    /**
+     * Brings a changed route into force although groups would move. Their messages and state stay on their old brokers,
+     * and new messages go to their new ones. Returns false if no change to that pattern's route is waiting.
+     */
+    boolean applyRoute(String pattern);
+
+    /**
+     * Gives up what has passed between this broker and another, after either was wiped or restored. Their dialogs get an
+     * Error. What waits for a configured broker is then forwarded, even if it has arrived before. Any other broker is
+     * forgotten, and what waits for it becomes dead letters. Returns false if nothing is known of that broker.
+     */
+    boolean resetBroker(String name);
 
     /** Every page of {@link #inDoubt}. */
     default List<BranchStatus> branches() {

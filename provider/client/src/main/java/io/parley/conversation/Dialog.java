@@ -46,6 +46,13 @@ public interface Dialog extends Queue {
          */
         Builder toGroup(String id);
 
+        /**
+         * Puts the other side on this broker of its service's route, in place of whichever has its turn.
+         *
+         * @param name as the route lists it, which may be {@code local}
+         */
+        Builder toBroker(String name);
+
         /** Sets the time, from the commit, after which both sides get an Error. */
         Builder lifetime(Duration lifetime);
 

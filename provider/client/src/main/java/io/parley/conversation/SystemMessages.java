@@ -27,6 +27,9 @@ public final class SystemMessages {
     /** The code of the Error from a side that an operator ended. */
     public static final int ENDED_BY_OPERATOR = DialogError.ENDED_BY_OPERATOR;
 
+    /** The code of the Error on a dialog between two brokers, when one has refused or lost a message of it. */
+    public static final int NOT_FORWARDED = DialogError.NOT_FORWARDED;
+
     private SystemMessages() {}
 
     /** The code of an Error: positive from an application, and negative from the broker. */

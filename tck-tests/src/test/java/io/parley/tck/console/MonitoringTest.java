@@ -164,8 +164,8 @@ class MonitoringTest {
                 .isEqualTo(2);
         // A stall between two meters would rightly cause another reading.
         assertThat(calls)
-                .startsWith("cluster", "overview", "queues", "configuration")
-                .hasSizeLessThanOrEqualTo(8);
+                .startsWith("cluster", "overview", "queues", "remoteBrokers", "configuration")
+                .hasSizeLessThanOrEqualTo(10);
         assertThat(registry.getMeters()).extracting(Meter::getId).hasSizeGreaterThan(30);
     }
 

@@ -71,10 +71,12 @@ class ArchitectureTest {
         List<String> order = List.of(
                 "operations",
                 "intake",
+                "forwarding",
                 "upkeep",
                 "delivery",
                 "transactions",
                 "dialogs",
+                "routing",
                 "session",
                 "scheduling",
                 "state",

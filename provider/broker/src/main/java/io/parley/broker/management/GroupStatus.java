@@ -84,6 +84,8 @@ public record GroupStatus(
         /** It is free, and the consumers have not come to it yet. */
         READY,
         /** This is no group, and has an empty id: messages without a group wait in a queue whose readers all ask for groups. */
-        UNGROUPED
+        UNGROUPED,
+        /** Its home is another broker, to which its messages are forwarded. */
+        ELSEWHERE
     }
 }

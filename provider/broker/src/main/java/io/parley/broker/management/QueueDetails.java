@@ -8,7 +8,8 @@ import java.util.Optional;
  * A queue, a subscription or a temporary queue at one moment.
  *
  * @param name what other calls know it by. A subscription's starts with {@code subscription:}, and a temporary queue's
- *     with {@code temporary:}. A queue whose own name starts so, or with {@code queue:}, gets {@code queue:} in front.
+ *     with {@code temporary:}. A queue whose own name starts so, or with {@code queue:} or
+ *     {@code transmission:}, gets {@code queue:} in front.
  * @param topic what fills a subscription
  * @param selector a subscription's
  * @param durable whether it outlives a restart
@@ -61,6 +62,8 @@ public record QueueDetails(
     public enum Kind {
         QUEUE,
         SUBSCRIPTION,
-        TEMPORARY
+        TEMPORARY,
+        /** It holds what waits for another broker. Its name is {@code transmission:} and that broker's. */
+        TRANSMISSION
     }
 }

@@ -31,6 +31,8 @@ import io.parley.broker.management.QueueDetails;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.management.QueueStatus;
 import io.parley.broker.management.TransactionStatus;
+import io.parley.broker.routes.RemoteStatus;
+import io.parley.broker.routes.RouteStatus;
 import io.parley.catalog.Declaration;
 import io.parley.internal.broker.engine.operations.HistoryOperations;
 import io.parley.internal.broker.engine.operations.ManageRights;
@@ -168,7 +170,10 @@ public final class LocalManagement implements Management {
 
     @Override
     public GroupStatus why(String queue, String group) {
-        return onGroup(queue, group, (operations, key) -> operations.groups.why(key));
+        return onGroup(
+                queue,
+                group,
+                (operations, key) -> operations.groups.why(key, operations.routes.explainHomeOf(rights, key)));
     }
 
     @Override
@@ -525,6 +530,35 @@ public final class LocalManagement implements Management {
     public ConfigurationStatus reload() {
         ManageRights.check(rights, Rights.WHOLE_BROKER);
         return reloader.reload(this + " has asked for a reload");
+    }
+
+    @Override
+    public List<RouteStatus> routes() {
+        ManageRights.check(rights, Rights.WHOLE_BROKER);
+        return run(operations -> operations.routes.routes());
+    }
+
+    @Override
+    public Page<RemoteStatus> remoteBrokers(@Nullable String after, int limit) {
+        ManageRights.check(rights, Rights.WHOLE_BROKER);
+        int most = limit(limit);
+        return run(operations -> operations.routes.remotes(after, most));
+    }
+
+    @Override
+    public boolean applyRoute(String pattern) {
+        ManageRights.check(rights, Rights.WHOLE_BROKER);
+        given(pattern, "pattern");
+        boolean done = run(operations -> operations.routes.apply(pattern));
+        return log(done, "applied the route " + Text.quote(pattern));
+    }
+
+    @Override
+    public boolean resetBroker(String name) {
+        ManageRights.check(rights, Rights.WHOLE_BROKER);
+        given(name, "name");
+        boolean done = run(operations -> operations.routes.reset(name));
+        return log(done, "reset the broker " + Text.quote(name));
     }
 
     @Override

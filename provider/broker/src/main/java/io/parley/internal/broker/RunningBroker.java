@@ -18,6 +18,7 @@ import io.parley.internal.broker.link.TcpListener;
 import io.parley.internal.broker.link.TransitMemory;
 import io.parley.internal.broker.runtime.BrokerThread;
 import io.parley.internal.broker.runtime.Cluster;
+import io.parley.internal.broker.runtime.RemoteConnector;
 import io.parley.internal.broker.runtime.SystemClock;
 import io.parley.internal.broker.security.Authenticator;
 import io.parley.internal.protocol.Limits;
@@ -51,6 +52,7 @@ public final class RunningBroker extends Broker {
     private final List<Supplier<ListenerSettings>> listeners = new CopyOnWriteArrayList<>();
 
     private final List<ListenerSettings> consoles = new CopyOnWriteArrayList<>();
+    private final List<RemoteConnector> connectors = new CopyOnWriteArrayList<>();
     private final @Nullable Cluster cluster;
 
     /** What {@link Broker#open} finds. */
@@ -77,6 +79,7 @@ public final class RunningBroker extends Broker {
                 clock,
                 name -> configuration.current().policies().apply(name),
                 configuration.hasFiles(),
+                configuration.current().routes().settings(),
                 memoryBudget,
                 authenticator);
         reloader = new Reloader(configuration, authenticator, thread.host());
@@ -149,6 +152,13 @@ public final class RunningBroker extends Broker {
                     .forEach(index ->
                             bind(() -> configuration.current().listeners().get(index)));
             reloader.watch();
+            configuration
+                    .current()
+                    .routes()
+                    .brokers()
+                    .forEach((name, contact) ->
+                            connectors.add(new RemoteConnector(thread.host(), name, contact.open(), limits)));
+            connectors.forEach(RemoteConnector::start);
         } catch (RuntimeException e) {
             thread.stop();
             throw e;
@@ -252,6 +262,7 @@ public final class RunningBroker extends Broker {
     @Override
     public void close() {
         thread.stop();
+        connectors.forEach(RemoteConnector::stop);
         reloader.close();
         EmbeddedBrokers.unregister(this);
     }

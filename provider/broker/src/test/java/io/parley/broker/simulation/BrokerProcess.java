@@ -6,6 +6,7 @@ import static io.parley.broker.simulation.Timeline.SECOND;
 
 import io.parley.internal.broker.engine.Engine;
 import io.parley.internal.broker.engine.memory.MemoryAccount;
+import io.parley.internal.broker.engine.routing.RouteSettings;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -36,6 +37,7 @@ final class BrokerProcess {
                 world.dice.split(),
                 Layout::policyOf,
                 true,
+                RouteSettings.NONE,
                 new MemoryAccount(budget, 1 << 30),
                 this::inBackground);
         wakeWithin(0);

@@ -15,6 +15,7 @@ import io.parley.internal.protocol.request.Command;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,7 +29,7 @@ public final class ClientCatalog {
     private final AtomicInteger version = new AtomicInteger();
     private volatile @Nullable Cache cache;
 
-    private record Cache(int version, Catalog catalog, Set<List<String>> permitted) {}
+    private record Cache(int version, Catalog catalog, Set<List<@Nullable String>> permitted) {}
 
     ClientCatalog(BlockingSession control) {
         this.control = control;
@@ -46,20 +47,26 @@ public final class ClientCatalog {
         control.call(new Command.Drop(declaration));
     }
 
-    /** The queue of the service that begins such a dialog. */
-    public Address checkBegin(String from, String to, String contract) throws JMSException {
-        Catalog catalog =
-                check(known -> known.whyNotBegin(from, to, contract), InvalidDestinationException::new).catalog;
-        return Address.queue(requireNonNull(catalog.service(from)).queue());
+    /** The queue of the service that begins a dialog on that contract. */
+    public Address checkInitiator(String service, String contract) throws JMSException {
+        Catalog catalog = check(known -> known.whyNotUse(service, contract), InvalidDestinationException::new).catalog;
+        return Address.queue(requireNonNull(catalog.service(service)).queue());
     }
 
-    /** Costs one round trip for each pair of services. */
-    public void checkRights(Action.Begin begin) throws JMSException {
-        Set<List<String>> permitted = current().permitted;
-        List<String> pair = List.of(begin.service(), begin.farService());
-        if (!permitted.contains(pair)) {
-            control.call(new Command.CheckBegin(begin));
-            permitted.add(pair);
+    /**
+     * Only the broker knows the routes and the user's rights, so it is asked once about each kind of dialog that this
+     * copy cannot vouch for.
+     */
+    public void checkTarget(Action.Begin begin, @Nullable String broker, boolean checksRights) throws JMSException {
+        Cache known = current();
+        if (checksRights
+                || broker != null
+                || known.catalog.whyNotAccept(begin.farService(), begin.contract()) != null) {
+            List<@Nullable String> kind = Arrays.asList(begin.service(), begin.farService(), begin.contract(), broker);
+            if (!known.permitted.contains(kind)) {
+                control.call(new Command.CheckBegin(begin, broker));
+                known.permitted.add(kind);
+            }
         }
     }
 

@@ -16,7 +16,9 @@ public record Address(Kind kind, String name) {
         TEMPORARY_TOPIC,
         SUBSCRIPTION,
         /** Only ever a header of a message. The name is a {@link DialogHandle}. */
-        DIALOG
+        DIALOG,
+        /** Where messages wait for another broker, whose name it has. Only operators can name it. */
+        TRANSMISSION
     }
 
     private static final Kind[] KINDS = Kind.values();

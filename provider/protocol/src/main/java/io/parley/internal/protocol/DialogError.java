@@ -7,6 +7,7 @@ public record DialogError(int code, String description) {
     public static final int LIFETIME_EXCEEDED = -1;
     public static final int MESSAGE_KEPT_FAILING = -2;
     public static final int ENDED_BY_OPERATOR = -3;
+    public static final int NOT_FORWARDED = -4;
     public static final int DESCRIPTION_CHARACTERS = 3000;
     public static final String CODE_PROPERTY = "JMS_ParleyErrorCode";
     public static final String DESCRIPTION_PROPERTY = "JMS_ParleyErrorDescription";

@@ -24,6 +24,11 @@ public record DialogHandle(UUID dialog, boolean initiator) {
         return new DialogHandle(new UUID(high, random.getLeastSignificantBits()), true);
     }
 
+    /** The other side of the same dialog. */
+    public DialogHandle far() {
+        return new DialogHandle(dialog, !initiator);
+    }
+
     /** When the dialog began by its initiator's clock, if its id says. */
     public OptionalLong begunMillis() {
         return dialog.version() == TIMED_VERSION

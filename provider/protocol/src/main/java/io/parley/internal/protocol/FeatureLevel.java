@@ -28,6 +28,9 @@ public final class FeatureLevel {
     /** A client can acknowledge within an offer, and records can say whose an offer is. */
     public static final int ACKNOWLEDGING_AHEAD = DIGESTS;
 
+    /** Brokers can forward to each other, and records can hold routes and transmission queues. */
+    public static final int ROUTES = DIGESTS;
+
     /** The highest that this release understands. */
     public static final int NEWEST = DIGESTS;
 

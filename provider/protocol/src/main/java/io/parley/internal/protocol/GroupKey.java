@@ -10,6 +10,10 @@ public record GroupKey(Address queue, String id) {
 
     /** The id of the group whose timers and dialogs need this group's state. It is usually its own. */
     public String ownerId() {
+        return ownerOf(id);
+    }
+
+    public static String ownerOf(String id) {
         return id.startsWith(JOINS_PREFIX) ? id.substring(JOINS_PREFIX.length()) : id;
     }
 

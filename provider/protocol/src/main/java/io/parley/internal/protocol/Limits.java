@@ -45,6 +45,12 @@ public final class Limits {
     /** The unfinished enumerations of one connection whose places the broker keeps. */
     public static final int ENUMERATIONS = 100;
 
+    /** The routes of one broker. */
+    public static final int ROUTES = 1000;
+
+    /** The brokers in the list of one route. */
+    public static final int ROUTE_BROKERS = 256;
+
     public static final int HIGHEST_PRIORITY = 9;
 
     private Limits() {}

@@ -193,6 +193,7 @@ final class GroupCommands {
             case QUEUE_STOPPED, QUEUE_PAUSED -> "parley resume QUEUE";
             case NO_CONSUMER, NOT_SELECTED -> "Start a consumer that takes its messages";
             case UNGROUPED -> "Have their sender set JMSXGroupID, and take these with parley receive";
+            case ELSEWHERE -> "Ask the broker that it lives on, or see parley routes";
             case EMPTY, DELAYED, READY -> "";
         };
         return advice.isEmpty() ? Optional.empty() : Optional.of(advice);

@@ -26,9 +26,9 @@ final class Subcommands {
     /** The help lists them in this order. */
     private static final String NAMES = """
             serve reload hash-password verify backup restore salvage
-            status stuck why queues subscriptions queue groups dialogs connections transactions in-doubt
+            status stuck why queues subscriptions queue groups dialogs connections transactions in-doubt routes brokers
             browse send receive import
-            states state set-state delete-state history replay park resume skip roll-back retry-dead-letters pause purge delete-queue end-dialogs declarations drop decide forget cluster
+            states state set-state delete-state history replay park resume skip roll-back retry-dead-letters pause purge delete-queue end-dialogs declarations drop decide forget apply-route reset-broker cluster
             """;
 
     private static final String CLUSTER_NAMES = "status hand-over add remove replace";
@@ -59,7 +59,8 @@ final class Subcommands {
                                         HistoryCommands.class,
                                         DeclarationCommands.class,
                                         DialogCommands.class,
-                                        BranchCommands.class)
+                                        BranchCommands.class,
+                                        RouteCommands.class)
                                 .flatMap(type -> Stream.of(type.getDeclaredMethods()))));
         CommandLine cluster = parley.getSubcommands().get("cluster");
         if (cluster != null) {

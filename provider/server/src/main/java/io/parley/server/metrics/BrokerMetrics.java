@@ -71,7 +71,8 @@ public final class BrokerMetrics implements MeterBinder {
     }
 
     /**
-     * Takes a reading now: one call each for the cluster, the configuration and the overview, and one for each 1,000 queues.
+     * Takes a reading now: one call each for the cluster, the configuration and the overview, and one for each 1,000 queues
+     * and each 1,000 other brokers.
      *
      * @throws ManagementException if the broker is closed
      */
@@ -122,6 +123,9 @@ public final class BrokerMetrics implements MeterBinder {
             LOG.warn("Only the first {} queues have meters. A larger heap allows more", MOST_QUEUES);
         }
         queues.forEach(queue -> add(values, MeterList.OF_A_QUEUE, Tags.of("queue", queue.name()), queue));
+        Page.all(after -> management.remoteBrokers(after, Page.LARGEST))
+                .limit(MOST_QUEUES)
+                .forEach(remote -> add(values, MeterList.OF_ANOTHER_BROKER, Tags.of("broker", remote.name()), remote));
         return values;
     }
 

@@ -7,6 +7,7 @@ import io.parley.broker.management.GroupStatus;
 import io.parley.broker.management.Overview;
 import io.parley.broker.management.QueueDetails;
 import io.parley.broker.management.Traffic;
+import io.parley.broker.routes.RemoteStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -94,6 +95,20 @@ final class MeterList {
                     "cluster.member.silence",
                     "How long ago the member last answered the leader",
                     member -> member.unheard() ? Double.POSITIVE_INFINITY : orUnknown(member.silentMillis()) / 1e3));
+
+    static final List<Definition<RemoteStatus>> OF_ANOTHER_BROKER = List.of(
+            gauge("route.connected", "1 if the two brokers are forwarding", remote -> remote.connected() ? 1 : 0),
+            gauge("route.depth", "Messages that the other broker has not confirmed", RemoteStatus::depth),
+            seconds(
+                    "route.oldest.age",
+                    "The age of the oldest of those",
+                    remote -> remote.oldestAge().orElse(Duration.ZERO).toMillis() / 1e3),
+            seconds(
+                    "route.error.age",
+                    "How long ago forwarding last failed",
+                    remote -> remote.lastErrorAt()
+                            .map(time -> Duration.between(time, Instant.now()).toMillis() / 1e3)
+                            .orElse(Double.POSITIVE_INFINITY)));
 
     private MeterList() {}
 

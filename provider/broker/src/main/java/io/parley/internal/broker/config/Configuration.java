@@ -27,7 +27,8 @@ public record Configuration(
         List<Declaration> declarations,
         BrokerLimits limits,
         Optional<Long> memoryBudget,
-        Optional<NodeTls> nodeTls) {
+        Optional<NodeTls> nodeTls,
+        RouteTables routes) {
     /** What an empty file says. */
     public static final Configuration DEFAULT = new Configuration(
             name -> QueuePolicy.DEFAULT,
@@ -36,7 +37,8 @@ public record Configuration(
             List.of(),
             BrokerLimits.DEFAULT,
             Optional.empty(),
-            Optional.empty());
+            Optional.empty(),
+            RouteTables.NONE);
 
     /**
      * Reads and checks a file, if there is one, and the secrets, certificates and schemas that it refers to.
@@ -63,7 +65,9 @@ public record Configuration(
                 "contracts",
                 "message-types",
                 "priority-rules",
-                "cluster");
+                "cluster",
+                "brokers",
+                "routes");
         Users users = UserTables.read(root);
         return new Configuration(
                 new QueuePolicies(root.table("queues")),
@@ -74,7 +78,8 @@ public record Configuration(
                 DeclarationTables.read(root),
                 LimitsTable.read(root.table("limits")),
                 LimitsTable.memoryBudget(root.table("limits")),
-                NodeTls.read(root.table("cluster")));
+                NodeTls.read(root.table("cluster")),
+                RouteTables.read(root));
     }
 
     /** The files of certificates that the listeners and the node use. */

@@ -32,11 +32,13 @@ public final class ConfigurationChange {
                 running.declarations(),
                 running.limits(),
                 running.memoryBudget(),
-                nodeTls(running.nodeTls(), read.nodeTls()));
+                nodeTls(running.nodeTls(), read.nodeTls()),
+                running.routes());
         result.certificates().stream()
                 .filter(certificates -> !running.certificates().contains(certificates))
                 .forEach(this::take);
         keep(running.limits().equals(read.limits()) && running.memoryBudget().equals(read.memoryBudget()), "[limits]");
+        keep(running.routes().equals(read.routes()), "[brokers] or [routes]");
         keep(
                 Set.copyOf(running.declarations()).equals(Set.copyOf(read.declarations())),
                 "[services], [contracts], [message-types] or [priority-rules]");

@@ -1,6 +1,6 @@
 package io.parley.internal.broker.config;
 
-import io.parley.internal.broker.security.DestinationPattern;
+import io.parley.internal.broker.engine.session.DestinationPattern;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.parley.internal.broker.config;
 
 import io.parley.broker.management.QueuePolicy;
-import io.parley.internal.broker.security.DestinationPattern;
+import io.parley.internal.broker.engine.session.DestinationPattern;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.parley.internal.broker.config;
 
+import io.parley.internal.broker.engine.session.DestinationPattern;
 import io.parley.internal.broker.engine.session.Rights.Right;
-import io.parley.internal.broker.security.DestinationPattern;
 import io.parley.internal.broker.security.Password;
 import io.parley.internal.broker.security.PasswordHash;
 import io.parley.internal.broker.security.User;

@@ -7,6 +7,7 @@ import io.parley.internal.broker.engine.intake.EngineParts;
 import io.parley.internal.broker.engine.memory.MemoryAccount;
 import io.parley.internal.broker.engine.operations.Operations;
 import io.parley.internal.broker.engine.record.Change;
+import io.parley.internal.broker.engine.routing.RouteSettings;
 import io.parley.internal.broker.engine.session.Client;
 import io.parley.internal.broker.engine.session.Outbox;
 import io.parley.internal.broker.engine.session.Peer;
@@ -61,10 +62,11 @@ public final class Engine {
             RandomGenerator random,
             Function<String, QueuePolicy> policies,
             boolean configured,
+            RouteSettings routes,
             MemoryAccount memory,
             BackgroundWork background) {
         memory.clearAtRest();
-        parts = new EngineParts(new Store(journal, memory, policies), journal, clock, random);
+        parts = new EngineParts(new Store(journal, memory, policies), journal, clock, random, routes);
         outbox = parts.outbox;
         timers = parts.scheduler.timers;
         backPressure =
@@ -93,6 +95,7 @@ public final class Engine {
             parts.branches.afterRecovery();
             parts.store.backlog.forgetTraffic();
             parts.scheduler.dialogCleanups.sortEndedSides();
+            parts.forwarding.start();
         });
         parts.compactor.lead();
     }
@@ -124,6 +127,19 @@ public final class Engine {
                 parts.connections.dismiss(client, refusal.fault, refusal.reason);
             }
         });
+    }
+
+    /**
+     * Begins to forward over a connection that this broker has made to another, which stands as an admitted client. Its
+     * {@link Event.Route} replies are for the other broker, and what that says comes in as {@link Command.Route}.
+     */
+    public void openRoute(Client client, String remote, Event.Welcome welcome) {
+        step(client, () -> parts.forwarding.open(client, remote, welcome));
+    }
+
+    /** Notes, for operators, why another broker could not be reached or has been lost. */
+    public void noteRouteError(String remote, String cause) {
+        parts.forwarding.errors.note(remote, cause);
     }
 
     /** Tells the client why, and closes its connection. */
@@ -189,6 +205,9 @@ public final class Engine {
                     break;
                 }
             }
+            if (parts.forwarding.hasLinks()) {
+                step(parts.forwarding::onPass);
+            }
         } else {
             parts.housekeeping.runAsFollower();
         }
@@ -208,10 +227,11 @@ public final class Engine {
         return Math.min(own, parts.compactor.nanosUntilTurn());
     }
 
-    /** Takes the requests that wait out of the memory account, which outlives the engine. */
+    /** Takes the requests that wait, and the batches that are unconfirmed, out of the memory account, which outlives the engine. */
     public void close() {
         leading = false;
         backPressure.close();
+        parts.forwarding.close();
     }
 
     /** The journal position that the latest outputs are waiting for. */

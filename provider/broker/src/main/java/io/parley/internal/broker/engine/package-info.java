@@ -4,7 +4,8 @@
  *
  * <ol>
  *   <li>{@code operations} and {@code intake} take in operators' calls and clients' requests.
- *   <li>{@code upkeep}, {@code delivery}, {@code transactions} and {@code dialogs} decide what is to happen.
+ *   <li>{@code forwarding}, {@code upkeep}, {@code delivery}, {@code transactions}, {@code dialogs} and {@code routing}
+ *       decide what is to happen.
  *   <li>{@code session} and {@code scheduling} hold what a restart forgets: waiters, offers, locks and the order of work.
  *   <li>{@code state} holds what a restart finds, and changes only by applying a {@code record}.
  * </ol>

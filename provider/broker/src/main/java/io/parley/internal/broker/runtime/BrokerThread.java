@@ -6,6 +6,7 @@ import io.parley.broker.management.ManagementException;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.internal.broker.engine.Engine;
 import io.parley.internal.broker.engine.memory.MemoryAccount;
+import io.parley.internal.broker.engine.routing.RouteSettings;
 import io.parley.internal.broker.engine.support.Clock;
 import io.parley.internal.broker.journal.Journal;
 import io.parley.internal.broker.security.Authenticator;
@@ -63,6 +64,7 @@ public final class BrokerThread {
             Clock clock,
             Function<String, QueuePolicy> policies,
             boolean configured,
+            RouteSettings routes,
             long memoryBudget,
             Authenticator authenticator) {
         this.clock = clock;
@@ -71,7 +73,14 @@ public final class BrokerThread {
                 this,
                 opener,
                 journal -> new Engine(
-                        journal, clock, new SplittableRandom(), policies, configured, memory, this::inBackground));
+                        journal,
+                        clock,
+                        new SplittableRandom(),
+                        policies,
+                        configured,
+                        routes,
+                        memory,
+                        this::inBackground));
         router = new RequestRouter(host, authenticator, this::execute);
         closeConnections = host::closeConnections;
     }

@@ -1,5 +1,6 @@
 package io.parley.internal.broker.security;
 
+import io.parley.internal.broker.engine.session.DestinationPattern;
 import io.parley.internal.broker.engine.session.Rights;
 import java.util.List;
 import java.util.Map;

@@ -164,7 +164,7 @@ class DamageTest {
     }
 
     private GroupStatus why(GroupKey group) {
-        return rig.operate(operations -> operations.groups.why(group));
+        return rig.operate(operations -> operations.groups.why(group, null));
     }
 
     private List<String> damaged() {

@@ -3,9 +3,16 @@ package io.parley.internal.broker.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
+import io.parley.catalog.Contract;
+import io.parley.catalog.Service;
+import io.parley.internal.broker.engine.record.Route;
+import io.parley.internal.broker.engine.routing.RouteSettings;
 import io.parley.internal.broker.engine.session.Peer;
 import io.parley.internal.broker.journal.Journal;
 import io.parley.internal.protocol.Address;
+import io.parley.internal.protocol.DialogHandle;
+import io.parley.internal.protocol.FeatureLevel;
+import io.parley.internal.protocol.GroupKey;
 import io.parley.internal.protocol.request.Action;
 import io.parley.internal.protocol.request.Command;
 import io.parley.internal.protocol.request.OutgoingMessage;
@@ -17,6 +24,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -106,6 +114,36 @@ class HeapTest {
         assertThat(hoarder.used)
                 .containsAll(
                         all.filter(type -> !HOLD_NOTHING_MORE.contains(type)).toList());
+    }
+
+    @Test
+    void whatWaitsForAnotherBrokerIsCounted() {
+        RouteSettings routes = new RouteSettings(Set.of("far"), List.of(new Route("far.**", List.of("far"))));
+        Rig rig = new Rig(new FaultyJournal(), Long.MAX_VALUE, routes, new Random(0));
+        rig.operate(operations -> operations.raiseFeatureLevel(FeatureLevel.NEWEST));
+        Rig.Caller sender = rig.connect().open(true);
+        sender.call(new Command.Declare(Service.named("near"), true));
+        for (int number = 0; number < ROUNDS; number++) {
+            DialogHandle side = new DialogHandle(new UUID(0, number), true);
+            GroupKey group = new GroupKey(Address.queue("near"), side.toString());
+            sender.commit(
+                    new OutgoingMessage(
+                            Address.queue("far." + number),
+                            "g" + number,
+                            4,
+                            true,
+                            0,
+                            0,
+                            Rig.content("m", 4),
+                            "d" + number),
+                    new Action.Begin(side, "near", "far." + number, Contract.DEFAULT, group, 0),
+                    new Action.SendMessage(side, Rig.content("m", 4)));
+        }
+
+        assertThat(rig.operate(operations -> operations.routes.routes()).get(0).depth())
+                .isEqualTo(2 * ROUNDS);
+        assertCounted("running", rig);
+        assertCounted("restarted", rig.restart());
     }
 
     /** Ten million messages in a million groups must fit a budget of 800 MiB. This is a hundredth of that. */

@@ -3,12 +3,15 @@ package io.parley.internal.broker.engine;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.catalog.Contract;
 import io.parley.catalog.Service;
+import io.parley.internal.broker.engine.record.Route;
 import io.parley.internal.protocol.Address;
 import io.parley.internal.protocol.BranchId;
 import io.parley.internal.protocol.DialogError;
 import io.parley.internal.protocol.DialogHandle;
+import io.parley.internal.protocol.DialogOpening;
 import io.parley.internal.protocol.FeatureLevel;
 import io.parley.internal.protocol.GroupKey;
+import io.parley.internal.protocol.StreamPositions;
 import io.parley.internal.protocol.reply.Delivery;
 import io.parley.internal.protocol.request.Action;
 import io.parley.internal.protocol.request.Command;
@@ -17,6 +20,7 @@ import io.parley.internal.protocol.request.Demand;
 import io.parley.internal.protocol.request.DemandTarget;
 import io.parley.internal.protocol.request.FailureReport;
 import io.parley.internal.protocol.request.OutgoingMessage;
+import io.parley.internal.protocol.request.RouteFrame;
 import io.parley.internal.protocol.request.StateWrite;
 import io.parley.internal.protocol.request.XaCommand;
 import java.time.Duration;
@@ -53,6 +57,8 @@ final class Hoarder {
     private final Rig.Caller owner;
     private final List<DialogHandle> dialogs = new ArrayList<>();
     private int number;
+    private Rig.Caller dialler;
+    private long lastForwarded;
 
     Hoarder(Rig rig, Random random) {
         this.rig = rig;
@@ -72,6 +78,7 @@ final class Hoarder {
         addDialogs();
         addBranches();
         addClients();
+        addRoutes();
     }
 
     private void addMessages() {
@@ -350,6 +357,44 @@ final class Hoarder {
                 call(sender, new Command.Browse(++number, ConsumerSource.queue(QUEUE, null)));
             }
         });
+    }
+
+    private void addRoutes() {
+        ways.put("target broker", () -> send(new Action.ChooseTargetBroker(begin(0), Route.LOCAL)));
+        ways.put("another broker", () -> {
+            dialler = null;
+            forward(message(QUEUE, null), null);
+        });
+        ways.put("forwarded group", () -> forward(message(Address.queue(name()), name()), null));
+        ways.put("dialog from another broker", () -> {
+            DialogHandle handle = new DialogHandle(new UUID(0, ++number), true);
+            String group = random.nextBoolean() ? name() : null;
+            forward(
+                    send(handle),
+                    new DialogOpening("i" + number, "b", Contract.DEFAULT, group, random.nextInt(2) * 5000L));
+            for (int replies = random.nextInt(3); replies > 0; replies--) {
+                send(send(handle.far()));
+            }
+            if (random.nextBoolean()) {
+                send(new Action.End(handle.far(), new DialogError(1, name())));
+            }
+        });
+    }
+
+    /** As a broker that never confirms what it is sent. */
+    private void forward(Action action, DialogOpening opening) {
+        if (dialler == null) {
+            Rig.Connection link = rig.connect();
+            dialler = link.open(false);
+            lastForwarded = 0;
+            Stream.of(
+                            new RouteFrame.Open(new UUID(2, ++number), null, new UUID(3, number)),
+                            new RouteFrame.Resume(StreamPositions.START, 1 << 20),
+                            new RouteFrame.Layouts(List.of(new RouteFrame.Layout("**", List.of(link.identity)))))
+                    .forEach(frame -> call(dialler, new Command.Route(frame)));
+        }
+        RouteFrame.Label label = new RouteFrame.Label(lastForwarded + 1, 1, false, opening);
+        call(dialler, new Command.Route(new RouteFrame.Batch(lastForwarded++, 1, List.of(action), List.of(label))));
     }
 
     private DialogHandle begin(long lifetimeMillis) {

@@ -4,6 +4,7 @@ import io.netty.buffer.Unpooled;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.internal.broker.engine.memory.MemoryAccount;
 import io.parley.internal.broker.engine.operations.Operations;
+import io.parley.internal.broker.engine.routing.RouteSettings;
 import io.parley.internal.broker.engine.scheduling.ScheduledGroup;
 import io.parley.internal.broker.engine.session.Client;
 import io.parley.internal.broker.engine.session.Peer;
@@ -37,6 +38,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.random.RandomGenerator;
 
 /** A real engine with a journal in memory and a clock that moves only when it is told to. */
 public final class Rig implements Clock {
@@ -53,6 +55,8 @@ public final class Rig implements Clock {
 
     private final Deque<Runnable> background = new ArrayDeque<>();
     private final long memoryBudget;
+    private final RouteSettings routes;
+    private final RandomGenerator random;
     private final long recovered;
     private long millis;
     private long connections;
@@ -73,7 +77,24 @@ public final class Rig implements Clock {
         this(journal, memoryBudget, 1_000_000, 0);
     }
 
+    /** One of several brokers, which must not all choose the same identity. */
+    Rig(FaultyJournal journal, long memoryBudget, RouteSettings routes, RandomGenerator random) {
+        this(journal, memoryBudget, 1_000_000, 0, routes, random);
+    }
+
     private Rig(FaultyJournal journal, long memoryBudget, long millis, long connections) {
+        this(journal, memoryBudget, millis, connections, RouteSettings.NONE, null);
+    }
+
+    private Rig(
+            FaultyJournal journal,
+            long memoryBudget,
+            long millis,
+            long connections,
+            RouteSettings routes,
+            RandomGenerator random) {
+        this.routes = routes;
+        this.random = random;
         this.journal = journal;
         this.memoryBudget = memoryBudget;
         this.millis = millis;
@@ -83,9 +104,10 @@ public final class Rig implements Clock {
         this.engine = new Engine(
                 journal,
                 this,
-                new SplittableRandom(0),
+                random == null ? new SplittableRandom(0) : random,
                 name -> QueuePolicy.DEFAULT,
                 false,
+                routes,
                 memory,
                 (work, then) -> background.addAll(List.of(work, then)));
     }
@@ -129,12 +151,12 @@ public final class Rig implements Clock {
     }
 
     Rig restartFrom(FaultyJournal other) {
-        return new Rig(other, memoryBudget, millis, connections);
+        return new Rig(other, memoryBudget, millis, connections, routes, random);
     }
 
     /** Another engine, rebuilt from no more than this one has had synced. */
     Rig crash() {
-        return new Rig(journal.upTo(Math.max(recovered, engine.requiredPosition())), memoryBudget, millis, connections);
+        return restartFrom(journal.upTo(Math.max(recovered, engine.requiredPosition())));
     }
 
     void pass(long delayMillis) {
@@ -183,7 +205,7 @@ public final class Rig implements Clock {
         return millis * 1_000_000;
     }
 
-    private void release() {
+    void release() {
         while (validates && !background.isEmpty()) {
             background.remove().run();
         }
@@ -195,6 +217,9 @@ public final class Rig implements Clock {
     final class Connection implements Peer {
         private final Client client = engine.connect(this);
         private final Map<Integer, Caller> callers = new HashMap<>();
+
+        /** That of the broker. */
+        UUID identity;
 
         private Connection() {
             UUID id = new UUID(1, ++connections);
@@ -226,6 +251,8 @@ public final class Rig implements Clock {
         public void send(Reply reply) {
             if (reply.session() != Request.CONNECTION) {
                 callers.get(reply.session()).hear(reply.id(), reply.event());
+            } else if (reply.event() instanceof Event.Welcome welcome) {
+                identity = welcome.broker();
             }
         }
 

@@ -2,8 +2,8 @@ package io.parley.internal.broker.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.internal.broker.engine.session.DestinationPattern;
 import io.parley.internal.broker.engine.session.Rights;
-import io.parley.internal.broker.security.DestinationPattern;
 import io.parley.internal.protocol.Address;
 import io.parley.internal.protocol.reply.OfferItem;
 import io.parley.internal.protocol.request.Command;

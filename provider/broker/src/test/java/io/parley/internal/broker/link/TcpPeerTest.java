@@ -9,6 +9,7 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.parley.broker.BrokerSettings;
 import io.parley.internal.broker.config.Configuration;
+import io.parley.internal.broker.engine.routing.RouteSettings;
 import io.parley.internal.broker.journal.chronicle.ChronicleJournal;
 import io.parley.internal.broker.runtime.BrokerThread;
 import io.parley.internal.broker.runtime.SystemClock;
@@ -50,6 +51,7 @@ class TcpPeerTest {
                 new SystemClock(),
                 Configuration.DEFAULT.policies(),
                 false,
+                RouteSettings.NONE,
                 settings.memoryBytes(),
                 new Authenticator(users));
         broker.start();

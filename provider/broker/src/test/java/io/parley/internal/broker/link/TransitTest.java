@@ -12,6 +12,7 @@ import io.netty.handler.ssl.util.SelfSignedCertificate;
 import io.parley.broker.BrokerSettings;
 import io.parley.internal.broker.config.Configuration;
 import io.parley.internal.broker.config.ListenerSettings;
+import io.parley.internal.broker.engine.routing.RouteSettings;
 import io.parley.internal.broker.journal.chronicle.ChronicleJournal;
 import io.parley.internal.broker.runtime.BrokerThread;
 import io.parley.internal.broker.runtime.SystemClock;
@@ -74,6 +75,7 @@ class TransitTest {
                 new SystemClock(),
                 Configuration.DEFAULT.policies(),
                 false,
+                RouteSettings.NONE,
                 settings.memoryBytes(),
                 new Authenticator(Configuration.DEFAULT.users()));
         transit = new TransitMemory(broker.memory(), broker.eventLoop(), BrokerLimits.DEFAULT);

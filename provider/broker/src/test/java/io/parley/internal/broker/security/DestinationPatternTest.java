@@ -2,6 +2,7 @@ package io.parley.internal.broker.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.parley.internal.broker.engine.session.DestinationPattern;
 import io.parley.testing.Seeds;
 import java.util.Random;
 import java.util.stream.Collectors;

@@ -28,6 +28,7 @@ final class DialogBuilder implements Dialog.Builder {
     private String contract = Contract.DEFAULT;
     private @Nullable String group;
     private @Nullable String targetGroup;
+    private @Nullable String targetBroker;
     private @Nullable DialogHandle related;
     private long lifetimeMillis;
 
@@ -62,6 +63,12 @@ final class DialogBuilder implements Dialog.Builder {
     }
 
     @Override
+    public Dialog.Builder toBroker(String name) {
+        targetBroker = requireNonNull(name);
+        return this;
+    }
+
+    @Override
     public Dialog.Builder lifetime(Duration lifetime) {
         lifetimeMillis = SessionConversations.checkedMillis("lifetime", lifetime);
         if (lifetimeMillis == 0) {
@@ -75,6 +82,9 @@ final class DialogBuilder implements Dialog.Builder {
         if (group != null && related != null) {
             throw new IllegalArgumentException("A dialog is in a chosen group or in a related dialog's, not both");
         }
+        if (targetGroup != null && targetBroker != null) {
+            throw new IllegalArgumentException("A dialog goes to a chosen group or to a chosen broker, not both");
+        }
         return new SessionDialog(messages, Unchecked.call(this::beginSide));
     }
 
@@ -85,7 +95,10 @@ final class DialogBuilder implements Dialog.Builder {
         if (targetGroup != null) {
             connection.checkLevel(FeatureLevel.SAGAS, "toGroup");
         }
-        Address queue = connection.catalog().checkBegin(from, to, contract);
+        if (targetBroker != null) {
+            connection.checkLevel(FeatureLevel.ROUTES, "toBroker");
+        }
+        Address queue = connection.catalog().checkInitiator(from, contract);
         DialogHandle handle = DialogHandle.begin(System.currentTimeMillis());
         GroupKey key = related != null
                 ? messages.sides().requireOpen(related).group()
@@ -97,15 +110,17 @@ final class DialogBuilder implements Dialog.Builder {
         }
         Action.Begin begin = new Action.Begin(handle, from, to, contract, key, lifetimeMillis);
         DialogInfo info = new DialogInfo(handle, contract, from, to, key, DialogInfo.State.STARTED);
-        if (session.mode().isTransacted() && connection.destinations().isRestricted()) {
-            connection.catalog().checkRights(begin);
-        }
+        boolean checksRights =
+                session.mode().isTransacted() && connection.destinations().isRestricted();
+        connection.catalog().checkTarget(begin, targetBroker, checksRights);
         if (session.mode().isTransacted() && group != null) {
             messages.locks().lock(key);
         }
         session.call(machine -> machine.takeStep(begin, info));
-        if (targetGroup != null) {
-            Action.OnDialog choice = new Action.ChooseTargetGroup(handle, targetGroup);
+        if (targetGroup != null || targetBroker != null) {
+            Action.OnDialog choice = targetGroup != null
+                    ? new Action.ChooseTargetGroup(handle, targetGroup)
+                    : new Action.ChooseTargetBroker(handle, requireNonNull(targetBroker));
             session.call(machine -> machine.takeStep(choice, info));
         }
         return info;

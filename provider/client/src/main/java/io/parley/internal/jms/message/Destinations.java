@@ -67,8 +67,8 @@ public final class Destinations {
             case TOPIC -> new ParleyTopic(address.name());
             case TEMPORARY_QUEUE -> new ParleyTemporaryQueue(address.name(), deletion);
             case TEMPORARY_TOPIC -> new ParleyTemporaryTopic(address.name(), deletion);
-            case SUBSCRIPTION ->
-                throw new IllegalArgumentException("The subscription " + address + " is not a destination");
+            case SUBSCRIPTION, TRANSMISSION ->
+                throw new IllegalArgumentException("The internal queue " + address + " is not a destination");
         };
     }
 

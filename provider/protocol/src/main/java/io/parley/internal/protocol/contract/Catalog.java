@@ -1,5 +1,7 @@
 package io.parley.internal.protocol.contract;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.catalog.Contract;
 import io.parley.catalog.Declaration;
 import io.parley.catalog.MessageType;
@@ -80,18 +82,23 @@ public final class Catalog {
         return types.get(name);
     }
 
-    /** Why such a dialog cannot begin, or null if it can. */
-    public @Nullable String whyNotBegin(String from, String to, String contract) {
-        Service target = services.get(to);
-        if (target == null || !services.containsKey(from)) {
-            return "There is no service " + Text.quote(target == null ? to : from);
+    /** Why the service cannot take part in a dialog on that contract, or null if it can. */
+    public @Nullable String whyNotUse(String service, String contract) {
+        if (!services.containsKey(service)) {
+            return "There is no service " + Text.quote(service);
         }
-        if (!contract.equals(Contract.DEFAULT) && !contracts.containsKey(contract)) {
-            return "There is no contract " + Text.quote(contract);
-        }
-        return target.contracts().contains(contract)
+        return contract.equals(Contract.DEFAULT) || contracts.containsKey(contract)
                 ? null
-                : "The service " + Text.quote(to) + " does not accept the contract " + Text.quote(contract);
+                : "There is no contract " + Text.quote(contract);
+    }
+
+    /** Why it cannot be the target of such a dialog, or null if it can. */
+    public @Nullable String whyNotAccept(String service, String contract) {
+        String reason = whyNotUse(service, contract);
+        return reason != null
+                        || requireNonNull(services.get(service)).contracts().contains(contract)
+                ? reason
+                : "The service " + Text.quote(service) + " does not accept the contract " + Text.quote(contract);
     }
 
     /** Why that side cannot send the type, or null if it can. */

@@ -10,6 +10,7 @@ import io.parley.internal.protocol.FeatureLevel;
 import io.parley.internal.protocol.TaggedCodec;
 import io.parley.internal.protocol.Wire;
 import io.parley.internal.protocol.request.Command;
+import io.parley.internal.protocol.request.RouteFrame;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +34,8 @@ public sealed interface Event extends Encodable {
             .with(12, XaResult.class, in -> new XaResult(in.readInt(), Wire.readString(in)))
             .with(13, InDoubt.class, in -> new InDoubt(Wire.readList(in, BranchId::read)))
             .with(14, Managed.class, in -> new Managed(Wire.readOptional(in, Wire::readString), Wire.readString(in)))
-            .with(15, Redirect.class, in -> new Redirect(Wire.readList(in, Wire::readString), Wire.readString(in)));
+            .with(15, Redirect.class, in -> new Redirect(Wire.readList(in, Wire::readString), Wire.readString(in)))
+            .with(16, Route.class, in -> new Route(RouteFrame.CODEC.read(in)));
 
     /** The one event that completes a command. */
     sealed interface Answer extends Event {}
@@ -214,6 +216,14 @@ public sealed interface Event extends Encodable {
         public void write(ByteBuf out) {
             Wire.writeOptional(out, refusal, Wire::writeString);
             Wire.writeString(out, text);
+        }
+    }
+
+    /** What a broker says to one that has dialled it. */
+    record Route(RouteFrame frame) implements Event {
+        @Override
+        public void write(ByteBuf out) {
+            RouteFrame.CODEC.write(out, frame);
         }
     }
 }

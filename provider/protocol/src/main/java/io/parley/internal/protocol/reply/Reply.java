@@ -7,6 +7,7 @@ import io.parley.internal.protocol.DialogInfo;
 import io.parley.internal.protocol.Packet;
 import io.parley.internal.protocol.Wire;
 import io.parley.internal.protocol.request.Request;
+import io.parley.internal.protocol.request.RouteFrame;
 
 /** An event about the request of that session and id. */
 public record Reply(int session, long id, Event event) implements Packet {
@@ -34,6 +35,8 @@ public record Reply(int session, long id, Event event) implements Packet {
             return Wire.sizeOf(found.dialogs(), DialogInfo::size);
         } else if (event instanceof Event.Declared catalog) {
             return Wire.sizeOf(catalog.declarations(), Declarations::sizeOf);
+        } else if (event instanceof Event.Route route) {
+            return RouteFrame.sizeOf(route.frame());
         } else if (event instanceof Event.Managed managed) {
             return Wire.mostBytes(managed.text());
         } else if (event instanceof Event.InDoubt found) {

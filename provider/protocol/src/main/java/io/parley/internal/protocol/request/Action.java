@@ -21,7 +21,11 @@ public sealed interface Action extends Encodable permits OutgoingMessage, Action
             .with(6, SetTimer.class, in -> new SetTimer(DialogHandle.read(in), Wire.readNumber(in)))
             .with(7, SetGroupTimer.class, SetGroupTimer::read)
             .with(8, ChooseTargetGroup.class, in -> new ChooseTargetGroup(DialogHandle.read(in), Wire.readString(in)))
-            .with(9, SetTimerContent.class, in -> new SetTimerContent(DialogHandle.read(in), Wire.readBytes(in)));
+            .with(9, SetTimerContent.class, in -> new SetTimerContent(DialogHandle.read(in), Wire.readBytes(in)))
+            .with(
+                    10,
+                    ChooseTargetBroker.class,
+                    in -> new ChooseTargetBroker(DialogHandle.read(in), Wire.readString(in)));
 
     /** About what it takes to send and to record, and never less. */
     long size();
@@ -162,6 +166,20 @@ public sealed interface Action extends Encodable permits OutgoingMessage, Action
         public void write(ByteBuf out) {
             DialogHandle.write(out, handle);
             Wire.writeNumber(out, delayMillis);
+        }
+    }
+
+    /** Follows a begin, and names the broker of the target's route that the target's side is to be made on. */
+    record ChooseTargetBroker(DialogHandle handle, String broker) implements OnDialog {
+        @Override
+        public void write(ByteBuf out) {
+            DialogHandle.write(out, handle);
+            Wire.writeString(out, broker);
+        }
+
+        @Override
+        public long size() {
+            return Packet.ITEM_BYTES + Wire.mostBytes(broker);
         }
     }
 

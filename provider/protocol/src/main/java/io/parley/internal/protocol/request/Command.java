@@ -49,6 +49,7 @@ public sealed interface Command extends Encodable
                 Command.Ping,
                 Command.ReportFailure,
                 Command.Manage,
+                Command.Route,
                 XaCommand,
                 DiscardedCommand {
 
@@ -465,11 +466,26 @@ public sealed interface Command extends Encodable
         }
     }
 
-    /** Fails if the begin would, so that one which is buffered can still fail at the call. */
-    record CheckBegin(Action.Begin begin) implements Command {
+    /**
+     * Fails if the begin would, so that one which is buffered can still fail at the call.
+     *
+     * @param broker the one that the initiator is to choose, if any
+     */
+    record CheckBegin(Action.Begin begin, @Nullable String broker) implements Command {
+        public CheckBegin(Action.Begin begin) {
+            this(begin, null);
+        }
+
+        /** The first release's client ends it after the begin. */
+        static CheckBegin read(ByteBuf in) {
+            return new CheckBegin(
+                    Action.Begin.read(in), in.isReadable() ? Wire.readOptional(in, Wire::readString) : null);
+        }
+
         @Override
         public void write(ByteBuf out) {
             begin.write(out);
+            Wire.writeOptional(out, broker, Wire::writeString);
         }
     }
 
@@ -521,6 +537,19 @@ public sealed interface Command extends Encodable
         public void write(ByteBuf out) {
             Wire.writeString(out, method);
             Wire.writeString(out, arguments);
+        }
+    }
+
+    /** What another broker says, on the connection's own session. Whatever answers it comes as an {@code Event.Route}. */
+    record Route(RouteFrame frame) implements Command {
+        @Override
+        public List<Action> actions() {
+            return frame instanceof RouteFrame.Batch batch ? batch.actions() : List.of();
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            RouteFrame.CODEC.write(out, frame);
         }
     }
 }

@@ -33,7 +33,7 @@ public final class CommandCodec {
             .with(18, Command.GetCatalog.class, in -> new Command.GetCatalog())
             .with(19, Command.FindDialog.class, in -> new Command.FindDialog(DialogHandle.read(in)))
             .with(20, Command.ListDialogs.class, in -> new Command.ListDialogs(GroupKey.read(in)))
-            .with(21, Command.CheckBegin.class, in -> new Command.CheckBegin(Action.Begin.read(in)))
+            .with(21, Command.CheckBegin.class, Command.CheckBegin::read)
             .with(22, Command.Ping.class, Command.Ping::read)
             .with(23, XaCommand.Start.class, XaCommand.Start::read)
             .with(24, XaCommand.HandOver.class, XaCommand.HandOver::read)
@@ -44,10 +44,8 @@ public final class CommandCodec {
             .with(29, Command.Locate.class, in -> new Command.Locate())
             .with(30, Command.Drop.class, in -> new Command.Drop(Declarations.read(in)))
             .with(31, Command.ReportFailure.class, Command.ReportFailure::read)
-            .with(
-                    36,
-                    Command.Acknowledge.class,
-                    in -> new Command.Acknowledge(Wire.readNumber(in), Wire.readCount(in)));
+            .with(36, Command.Acknowledge.class, in -> new Command.Acknowledge(Wire.readNumber(in), Wire.readCount(in)))
+            .with(37, Command.Route.class, in -> new Command.Route(RouteFrame.CODEC.read(in)));
 
     private CommandCodec() {}
 }

@@ -7,6 +7,7 @@ import io.parley.internal.broker.engine.dialogs.DialogPreviews;
 import io.parley.internal.broker.engine.dialogs.DialogSteps;
 import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.RequestOrigin;
+import io.parley.internal.broker.engine.routing.Placement;
 import io.parley.internal.broker.engine.scheduling.LockHolder;
 import io.parley.internal.broker.engine.scheduling.QueueConsumer;
 import io.parley.internal.broker.engine.scheduling.QueueView;
@@ -33,6 +34,7 @@ import io.parley.internal.broker.engine.support.Timers;
 import io.parley.internal.broker.engine.transactions.ForcedRollbacks;
 import io.parley.internal.broker.engine.transactions.RetryAndBackoff;
 import io.parley.internal.protocol.DialogInfo;
+import io.parley.internal.protocol.GroupKey;
 import io.parley.internal.protocol.reply.Event;
 import io.parley.internal.protocol.reply.Fault;
 import io.parley.internal.protocol.request.Demand;
@@ -62,6 +64,7 @@ public final class Dispatcher {
     private final ForcedRollbacks forcedRollbacks;
     private final DestinationAccess destinations;
     private final DialogSteps steps;
+    private final Placement placement;
     private long offeredBytes;
 
     public Dispatcher(
@@ -72,7 +75,9 @@ public final class Dispatcher {
             OutstandingOffers outstandingOffers,
             ForcedRollbacks forcedRollbacks,
             DestinationAccess destinations,
-            DialogSteps steps) {
+            DialogSteps steps,
+            Placement placement) {
+        this.placement = placement;
         this.scheduler = scheduler;
         this.store = scheduler.store;
         this.timers = scheduler.timers;
@@ -249,9 +254,10 @@ public final class Dispatcher {
             session.readGroupsOf(queue);
             views.add(queue.view);
         } else if (demand.want() instanceof DemandTarget.NamedGroup named) {
-            group = destinations
-                    .queueToRead(session.client, named.group().queue())
-                    .group(named.group().id());
+            ScheduledQueue queue =
+                    destinations.queueToRead(session.client, named.group().queue());
+            placement.checkLivesHere(new GroupKey(queue.address, named.group().id()));
+            group = queue.group(named.group().id());
         } else if (demand.want() instanceof DemandTarget.GroupMessages of) {
             group = session.work.heldGroup(scheduler, of.group());
             destinations.checkStillReadable(session.client, group.queue);

@@ -14,13 +14,13 @@ import io.parley.internal.protocol.Address;
 public final class StaleMessages {
     private StaleMessages() {}
 
-    /** Takes away a waiting message that {@linkplain StoredMessage#isStale is stale}. */
+    /** Takes away a waiting message that {@linkplain StoredMessage#isStale is stale}, unless another broker may have it. */
     public static void discard(Store store, StoredMessage message) {
         if (message.queue().deleted()) {
             store.backlog.free(message);
         } else if (message.extras().part() != null) {
             dispose(store, message);
-        } else {
+        } else if (!store.remotes.mayHaveArrived(message)) {
             expire(store, message);
         }
     }
@@ -29,8 +29,10 @@ public final class StaleMessages {
     private static void expire(Store store, StoredMessage message) {
         StoredQueue queue = message.queue();
         queue.countExpiry();
-        Address target = queue.policy().expiryQueue().map(Address::queue).orElse(queue.address);
-        if (target.equals(queue.address)) {
+        Address origin = message.origin();
+        Address target =
+                store.backlog.policyOf(origin).expiryQueue().map(Address::queue).orElse(origin);
+        if (target.equals(origin)) {
             drop(store, message);
         } else {
             store.record(
@@ -47,7 +49,11 @@ public final class StaleMessages {
                 || part.kind == DialogMessageKind.TIMER) {
             drop(store, orphan);
         } else {
-            String reason = part.late() ? "its dialog's lifetime had run out" : DeadLetterProperties.SIDE_HAD_ENDED;
+            String reason = !part.late()
+                    ? DeadLetterProperties.SIDE_HAD_ENDED
+                    : part.side.dialog.isBrokenOff()
+                            ? "its dialog had been broken off"
+                            : "its dialog's lifetime had run out";
             Address target = Address.queue(policy.deadLetterQueue());
             store.record(
                     new Change.DeadLettered(orphan.id, store.backlog.newId(), target, reason),

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.broker.management.QueuePolicy;
 import io.parley.catalog.Contract;
+import io.parley.catalog.Service;
 import io.parley.internal.broker.engine.record.Effect;
+import io.parley.internal.broker.engine.record.Route;
+import io.parley.internal.broker.engine.routing.Placement;
 import io.parley.internal.broker.engine.scheduling.ScheduledGroup;
 import io.parley.internal.broker.engine.scheduling.Scheduler;
 import io.parley.internal.broker.engine.session.Client;
@@ -28,6 +31,8 @@ import io.parley.internal.protocol.contract.TypedBody;
 import io.parley.internal.protocol.reply.Fault;
 import io.parley.internal.protocol.request.Action;
 import io.parley.protocol.Text;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a session may take a step in a dialog, and what the step's effect is. */
@@ -37,8 +42,11 @@ public final class DialogSteps {
     private final Timers timers;
     private final DestinationAccess destinations;
     private final SelfEndedSides selfEnded;
+    private final Placement placement;
 
-    public DialogSteps(Scheduler scheduler, DestinationAccess destinations, SelfEndedSides selfEnded) {
+    public DialogSteps(
+            Scheduler scheduler, DestinationAccess destinations, SelfEndedSides selfEnded, Placement placement) {
+        this.placement = placement;
         this.scheduler = scheduler;
         this.store = scheduler.store;
         this.timers = scheduler.timers;
@@ -60,10 +68,16 @@ public final class DialogSteps {
         return side;
     }
 
-    public void checkBegin(Client client, Action.Begin begin) {
+    /** Also checks the broker that the initiator is to choose, unless that is null. */
+    public void checkBegin(Client client, Action.Begin begin, @Nullable String broker) {
         LimitChecks.check(begin.group());
         Catalog catalog = store.settings.catalog();
-        String reason = catalog.whyNotBegin(begin.service(), begin.farService(), begin.contract());
+        List<String> brokers = placement.brokersOf(begin.farService());
+        // Another broker decides for itself whether it accepts the dialog.
+        String reason = brokers == null || brokers.contains(Route.LOCAL)
+                ? catalog.whyNotAccept(begin.farService(), begin.contract())
+                : null;
+        reason = reason != null ? reason : catalog.whyNotUse(begin.service(), begin.contract());
         if (reason != null) {
             throw new Refusal(Fault.INVALID_DESTINATION, reason);
         }
@@ -75,18 +89,30 @@ public final class DialogSteps {
                     "The service " + Text.quote(begin.service()) + " has moved to the queue " + own);
         }
         destinations.checkReceive(client, own);
-        destinations.checkSendRight(
-                client,
-                Address.queue(
-                        requireNonNull(catalog.service(begin.farService())).queue()));
+        destinations.checkSendRight(client, queueOf(begin.farService()));
+        placement.checkLivesHere(begin.group());
+        if (broker != null) {
+            checkBroker(begin.farService(), broker);
+        }
     }
 
-    /** The effect of a step that follows those in the builder, or null if it has none. */
+    /** For a service that is not declared here. */
+    public static void checkServiceName(String name) {
+        try {
+            Service unused = Service.named(name);
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(Fault.INVALID_DESTINATION, String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The last effect of a step that follows those in the builder, or null. It adds any earlier effect itself. */
     @Nullable
     public Effect decide(Session session, Action.OnDialog step, TransactionBuilder builder) {
         DialogHandle handle = step.handle();
         if (step instanceof Action.Begin begin) {
-            return begin(session, begin, builder);
+            builder.effects.add(begin(session, begin, builder));
+            String remote = placement.remoteForDialog(begin.farService(), null);
+            return remote == null ? null : new Effect.TargetBrokerChosen(handle, remote);
         }
         DialogSide side = find(session.client, handle);
         DialogInfo begun = builder.begun.get(handle);
@@ -101,7 +127,8 @@ public final class DialogSteps {
         if (step instanceof Action.SendMessage send) {
             String contract =
                     side != null ? side.dialog.contract : requireNonNull(begun).contract();
-            checkContract(send, session.mayHaveUsedOldCatalog() ? Contract.DEFAULT : contract);
+            checkContract(
+                    store.settings.catalog(), send, session.mayHaveUsedOldCatalog() ? Contract.DEFAULT : contract);
             return new Effect.Sent(handle, builder.newId(), put(send));
         } else if (step instanceof Action.End end) {
             builder.ended.add(handle);
@@ -122,7 +149,12 @@ public final class DialogSteps {
                     : new Effect.TimerContentSet(handle, store.payloads.put(timer.content()));
         } else if (step instanceof Action.ChooseTargetGroup choice) {
             store.settings.checkLevel(FeatureLevel.SAGAS, "Choosing the group of a dialog's target");
-            return new Effect.TargetGroupChosen(handle, choice.group());
+            builder.effects.add(new Effect.TargetGroupChosen(handle, choice.group()));
+            return chooseHome(handle, farServiceOf(side, begun), choice.group());
+        } else if (step instanceof Action.ChooseTargetBroker choice) {
+            store.settings.checkLevel(FeatureLevel.ROUTES, "Choosing the broker of a dialog's target");
+            checkBroker(farServiceOf(side, begun), choice.broker());
+            return new Effect.TargetBrokerChosen(handle, Placement.remoteOrNull(choice.broker()));
         }
         Address queue = side != null
                 ? side.queue().address
@@ -135,7 +167,7 @@ public final class DialogSteps {
 
     private Effect begin(Session session, Action.Begin begin, TransactionBuilder builder) {
         DialogHandle handle = begin.handle();
-        checkBegin(session.client, begin);
+        checkBegin(session.client, begin, null);
         DialogInfo info = new DialogInfo(
                 handle, begin.contract(), begin.service(), begin.farService(), begin.group(), DialogInfo.State.STARTED);
         if (!handle.initiator() || store.dialogs.exists(handle.dialog()) || builder.begun.put(handle, info) != null) {
@@ -147,6 +179,38 @@ public final class DialogSteps {
         }
         long expiry = begin.lifetimeMillis() <= 0 ? 0 : timers.wallMillisAfter(begin.lifetimeMillis());
         return new Effect.Begun(handle, begin.service(), begin.farService(), begin.contract(), begin.group(), expiry);
+    }
+
+    /** A dialog that names its target's group goes to that group's home. */
+    private @Nullable Effect chooseHome(DialogHandle handle, String service, String group) {
+        if (placement.brokersOf(service) != null) {
+            return new Effect.TargetBrokerChosen(handle, placement.remoteForDialog(service, group));
+        }
+        placement.checkLivesHere(new GroupKey(queueOf(service), group));
+        return null;
+    }
+
+    private void checkBroker(String service, String broker) {
+        List<String> brokers = Objects.requireNonNullElse(placement.brokersOf(service), List.of(Route.LOCAL));
+        if (!brokers.contains(broker)) {
+            throw new Refusal(
+                    Fault.INVALID_DESTINATION,
+                    "The service " + Text.quote(service) + " is routed to " + String.join(", ", brokers)
+                            + ", and not to " + Text.quote(broker));
+        }
+    }
+
+    /** For a service that only other brokers have, its name stands for its queue. */
+    private Address queueOf(String service) {
+        Service declared = store.settings.catalog().service(service);
+        if (declared == null) {
+            checkServiceName(service);
+        }
+        return Address.queue(declared == null ? service : declared.queue());
+    }
+
+    private static String farServiceOf(@Nullable DialogSide side, @Nullable DialogInfo begun) {
+        return side != null ? side.far().service.name() : requireNonNull(begun).farService();
     }
 
     /** Nobody else can know the group that is named after a new dialog, so its client did not ask for the lock. */
@@ -182,13 +246,11 @@ public final class DialogSteps {
     }
 
     /** Its body has been validated already, on another thread. */
-    private void checkContract(Action.SendMessage send, String contract) {
-        String reason = store.settings
-                .catalog()
-                .whyNotSend(
-                        contract,
-                        send.handle().initiator(),
-                        TypedBody.of(send.content()).type());
+    public static void checkContract(Catalog catalog, Action.SendMessage send, String contract) {
+        String reason = catalog.whyNotSend(
+                contract,
+                send.handle().initiator(),
+                TypedBody.of(send.content()).type());
         if (reason != null) {
             throw new Refusal(Fault.ILLEGAL_STATE, reason);
         }

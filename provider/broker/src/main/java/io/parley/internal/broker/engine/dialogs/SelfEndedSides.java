@@ -29,10 +29,11 @@ public final class SelfEndedSides {
 
     public void add(DialogSide side) {
         DialogSide far = side.far();
-        if (!far.exists()) {
+        if (!far.exists() && side.dialog.remote() == null) {
             return;
         }
-        GroupKey group = far.groupKey();
+        // The far side's group is not known here if it is on another broker.
+        GroupKey group = (far.exists() ? far : side).groupKey();
         count(group, 1);
         count(farGroups.put(side.handle(), group), -1);
         while (farGroups.size() > MOST || bytes > memory.budgetBytes() / BUDGET_PARTS) {

@@ -13,6 +13,7 @@ import io.parley.internal.protocol.reply.Fault;
 import io.parley.internal.protocol.request.Command;
 import io.parley.internal.protocol.request.DiscardedCommand;
 import io.parley.internal.protocol.request.Request;
+import io.parley.internal.protocol.request.RouteFrame;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -82,6 +83,9 @@ public final class BackPressure {
         if (request.command() instanceof Command.Acknowledge acknowledge) {
             // It never waits, since what waits is dropped with its link.
             absentConsumers.acknowledge(session, acknowledge);
+        } else if (request.command() instanceof Command.Route route && route.frame() instanceof RouteFrame.Verdict) {
+            // It makes room, so it must not wait behind a batch that needs some.
+            commands.execute(session, request, ResourceNeed.NOTHING);
         } else if (request.command() instanceof Command.ConfirmRefusal confirmation) {
             if (waiting != null
                     && waiting.refusedSend != null

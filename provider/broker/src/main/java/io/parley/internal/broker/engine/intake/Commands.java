@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.broker.engine.delivery.Consumers;
 import io.parley.internal.broker.engine.dialogs.DialogRequests;
+import io.parley.internal.broker.engine.forwarding.Forwarding;
 import io.parley.internal.broker.engine.session.Client;
 import io.parley.internal.broker.engine.session.DestinationAccess;
 import io.parley.internal.broker.engine.session.FollowUpActions;
@@ -22,6 +23,7 @@ import io.parley.internal.protocol.request.Command;
 import io.parley.internal.protocol.request.Demand;
 import io.parley.internal.protocol.request.DiscardedCommand;
 import io.parley.internal.protocol.request.Request;
+import io.parley.internal.protocol.request.RouteFrame;
 import io.parley.internal.protocol.request.XaCommand;
 import java.util.HashMap;
 import java.util.List;
@@ -59,11 +61,12 @@ public final class Commands {
         this.parts = parts;
         this.outbox = parts.outbox;
         this.followUps = parts.followUps;
-        NeedEstimator needs = new NeedEstimator(parts.store, parts.branches);
+        NeedEstimator needs = new NeedEstimator(parts.store, parts.branches, parts.placement);
         addTransactions(needs, parts.settlements, parts.xa);
         addReceiving(parts.consumers);
         addDialogs(parts.dialogRequests);
         addConnections(parts.connections, parts.destinations);
+        addRoutes(needs, parts.forwarding);
         cases = new HandlerTable<>(Command.class, table);
     }
 
@@ -133,7 +136,7 @@ public final class Commands {
         on(Command.GetCatalog.class, parts.catalogUpdates::copyFor);
         on(
                 Command.CheckBegin.class,
-                done((session, check) -> parts.dialogSteps.checkBegin(session.client, check.begin())));
+                done((session, check) -> parts.dialogSteps.checkBegin(session.client, check.begin(), check.broker())));
         on(Command.FindDialog.class, dialogs::find);
         on(Command.ListDialogs.class, dialogs::list);
         on(Command.Preview.class, Commands::nothing, this::preview, (session, preview, request, cause) -> {
@@ -141,6 +144,24 @@ public final class Commands {
             parts.forcedRollbacks.rollBack(session.work, cause);
             return null;
         });
+    }
+
+    /** A frame is answered by frames of its own. */
+    private void addRoutes(NeedEstimator needs, Forwarding forwarding) {
+        on(
+                Command.Route.class,
+                (session, route) ->
+                        route.frame() instanceof RouteFrame.Batch batch && forwarding.expects(session.client, batch)
+                                ? needs.ofBatch(route, batch)
+                                : ResourceNeed.NOTHING,
+                (session, route) -> {
+                    forwarding.handle(session, route.frame());
+                    return null;
+                },
+                (session, route, request, cause) -> {
+                    forwarding.refuse(session.client, (RouteFrame.Batch) route.frame(), cause);
+                    return null;
+                });
     }
 
     private void addConnections(Connections connections, DestinationAccess destinations) {

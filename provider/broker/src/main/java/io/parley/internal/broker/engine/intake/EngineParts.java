@@ -7,6 +7,9 @@ import io.parley.internal.broker.engine.dialogs.DialogPreviews;
 import io.parley.internal.broker.engine.dialogs.DialogRequests;
 import io.parley.internal.broker.engine.dialogs.DialogSteps;
 import io.parley.internal.broker.engine.dialogs.SelfEndedSides;
+import io.parley.internal.broker.engine.forwarding.Forwarding;
+import io.parley.internal.broker.engine.routing.Placement;
+import io.parley.internal.broker.engine.routing.RouteSettings;
 import io.parley.internal.broker.engine.scheduling.Scheduler;
 import io.parley.internal.broker.engine.session.DestinationAccess;
 import io.parley.internal.broker.engine.session.FollowUpActions;
@@ -48,6 +51,8 @@ public final class EngineParts {
     public final Connections connections;
     public final CatalogUpdates catalogUpdates;
     public final RightsChanges rightsChanges;
+    public final Placement placement;
+    public final Forwarding forwarding;
     final Waiters waiters;
     final DestinationAccess destinations;
     final DialogSteps dialogSteps;
@@ -59,7 +64,7 @@ public final class EngineParts {
     final Browsers browsers;
     final Consumers consumers;
 
-    public EngineParts(Store store, Journal journal, Clock clock, RandomGenerator random) {
+    public EngineParts(Store store, Journal journal, Clock clock, RandomGenerator random, RouteSettings routes) {
         this.store = store;
         Timers timers = new Timers(clock);
         scheduler = new Scheduler(store, timers);
@@ -71,12 +76,13 @@ public final class EngineParts {
         destinations = new DestinationAccess(scheduler, subscriptions);
 
         SelfEndedSides selfEnded = new SelfEndedSides(store.memory);
-        dialogSteps = new DialogSteps(scheduler, destinations, selfEnded);
+        placement = new Placement(store, routes);
+        dialogSteps = new DialogSteps(scheduler, destinations, selfEnded, placement);
         dialogRequests = new DialogRequests(store, destinations, dialogSteps);
         previews = new DialogPreviews(scheduler, dialogSteps);
 
         Deduplication deduplication = new Deduplication(store, timers);
-        SendRouter router = new SendRouter(scheduler, destinations, dialogSteps, deduplication);
+        SendRouter router = new SendRouter(scheduler, destinations, dialogSteps, deduplication, placement);
         branches = new XaBranchTable(scheduler);
         retries = new RetryAndBackoff(store, timers, random);
         settlements = new Settlements(scheduler, retries, router, previews, destinations);
@@ -85,7 +91,15 @@ public final class EngineParts {
         xa = new XaCommands(scheduler, branches, router, previews, retries, settlements, forcedRollbacks);
 
         dispatcher = new Dispatcher(
-                scheduler, outbox, followUps, waiters, outstandingOffers, forcedRollbacks, destinations, dialogSteps);
+                scheduler,
+                outbox,
+                followUps,
+                waiters,
+                outstandingOffers,
+                forcedRollbacks,
+                destinations,
+                dialogSteps,
+                placement);
         browsers = new Browsers(scheduler, destinations, outstandingOffers);
         consumers = new Consumers(scheduler, destinations, subscriptions, waiters, browsers);
 
@@ -107,6 +121,16 @@ public final class EngineParts {
                 destinations,
                 random);
         catalogUpdates = new CatalogUpdates(store, capacity, connections, branches);
+        forwarding = new Forwarding(
+                scheduler,
+                outbox,
+                destinations,
+                placement,
+                router,
+                settlements,
+                branches,
+                random,
+                connections::announceCatalogChange);
         rightsChanges = new RightsChanges(connections, consumers, dispatcher, waiters, outstandingOffers, outbox);
     }
 }

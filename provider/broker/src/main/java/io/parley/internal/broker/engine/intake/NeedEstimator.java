@@ -2,6 +2,7 @@ package io.parley.internal.broker.engine.intake;
 
 import io.parley.internal.broker.engine.memory.HeapEstimates;
 import io.parley.internal.broker.engine.record.GroupTimer;
+import io.parley.internal.broker.engine.routing.Placement;
 import io.parley.internal.broker.engine.session.Session;
 import io.parley.internal.broker.engine.session.TransactionBuilder;
 import io.parley.internal.broker.engine.session.XaBranch;
@@ -15,6 +16,7 @@ import io.parley.internal.protocol.Wire;
 import io.parley.internal.protocol.request.Action;
 import io.parley.internal.protocol.request.Command;
 import io.parley.internal.protocol.request.OutgoingMessage;
+import io.parley.internal.protocol.request.RouteFrame;
 import io.parley.internal.protocol.request.StateWrite;
 import io.parley.internal.protocol.request.XaCommand;
 import java.util.HashSet;
@@ -30,8 +32,10 @@ final class NeedEstimator {
     private final Store store;
 
     private final XaBranchTable branches;
+    private final Placement placement;
 
-    NeedEstimator(Store store, XaBranchTable branches) {
+    NeedEstimator(Store store, XaBranchTable branches, Placement placement) {
+        this.placement = placement;
         this.branches = branches;
         this.store = store;
     }
@@ -53,6 +57,17 @@ final class NeedEstimator {
 
     ResourceNeed ofHandOver(Session session, XaCommand.HandOver handOver) {
         return isActive(session.branch) ? of(handOver, !session.work.received.isEmpty(), true) : ResourceNeed.NOTHING;
+    }
+
+    /** The record of a batch is written even if its messages are not, and may be the first to name its broker. */
+    ResourceNeed ofBatch(Command.Route command, RouteFrame.Batch batch) {
+        ResourceNeed need = of(command, false, true);
+        long openingBytes = Wire.sizeOf(
+                batch.labels(), label -> label.opening() == null ? 0 : HeapEstimates.ofStep(true, true, label.size()));
+        return new ResourceNeed(
+                need.diskBytes() + Wire.sizeOf(batch.labels(), RouteFrame.Label::size),
+                need.memoryBytes() + openingBytes,
+                need.finishing());
     }
 
     static ResourceNeed ofConsumer(Session session, Command.OpenConsumer open) {
@@ -114,6 +129,9 @@ final class NeedEstimator {
             if (action instanceof Action.SetGroupTimer || action instanceof Action.ChooseTargetGroup) {
                 featureLevel = FeatureLevel.SAGAS;
             }
+            if (action instanceof Action.Begin begin && placement.mayRoute(begin.farService())) {
+                addEnvelope(2 * begin.size());
+            }
             if (action instanceof Action.SetGroupTimer set) {
                 memoryBytes += HeapEstimates.ofTimer(
                         set.group().queue(), new GroupTimer(set.group().id(), set.type()));
@@ -159,6 +177,9 @@ final class NeedEstimator {
                 }
             } else {
                 addCopy(message, message.destination().name());
+                if (placement.mayRoute(message.destination().name())) {
+                    addEnvelope(message.size() - message.content().length);
+                }
                 if (store.backlog.findQueue(message.destination()) == null && newQueues.add(message.destination())) {
                     memoryBytes += HeapEstimates.ofQueue(message.destination());
                 }
@@ -166,6 +187,13 @@ final class NeedEstimator {
             if (diskBytes > before) {
                 diskBytes += message.content().length;
             }
+        }
+
+        private void addEnvelope(long textBytes) {
+            diskBytes += textBytes;
+            memoryBytes += HeapEstimates.ENVELOPE_BYTES + textBytes;
+            featureLevel = FeatureLevel.ROUTES;
+            persistent = true;
         }
 
         private void addCopy(OutgoingMessage message, String queue) {

@@ -5,14 +5,19 @@ import io.parley.catalog.Declaration;
 import io.parley.catalog.Service;
 import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.Effect;
+import io.parley.internal.broker.engine.record.Envelope;
 import io.parley.internal.broker.engine.record.GroupTimer;
 import io.parley.internal.broker.engine.record.NewMessage;
+import io.parley.internal.broker.engine.record.NextPlace;
+import io.parley.internal.broker.engine.record.RemoteTerms;
 import io.parley.internal.broker.engine.record.RetainedMessage;
+import io.parley.internal.broker.engine.record.RouteChange;
 import io.parley.internal.broker.engine.record.TransactionChanges;
 import io.parley.internal.broker.selector.Selector;
 import io.parley.internal.protocol.Address;
 import io.parley.internal.protocol.Declarations;
 import io.parley.internal.protocol.DialogError;
+import io.parley.internal.protocol.DialogOpening;
 import io.parley.internal.protocol.GroupKey;
 import io.parley.internal.protocol.TopicPattern;
 import org.jspecify.annotations.Nullable;
@@ -102,6 +107,17 @@ public final class HeapEstimates {
     /** What lists the groups of one queue that have the same cause. */
     public static final int CAUSE_LIST_BYTES = 192;
 
+    /** What says where a message in a transmission queue is to go, without its texts. */
+    public static final int ENVELOPE_BYTES = 200;
+
+    /** What is known of another broker, without its transmission queue and its texts. */
+    private static final int REMOTE_BYTES = 1024;
+
+    /** The far service of a dialog between two brokers, and the dialog's place among that broker's. */
+    private static final int FAR_SIDE_BYTES = 320;
+
+    private static final int IDENTITY_BYTES = 40;
+
     private HeapEstimates() {}
 
     /** A string takes one byte for each character, or two if any is outside Latin-1. */
@@ -139,8 +155,39 @@ public final class HeapEstimates {
         return SUBSCRIPTION_BYTES + of(topic) + pattern + of(terms.ignoredPublisher()) + of(selector);
     }
 
-    public static long of(@Nullable GroupTimer timer) {
-        return timer == null ? 0 : GROUP_TIMER_BYTES + of(timer.group()) + of(timer.type());
+    public static long of(@Nullable NextPlace place) {
+        if (place instanceof GroupTimer timer) {
+            return GROUP_TIMER_BYTES + of(timer.group()) + of(timer.type());
+        } else if (place instanceof Envelope.ToQueue send) {
+            return ENVELOPE_BYTES + of(send.origin().name()) + of(send.group()) + of(send.deduplicationId());
+        } else if (place instanceof Envelope.ToSide step) {
+            DialogOpening opening = step.opening();
+            return ENVELOPE_BYTES + of(step.error()) + (opening == null ? 0 : NAME_BYTES + opening.size());
+        }
+        return 0;
+    }
+
+    public static long of(RemoteTerms terms) {
+        return REMOTE_BYTES + of(terms.name()) + of(terms.user());
+    }
+
+    /** A route, or another broker's, with the pattern that is compiled from it. */
+    public static long ofRoute(String pattern, int brokers) {
+        return 3L * NAME_BYTES + 6L * pattern.length() + (long) NAME_BYTES * brokers;
+    }
+
+    /** The brokers over which a queue's groups are spread. */
+    public static long ofHomes(RouteChange.@Nullable HomesSet homes) {
+        return homes == null
+                ? 0
+                : NAME_BYTES
+                        + of(homes.queue().name())
+                        + (long) IDENTITY_BYTES * (1 + homes.brokers().size());
+    }
+
+    /** What a dialog takes more if one side is on that other broker. */
+    public static long ofFarSide(@Nullable String remote, Service initiator, Service target) {
+        return remote == null ? 0 : FAR_SIDE_BYTES + of(remote) + of(initiator.name()) + of(target.name());
     }
 
     public static long of(RetainedMessage message) {
@@ -205,6 +252,8 @@ public final class HeapEstimates {
         } else if (effect instanceof Effect.Begun begun) {
             long names = of(begun.service()) + of(begun.farService()) + of(begun.contract());
             return ofStep(true, begun.expiryMillis() != 0, names + begun.group().size());
+        } else if (effect instanceof Effect.Routed routed) {
+            return ofCopy(routed.remote(), routed.envelope().group()) + of(routed.envelope());
         } else if (effect instanceof Effect.Deduplicated) {
             return ofDeduplicationId();
         } else if (effect instanceof Effect.GroupTimerSet set) {

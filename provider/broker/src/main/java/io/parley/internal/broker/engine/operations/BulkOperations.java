@@ -13,6 +13,9 @@ import io.parley.internal.broker.engine.memory.DeadLetterProperties;
 import io.parley.internal.broker.engine.memory.HeapEstimates;
 import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.Effect;
+import io.parley.internal.broker.engine.record.Envelope;
+import io.parley.internal.broker.engine.record.RouteChange;
+import io.parley.internal.broker.engine.routing.Placement;
 import io.parley.internal.broker.engine.scheduling.DeliveryStage;
 import io.parley.internal.broker.engine.scheduling.ScheduledGroup;
 import io.parley.internal.broker.engine.scheduling.ScheduledQueue;
@@ -25,10 +28,12 @@ import io.parley.internal.broker.engine.state.Store;
 import io.parley.internal.broker.engine.state.StoredMessage;
 import io.parley.internal.broker.engine.support.IntrusiveList;
 import io.parley.internal.broker.engine.support.Pages;
+import io.parley.internal.broker.engine.support.Refusal;
 import io.parley.internal.broker.engine.support.Timers;
 import io.parley.internal.broker.engine.upkeep.SalvageReplay;
 import io.parley.internal.protocol.Address;
 import io.parley.internal.protocol.DialogError;
+import io.parley.internal.protocol.DialogHandle;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -60,6 +65,7 @@ public final class BulkOperations {
     private final Store store;
     private final Timers timers;
     private final Capacity capacity;
+    private final Placement placement;
     private final OutstandingOffers outstandingOffers;
     private final DialogQueries dialogs;
     private final TransactionQueries transactions;
@@ -71,6 +77,7 @@ public final class BulkOperations {
         this.store = parts.store;
         this.timers = parts.scheduler.timers;
         this.capacity = parts.capacity;
+        this.placement = parts.placement;
         this.outstandingOffers = parts.outstandingOffers;
         this.dialogs = dialogs;
         this.transactions = transactions;
@@ -130,7 +137,10 @@ public final class BulkOperations {
                     || (group.holder() == null && (!keepsOrder || group.waitingList.first() == message));
             boolean free = DeliveryStage.DELAYED.has(message) || (DeliveryStage.WAITING.has(message) && atFront);
             // A saga whose deadline had gone would wait for ever.
-            if (!free || message.side() != null || message.extras().timer() != null) {
+            boolean isNeeded = message.side() != null
+                    || message.extras().timer() != null
+                    || message.extras().envelope() instanceof Envelope.ToSide;
+            if (!free || isNeeded || store.remotes.mayHaveArrived(message)) {
                 return Result.SKIPPED;
             }
             store.record(new Change.Dropped(message.id), Store.Durability.SYNCED.when(message.durable));
@@ -155,7 +165,10 @@ public final class BulkOperations {
             if (target == null) {
                 return Result.PASSED;
             }
-            return canGoBack(message) && manageRights.allows(rights, target) && takes(target, message)
+            return canGoBack(message)
+                            && DialogHandle.parse(target.name()) == null
+                            && manageRights.allows(rights, target)
+                            && takes(target, message)
                     ? sendBack(message, target)
                     : Result.SKIPPED;
         });
@@ -215,7 +228,9 @@ public final class BulkOperations {
 
     private void checkUnused(ScheduledQueue queue) {
         String reason = null;
-        if (!queue.stored.durable) {
+        if (queue.stored.isTransmission()) {
+            reason = "goes when its broker has left the configuration and is reset";
+        } else if (!queue.stored.durable) {
             reason = "goes when its connection or its last consumer does";
         } else if (queue.readers() > 0 || queue.view.awaited) {
             reason = "has a consumer";
@@ -258,8 +273,20 @@ public final class BulkOperations {
         } else if (!DeliveryStage.WAITING.has(letter)) {
             return Result.SKIPPED;
         }
+        String remote;
+        try {
+            remote = placement.remoteFor(target, letter.groupId(), null);
+        } catch (Refusal livesElsewhere) {
+            return Result.SKIPPED;
+        }
+        if (remote != null && !letter.durable) {
+            return Result.SKIPPED;
+        }
+        long id = store.backlog.newId();
         store.record(
-                new Change.Retried(letter.id, store.backlog.newId(), target),
+                remote == null
+                        ? new Change.Retried(letter.id, id, target)
+                        : new RouteChange.Rerouted(letter.id, id, remote, target),
                 Store.Durability.SYNCED.when(letter.durable));
         return Result.DONE;
     }

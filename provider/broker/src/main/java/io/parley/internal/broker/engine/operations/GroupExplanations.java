@@ -65,7 +65,7 @@ public final class GroupExplanations {
         boolean known = queue != null
                 && (queue.findGroup(key.id()) != null
                         || queue.stored.timersOf(key.id()).findAny().isPresent());
-        return known ? Optional.of(why(key)) : Optional.empty();
+        return known ? Optional.of(why(key, null)) : Optional.empty();
     }
 
     /** The first of the groups that are parked because of damage. */
@@ -76,9 +76,13 @@ public final class GroupExplanations {
                 .toList();
     }
 
-    public GroupStatus why(GroupKey key) {
-        ScheduledGroup group = manageRights.existing(key.queue()).group(key.id());
-        GroupStatus status = status(group);
+    /** The second argument says where the group lives, unless that is here. Its queue then need not exist. */
+    public GroupStatus why(GroupKey key, @Nullable String elsewhere) {
+        ScheduledQueue queue = elsewhere == null ? manageRights.existing(key.queue()) : scheduler.queue(key.queue());
+        ScheduledGroup group = queue.group(key.id());
+        GroupStatus status = elsewhere != null && reasonOf(group) == Reason.EMPTY
+                ? status(group, Reason.ELSEWHERE, elsewhere)
+                : status(group);
         // It may have been made just for this.
         group.reschedule();
         return status;
@@ -206,16 +210,24 @@ public final class GroupExplanations {
     }
 
     private GroupStatus status(ScheduledGroup group) {
+        boolean isInDoubt = Optional.ofNullable(UnsettledWork.holderOf(group))
+                .flatMap(TransactionQueries::inDoubt)
+                .isPresent();
+        Reason reason = isInDoubt ? Reason.IN_DOUBT : reasonOf(group);
+        return status(group, reason, explain(group, reason));
+    }
+
+    private GroupStatus status(ScheduledGroup group, Reason reason, String explanation) {
         Optional<UnsettledWork> holder = Optional.ofNullable(UnsettledWork.holderOf(group));
         Optional<XaBranch> branch = holder.flatMap(TransactionQueries::inDoubt);
         HeldBackGroups.Damaged damaged = scheduler.heldBack.damageOf(group);
-        Reason reason = branch.isPresent() ? Reason.IN_DOUBT : reasonOf(group);
+
         Optional<FailureCause> cause = causeOf(group);
         return new GroupStatus(
                 QueueNames.of(group.queue.address),
                 group.hasKey() ? group.key().id() : "",
                 reason,
-                explain(group, reason) + explainFailures(group, reason, cause),
+                explanation + explainFailures(group, reason, cause),
                 group.hasKey() ? group.stored.messages() : group.queue.ungroupedWithoutReader(),
                 Optional.ofNullable(
                                 holder.isPresent()
@@ -287,7 +299,7 @@ public final class GroupExplanations {
                         ? "Parked by an operator, until it is resumed."
                         : "Parked. " + failures + retry;
             case BACKING_OFF -> "Backing off. " + failures + retry;
-            case EMPTY -> "It has no messages.";
+            case EMPTY, ELSEWHERE -> "It has no messages.";
             case DELAYED ->
                 group.stored.messages() == 0
                         ? "It has no messages, and none of its timers is due yet."

@@ -9,8 +9,11 @@ import io.parley.internal.broker.engine.intake.ResourceNeed;
 import io.parley.internal.broker.engine.memory.HeapEstimates;
 import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.DialogMessageKind;
+import io.parley.internal.broker.engine.record.Effect;
+import io.parley.internal.broker.engine.record.Envelope;
 import io.parley.internal.broker.engine.record.NewMessage;
 import io.parley.internal.broker.engine.record.RetainedMessage;
+import io.parley.internal.broker.engine.routing.Placement;
 import io.parley.internal.broker.engine.state.QueueHistory;
 import io.parley.internal.broker.engine.state.Store;
 import io.parley.internal.broker.engine.support.DamagedPayload;
@@ -43,6 +46,7 @@ public final class HistoryOperations {
 
     private final Store store;
     private final Capacity capacity;
+    private final Placement placement;
     private final ManageRights manageRights;
 
     /** A message that cannot be read has no content. */
@@ -54,6 +58,7 @@ public final class HistoryOperations {
     HistoryOperations(EngineParts parts, ManageRights manageRights) {
         this.store = parts.store;
         this.capacity = parts.capacity;
+        this.placement = parts.placement;
         this.manageRights = manageRights;
     }
 
@@ -87,19 +92,13 @@ public final class HistoryOperations {
                         .mapToLong(message -> HeapEstimates.ofCopy(replay.target.name(), groupOf(message.headers())))
                         .sum(),
                 false));
-        for (MessageContent message : messages) {
-            store.record(
-                    new Change.BrokerStep(new NewMessage(
-                            store.backlog.newId(),
-                            replay.target,
-                            groupOf(message.headers()),
-                            message.headers().priority(),
-                            0,
-                            0,
-                            store.payloads.put(message.encode()),
-                            true,
-                            null)),
-                    Store.Durability.SYNCED);
+        // A refusal must come before anything is recorded.
+        List<Optional<String>> remotes = Operations.asOperator(() -> messages.stream()
+                .map(message ->
+                        Optional.ofNullable(placement.remoteFor(replay.target, groupOf(message.headers()), null)))
+                .toList());
+        for (int index = 0; index < messages.size(); index++) {
+            send(messages.get(index), replay.target, remotes.get(index).orElse(null));
         }
         return new Progress(
                 messages.size(), wanted.size() - messages.size(), page.next().map(next -> next + ":" + range[1]));
@@ -199,5 +198,16 @@ public final class HistoryOperations {
     private static @Nullable String groupOf(Headers headers) {
         String id = Objects.toString(headers.properties().get("JMSXGroupID"), "");
         return id.isEmpty() || id.length() > Limits.NAME_CHARACTERS ? null : id;
+    }
+
+    private void send(MessageContent message, Address queue, @Nullable String remote) {
+        long id = store.backlog.newId();
+        String group = groupOf(message.headers());
+        int priority = message.headers().priority();
+        long location = store.payloads.put(message.encode());
+        Effect effect = remote == null
+                ? new NewMessage(id, queue, group, priority, 0, 0, location, true, null)
+                : new Effect.Routed(id, remote, new Envelope.ToQueue(queue, group), priority, 0, location);
+        store.record(new Change.BrokerStep(effect), Store.Durability.SYNCED);
     }
 }

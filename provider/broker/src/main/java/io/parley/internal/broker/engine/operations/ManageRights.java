@@ -46,8 +46,13 @@ public final class ManageRights {
         return ScheduledQueue.of(queue);
     }
 
-    /** Whether the queue outlasts a restart. An ordinary one need not exist yet. */
+    /** Whether a queue that is to be given something outlasts a restart. An ordinary one need not exist yet. */
     boolean isDurable(Address queue) {
+        if (queue.kind() == Address.Kind.TRANSMISSION) {
+            throw new ManagementException(
+                    ManagementException.Kind.CONFLICT,
+                    "A transmission queue has only what routes put in it, and no policy or state");
+        }
         return queue.kind() == Address.Kind.QUEUE || existing(queue).stored.durable;
     }
 

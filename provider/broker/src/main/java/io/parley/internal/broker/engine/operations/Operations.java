@@ -3,6 +3,7 @@ package io.parley.internal.broker.engine.operations;
 import io.parley.broker.management.ManagementException;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.catalog.Declaration;
+import io.parley.internal.broker.engine.forwarding.Forwarding;
 import io.parley.internal.broker.engine.intake.Capacity;
 import io.parley.internal.broker.engine.intake.CatalogUpdates;
 import io.parley.internal.broker.engine.intake.Connections;
@@ -11,6 +12,7 @@ import io.parley.internal.broker.engine.intake.ResourceNeed;
 import io.parley.internal.broker.engine.memory.HeapEstimates;
 import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.Effect;
+import io.parley.internal.broker.engine.routing.Placement;
 import io.parley.internal.broker.engine.scheduling.DamagedGroups;
 import io.parley.internal.broker.engine.scheduling.HeldBackGroups;
 import io.parley.internal.broker.engine.scheduling.ScheduledGroup;
@@ -37,7 +39,7 @@ import io.parley.internal.protocol.GroupKey;
 import io.parley.internal.protocol.reply.Fault;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
@@ -55,29 +57,34 @@ public final class Operations {
     public final TransactionQueries transactions;
     public final BulkOperations bulk;
     public final HistoryOperations history;
+    public final RouteOperations routes;
 
     private final Scheduler scheduler;
     private final Store store;
     private final Timers timers;
     private final Capacity capacity;
+    private final Placement placement;
     private final XaBranchTable branches;
     private final RetryAndBackoff retries;
     private final ForcedRollbacks forcedRollbacks;
     private final OutstandingOffers outstandingOffers;
     private final Connections connections;
     private final CatalogUpdates catalogUpdates;
+    private final Forwarding forwarding;
 
     public Operations(EngineParts parts) {
         this.scheduler = parts.scheduler;
         this.store = parts.store;
         this.timers = parts.scheduler.timers;
         this.capacity = parts.capacity;
+        this.placement = parts.placement;
         this.branches = parts.branches;
         this.retries = parts.retries;
         this.forcedRollbacks = parts.forcedRollbacks;
         this.outstandingOffers = parts.outstandingOffers;
         this.connections = parts.connections;
         this.catalogUpdates = parts.catalogUpdates;
+        this.forwarding = parts.forwarding;
         manageRights = new ManageRights(store);
         transactions = new TransactionQueries(parts, manageRights);
         groups = new GroupExplanations(parts, transactions, manageRights);
@@ -85,6 +92,7 @@ public final class Operations {
         messages = new MessageQueries(parts, transactions, manageRights);
         dialogs = new DialogQueries(store, timers, manageRights);
         history = new HistoryOperations(parts, manageRights);
+        routes = new RouteOperations(parts, queues);
         bulk = new BulkOperations(parts, dialogs, transactions, manageRights);
     }
 
@@ -93,6 +101,7 @@ public final class Operations {
         boolean higher = level > store.settings.featureLevel();
         if (higher) {
             store.record(new Change.LevelRaised(level), Store.Durability.SYNCED);
+            forwarding.start();
         }
         return higher;
     }
@@ -223,6 +232,10 @@ public final class Operations {
             return false;
         }
         checkLevel(FeatureLevel.SAGAS, "Setting state");
+        asOperator(() -> {
+            placement.checkLivesHere(key);
+            return true;
+        });
         capacity.checkForOperator(new ResourceNeed(
                 state.length + key.size(),
                 HeapEstimates.ofWrite(key) + HeapEstimates.ofQueue(key.queue()),
@@ -279,7 +292,9 @@ public final class Operations {
             return false;
         }
         manageRights.check(rights, side.queue().address);
-        store.record(new Change.BrokerStep(new Effect.Ended(handle, null, true, 0, 0)), Store.Durability.SYNCED);
+        store.record(
+                new Change.BrokerStep(new Effect.Ended(handle, null, true, store.backlog.newId(), 0)),
+                Store.Durability.SYNCED);
         return true;
     }
 
@@ -315,9 +330,9 @@ public final class Operations {
     }
 
     /** Runs a step that clients take too, and reports its refusal as an operator's call does. */
-    private static boolean asOperator(BooleanSupplier step) {
+    static <T> T asOperator(Supplier<T> step) {
         try {
-            return step.getAsBoolean();
+            return step.get();
         } catch (Refusal refusal) {
             throw new ManagementException(
                     refusal.fault == Fault.SECURITY

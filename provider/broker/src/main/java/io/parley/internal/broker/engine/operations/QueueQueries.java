@@ -212,6 +212,7 @@ public final class QueueQueries {
         return switch (queue.address.kind()) {
             case SUBSCRIPTION -> QueueDetails.Kind.SUBSCRIPTION;
             case TEMPORARY_QUEUE -> QueueDetails.Kind.TEMPORARY;
+            case TRANSMISSION -> QueueDetails.Kind.TRANSMISSION;
             default -> QueueDetails.Kind.QUEUE;
         };
     }

@@ -8,6 +8,8 @@ import io.parley.internal.protocol.BranchId;
 import io.parley.internal.protocol.Declarations;
 import io.parley.internal.protocol.Encodable;
 import io.parley.internal.protocol.GroupKey;
+import io.parley.internal.protocol.StreamPosition;
+import io.parley.internal.protocol.StreamPositions;
 import io.parley.internal.protocol.TaggedCodec;
 import io.parley.internal.protocol.Wire;
 import io.parley.protocol.Text;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** One atomic change of durable state. Messages are named by id, and bodies and state by their location in the journal. */
 public sealed interface Change extends Encodable
         permits BranchChange,
+                RouteChange,
                 Change.WithPayloads,
                 Change.Offered,
                 Change.OfferedTo,
@@ -97,10 +100,28 @@ public sealed interface Change extends Encodable
             .with(40, FailureReported.class, in -> new FailureReported(Wire.readNumber(in), ReportedFailure.read(in)))
             .with(41, StoppedBy.class, StoppedBy::read)
             .with(50, OfferedTo.class, in -> new OfferedTo(RequestOrigin.read(in), Ids.read(in), in.readBoolean()))
-            .with(51, Acknowledged.class, in -> new Acknowledged(RequestOrigin.read(in), Wire.readCount(in)));
+            .with(51, Acknowledged.class, in -> new Acknowledged(RequestOrigin.read(in), Wire.readCount(in)))
+            .with(60, RouteChange.RouteSet.class, in -> new RouteChange.RouteSet(Route.read(in)))
+            .with(
+                    61,
+                    RouteChange.HomesSet.class,
+                    in -> new RouteChange.HomesSet(Address.read(in), Wire.readId(in), Wire.readList(in, Wire::readId)))
+            .with(
+                    62,
+                    RouteChange.RemoteSet.class,
+                    in -> new RouteChange.RemoteSet(RemoteTerms.read(in), StreamPositions.read(in)))
+            .with(63, RouteChange.RemoteDropped.class, in -> new RouteChange.RemoteDropped(Wire.readString(in)))
+            .with(
+                    64,
+                    RouteChange.Transmitted.class,
+                    in -> new RouteChange.Transmitted(Wire.readString(in), StreamPosition.read(in)))
+            .with(65, RouteChange.Confirmed.class, RouteChange.Confirmed::read)
+            .with(66, RouteChange.Received.class, RouteChange.Received::read)
+            .with(67, RouteChange.Rerouted.class, RouteChange.Rerouted::read);
 
     /** A change that names payloads. */
-    sealed interface WithPayloads extends Change permits Committed, BrokerStep, StateSet, BranchChange.Prepared {
+    sealed interface WithPayloads extends Change
+            permits Committed, BrokerStep, StateSet, BranchChange.Prepared, RouteChange.Received {
         /** The same, with the location of each passed through the function, always in the same order. */
         Change relocated(LongUnaryOperator move);
     }

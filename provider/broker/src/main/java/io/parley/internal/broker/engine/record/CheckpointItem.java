@@ -23,6 +23,7 @@ public sealed interface CheckpointItem extends Encodable
                 CheckpointItem.Retained,
                 CheckpointItem.CauseText,
                 CheckpointItem.Cause,
+                CheckpointItem.FarBroker,
                 SavedDialog,
                 SavedMessage {
     TaggedCodec<CheckpointItem> CODEC = new TaggedCodec<CheckpointItem>()
@@ -38,7 +39,8 @@ public sealed interface CheckpointItem extends Encodable
             .with(10, StateUse.class, in -> new StateUse(Wire.readCount(in), Wire.readNumber(in)))
             .with(11, Retained.class, in -> new Retained(Wire.readCount(in), RetainedMessage.read(in)))
             .with(13, CauseText.class, in -> new CauseText(Wire.readNumber(in), Wire.readString(in)))
-            .with(14, Cause.class, Cause::read);
+            .with(14, Cause.class, Cause::read)
+            .with(15, FarBroker.class, in -> new FarBroker(Wire.readId(in), Wire.readString(in)));
 
     /** The last id that was given out, and the last request of each session that took effect. */
     record Summary(long lastId, List<RequestOrigin> outcomes) implements CheckpointItem {
@@ -128,6 +130,15 @@ public sealed interface CheckpointItem extends Encodable
         public void write(ByteBuf out) {
             DialogHandle.write(out, handle);
             Wire.writeNumber(out, location);
+        }
+    }
+
+    /** Follows a dialog, and names the broker that has the side which is not here. */
+    record FarBroker(UUID dialog, String remote) implements CheckpointItem {
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeId(out, dialog);
+            Wire.writeString(out, remote);
         }
     }
 

@@ -18,7 +18,12 @@ import org.jspecify.annotations.Nullable;
  * the rest (sequence numbers, the target's side, who is told of an end) follows from the state as it is applied.
  */
 public sealed interface Effect extends Encodable
-        permits NewMessage, Effect.OnDialog, Effect.Undeliverable, Effect.Deduplicated, Effect.GroupTimerSet {
+        permits NewMessage,
+                Effect.OnDialog,
+                Effect.Undeliverable,
+                Effect.Deduplicated,
+                Effect.GroupTimerSet,
+                Effect.Routed {
     TaggedCodec<Effect> CODEC = new TaggedCodec<Effect>()
             .with(1, NewMessage.class, NewMessage::read)
             .with(2, Begun.class, Begun::read)
@@ -42,7 +47,14 @@ public sealed interface Effect extends Encodable
                     in -> new Deduplicated(Wire.readId(in), Wire.readNumber(in), Wire.readNumber(in)))
             .with(10, GroupTimerSet.class, GroupTimerSet::read)
             .with(11, TargetGroupChosen.class, in -> new TargetGroupChosen(DialogHandle.read(in), Wire.readString(in)))
-            .with(12, TimerContentSet.class, in -> new TimerContentSet(DialogHandle.read(in), Wire.readNumber(in)));
+            .with(12, TimerContentSet.class, in -> new TimerContentSet(DialogHandle.read(in), Wire.readNumber(in)))
+            .with(13, Routed.class, Routed::read)
+            .with(
+                    14,
+                    TargetBrokerChosen.class,
+                    in -> new TargetBrokerChosen(DialogHandle.read(in), Wire.readOptional(in, Wire::readString)))
+            .with(15, Arrived.class, Arrived::read)
+            .with(16, BrokenOff.class, BrokenOff::read);
 
     /** The same, with the location of its payload, if it has one, passed through the function. */
     Effect relocated(LongUnaryOperator move);
@@ -187,6 +199,92 @@ public sealed interface Effect extends Encodable
             DialogHandle.write(out, handle);
             Wire.writeNumber(out.writeBoolean(lifetime), id);
             Wire.writeNumber(out, atMillis);
+        }
+    }
+
+    /** The target's side is to be made on that other broker, or with none on this one. */
+    record TargetBrokerChosen(DialogHandle handle, @Nullable String remote) implements OnDialog {
+        @Override
+        public void write(ByteBuf out) {
+            DialogHandle.write(out, handle);
+            Wire.writeOptional(out, remote, Wire::writeString);
+        }
+    }
+
+    /** A step of a side on another broker has come. It also uses the id after this one, in case it shows a gap. */
+    record Arrived(String remote, Envelope.ToSide envelope, long id, long atMillis, long location) implements OnDialog {
+        /** The side that it is for. */
+        @Override
+        public DialogHandle handle() {
+            return envelope.sender().far();
+        }
+
+        @Override
+        public Effect relocated(LongUnaryOperator move) {
+            return location == Location.NONE
+                    ? this
+                    : new Arrived(remote, envelope, id, atMillis, move.applyAsLong(location));
+        }
+
+        static Arrived read(ByteBuf in) {
+            return new Arrived(
+                    Wire.readString(in),
+                    Envelope.ToSide.read(in),
+                    Wire.readNumber(in),
+                    Wire.readNumber(in),
+                    Wire.readNumber(in));
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeString(out, remote);
+            envelope.write(out);
+            Wire.writeNumber(out, id);
+            Wire.writeNumber(out, atMillis);
+            Wire.writeNumber(out, location);
+        }
+    }
+
+    /** The side cannot go on with its far side on another broker, and is told why. */
+    record BrokenOff(DialogHandle handle, DialogError error, long id, long atMillis) implements OnDialog {
+        static BrokenOff read(ByteBuf in) {
+            return new BrokenOff(DialogHandle.read(in), DialogError.read(in), Wire.readNumber(in), Wire.readNumber(in));
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            DialogHandle.write(out, handle);
+            DialogError.write(out, error);
+            Wire.writeNumber(out, id);
+            Wire.writeNumber(out, atMillis);
+        }
+    }
+
+    /** A send to a queue on another broker joins that broker's transmission queue. */
+    record Routed(long id, String remote, Envelope.ToQueue envelope, int priority, long expirationMillis, long location)
+            implements Effect {
+        @Override
+        public Effect relocated(LongUnaryOperator move) {
+            return new Routed(id, remote, envelope, priority, expirationMillis, move.applyAsLong(location));
+        }
+
+        static Routed read(ByteBuf in) {
+            return new Routed(
+                    Wire.readNumber(in),
+                    Wire.readString(in),
+                    Envelope.ToQueue.read(in),
+                    in.readByte(),
+                    Wire.readNumber(in),
+                    Wire.readNumber(in));
+        }
+
+        @Override
+        public void write(ByteBuf out) {
+            Wire.writeNumber(out, id);
+            Wire.writeString(out, remote);
+            envelope.write(out);
+            Wire.writeNumber(out.writeByte(priority), expirationMillis);
+            Wire.writeNumber(out, location);
         }
     }
 

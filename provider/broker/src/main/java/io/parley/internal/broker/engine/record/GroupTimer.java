@@ -4,7 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.parley.internal.protocol.Wire;
 
 /** Names a timer in its queue. In their order, the timers of one group are together. */
-public record GroupTimer(String group, String type) implements Comparable<GroupTimer> {
+public record GroupTimer(String group, String type) implements NextPlace, Comparable<GroupTimer> {
     static GroupTimer read(ByteBuf in) {
         return new GroupTimer(Wire.readString(in), Wire.readString(in));
     }

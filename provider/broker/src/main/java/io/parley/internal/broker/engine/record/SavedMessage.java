@@ -36,9 +36,10 @@ public record SavedMessage(
             boolean suspect,
             @Nullable Blame blame,
             @Nullable Part part,
-            @Nullable GroupTimer timer) {
+            @Nullable NextPlace nextPlace) {
         private static final int SUSPECT = 1;
         private static final int HAS_TIMER = 2;
+        private static final int HAS_ENVELOPE = 4;
 
         static Details read(ByteBuf in) {
             long expirationMillis = Wire.readNumber(in);
@@ -56,7 +57,9 @@ public record SavedMessage(
                     (flags & SUSPECT) != 0,
                     Wire.readOptional(in, Blame::read),
                     Wire.readOptional(in, Part::read),
-                    (flags & HAS_TIMER) == 0 ? null : GroupTimer.read(in));
+                    (flags & HAS_TIMER) != 0
+                            ? GroupTimer.read(in)
+                            : (flags & HAS_ENVELOPE) != 0 ? Envelope.CODEC.read(in) : null);
         }
 
         static void write(ByteBuf out, Details details) {
@@ -65,11 +68,15 @@ public record SavedMessage(
             TypedValues.writeMap(out, details.properties);
             Wire.writeNumber(out, details.deliveries);
             Wire.writeNumber(out, details.attempts);
-            out.writeByte((details.suspect ? SUSPECT : 0) | (details.timer == null ? 0 : HAS_TIMER));
+            out.writeByte((details.suspect ? SUSPECT : 0)
+                    | (details.nextPlace instanceof GroupTimer ? HAS_TIMER : 0)
+                    | (details.nextPlace instanceof Envelope ? HAS_ENVELOPE : 0));
             Wire.writeOptional(out, details.blame, Blame::write);
             Wire.writeOptional(out, details.part, Part::write);
-            if (details.timer != null) {
-                details.timer.write(out);
+            if (details.nextPlace instanceof GroupTimer timer) {
+                timer.write(out);
+            } else if (details.nextPlace instanceof Envelope envelope) {
+                Envelope.CODEC.write(out, envelope);
             }
         }
     }

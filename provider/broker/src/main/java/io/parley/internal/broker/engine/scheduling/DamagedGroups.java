@@ -51,7 +51,10 @@ public final class DamagedGroups {
     private void park(HeldBackGroups.Damaged cause) {
         StoredGroup stored = cause.group().stored;
         StoredMessage message = cause.message();
-        if (stored.queue.deleted() || !(message == null ? stored.hasState() : DeliveryStage.WAITING.has(message))) {
+        // In a transmission queue, the forwarder finds the damage for itself.
+        if (stored.queue.deleted()
+                || stored.queue.isTransmission()
+                || !(message == null ? stored.hasState() : DeliveryStage.WAITING.has(message))) {
             return;
         }
         if (message != null && !message.group().hasKey()) {

@@ -99,6 +99,8 @@ public final class LimitChecks {
             refuse(limits.whyNotMessage(timer.content()));
         } else if (action instanceof Action.ChooseTargetGroup choice) {
             checkName("group id", choice.group());
+        } else if (action instanceof Action.ChooseTargetBroker choice) {
+            checkName("broker's name", choice.broker());
         } else if (action instanceof Action.Move move) {
             checkName("group id", move.group());
         }

@@ -61,7 +61,7 @@ public interface Rights {
 
     /** Throws a refusal that names what the user lacks. */
     default void check(Right right, Address address) {
-        if (address.kind() == Address.Kind.SUBSCRIPTION || address.kind() == Address.Kind.DIALOG) {
+        if (address.kind() != Address.Kind.QUEUE && !address.isTopic() && !address.isTemporary()) {
             throw new Refusal(Fault.INVALID_DESTINATION, address + " is neither a queue nor a topic");
         }
         if (!allows(right, address)) {

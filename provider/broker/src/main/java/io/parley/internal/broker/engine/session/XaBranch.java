@@ -3,7 +3,7 @@ package io.parley.internal.broker.engine.session;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.broker.engine.record.BranchChange;
-import io.parley.internal.broker.engine.state.PreparedBranch;
+import io.parley.internal.broker.engine.state.PreparedBranches.PreparedBranch;
 import io.parley.internal.broker.engine.support.Timers;
 import io.parley.internal.protocol.BranchId;
 import io.parley.internal.protocol.reply.Event;

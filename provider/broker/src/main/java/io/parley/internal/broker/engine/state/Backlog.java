@@ -131,6 +131,7 @@ public final class Backlog {
         if (queue != null) {
             queue.deleted = true;
             queue.setStoppedBy(null);
+            queue.setHomes(null);
             listed.remove(QueueNames.of(address));
 
             memory.addIndex(-HeapEstimates.ofQueue(address));

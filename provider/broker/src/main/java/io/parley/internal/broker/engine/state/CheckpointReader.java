@@ -6,6 +6,7 @@ import io.parley.catalog.Service;
 import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.CheckpointItem;
 import io.parley.internal.broker.engine.record.Effect;
+import io.parley.internal.broker.engine.record.Envelope;
 import io.parley.internal.broker.engine.record.GroupTimer;
 import io.parley.internal.broker.engine.record.ReportedFailure;
 import io.parley.internal.broker.engine.record.SavedDialog;
@@ -94,6 +95,8 @@ public final class CheckpointReader {
             restoreDialog(dialog);
         } else if (item instanceof CheckpointItem.TimerContent content) {
             dialogs.apply(new Effect.TimerContentSet(content.handle(), content.location()), 0);
+        } else if (item instanceof CheckpointItem.FarBroker far) {
+            dialogs.setRemote(requireNonNull(dialogs.find(far.dialog())), far.remote());
         } else if (item instanceof CheckpointItem.Branch branch) {
             savedBranches.add(branch);
         } else if (item instanceof CheckpointItem.Setting setting) {
@@ -146,7 +149,7 @@ public final class CheckpointReader {
         dialog.expired = saved.expired();
         restore(saved.initiator(), dialog.initiator);
         restore(saved.target(), dialog.target);
-        dialog.lifetime = restore(saved.lifetime(), dialog.initiator, true);
+        dialog.lifetime = restore(saved.lifetime(), dialog.localSide(), true);
     }
 
     private void restore(SavedDialog.Side saved, DialogSide side) {
@@ -186,15 +189,16 @@ public final class CheckpointReader {
         }
         DialogPart part = details.part() == null ? null : restore(details.part());
         StoredGroup group = part != null && part.side.isOpen() ? part.side.group() : groups.get(saved.group());
-        GroupTimer timer = details.timer();
-        StoredMessage.Extras extras = timer != null
+        StoredMessage.Extras extras = details.nextPlace() instanceof GroupTimer timer
                 ? StoredMessage.Extras.of(timer, details.dueMillis())
-                : new StoredMessage.Extras(
-                        details.expirationMillis(),
-                        details.dueMillis(),
-                        backlog.share(details.properties()),
-                        null,
-                        part);
+                : details.nextPlace() instanceof Envelope envelope
+                        ? StoredMessage.Extras.of(envelope, details.expirationMillis())
+                        : new StoredMessage.Extras(
+                                details.expirationMillis(),
+                                details.dueMillis(),
+                                backlog.share(details.properties()),
+                                null,
+                                part);
         StoredMessage message = new StoredMessage(saved.id(), group, saved.priority(), saved.location(), true, extras);
         backlog.add(message);
         message.countDeliveries(details.deliveries());

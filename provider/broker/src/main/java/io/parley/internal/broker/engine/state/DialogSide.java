@@ -39,7 +39,7 @@ public final class DialogSide {
     DialogInfo.State state = DialogInfo.State.STARTED;
     byte priority;
 
-    /** The number of the last message for this side. */
+    /** The number of the last message for this side, and so of the last that the far side has sent. */
     int sequence;
 
     StoredDialog.@Nullable Alarm timer;
@@ -92,6 +92,11 @@ public final class DialogSide {
         return queue != null;
     }
 
+    /** Whether it is a target that has been made neither here nor, as far as this broker goes, on another. */
+    boolean isUnmade() {
+        return queue == null && state == DialogInfo.State.STARTED;
+    }
+
     /** Its group, unless that has nothing but idle dialogs. */
     public @Nullable StoredGroup findGroup() {
         return first != null ? first.group : queue().findGroup(groupId());
@@ -141,9 +146,18 @@ public final class DialogSide {
     }
 
     /** {@code JMSXGroupSeq} is an int, so after the highest comes 1 again. */
+    int expectedSequence() {
+        return sequence == Integer.MAX_VALUE ? 1 : sequence + 1;
+    }
+
     int nextSequence() {
-        sequence = sequence == Integer.MAX_VALUE ? 1 : sequence + 1;
+        sequence = expectedSequence();
         return sequence;
+    }
+
+    /** Whether it is open, and has not been told that the dialog is over. */
+    boolean isListening() {
+        return isOpen() && (state == DialogInfo.State.STARTED || state == DialogInfo.State.CONVERSING);
     }
 
     /** Makes the group's object if need be, so the caller must use it or reschedule it. */

@@ -13,12 +13,15 @@ import io.parley.catalog.Declaration;
 import io.parley.catalog.Service;
 import io.parley.internal.broker.engine.record.DialogMessageKind;
 import io.parley.internal.broker.engine.record.Effect;
+import io.parley.internal.broker.engine.record.Envelope;
 import io.parley.internal.broker.engine.support.IncrementalSet;
 import io.parley.internal.broker.engine.support.ShardedMap;
 import io.parley.internal.broker.journal.Location;
 import io.parley.internal.protocol.Address;
 import io.parley.internal.protocol.DialogError;
 import io.parley.internal.protocol.DialogHandle;
+import io.parley.internal.protocol.DialogInfo;
+import io.parley.internal.protocol.DialogOpening;
 import io.parley.internal.protocol.contract.Catalog;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,7 +37,13 @@ public final class Dialogs {
     private static final DialogError TOO_OLD =
             new DialogError(DialogError.LIFETIME_EXCEEDED, "The dialog's lifetime has run out");
 
+    private static final DialogError GAP =
+            new DialogError(DialogError.NOT_FORWARDED, "A message of the other side has not reached this broker");
+    private static final DialogError BROKEN_OFF =
+            new DialogError(DialogError.NOT_FORWARDED, "The other side's broker has broken off the dialog");
+
     private final Catalog catalog;
+    private final RemoteBrokers remotes;
     private final IncrementalSet<StoredDialog> all = new IncrementalSet<>();
 
     private final ShardedMap<UUID, StoredDialog> dialogs = new ShardedMap<>();
@@ -47,7 +56,8 @@ public final class Dialogs {
     private final Backlog backlog;
     private long lastAlarm;
 
-    Dialogs(Backlog backlog, Catalog catalog) {
+    Dialogs(Backlog backlog, Catalog catalog, RemoteBrokers remotes) {
+        this.remotes = remotes;
         this.catalog = catalog;
         this.backlog = backlog;
     }
@@ -61,8 +71,7 @@ public final class Dialogs {
         return dialogs.get(id) != null;
     }
 
-    @Nullable
-    StoredDialog find(UUID id) {
+    public @Nullable StoredDialog find(UUID id) {
         return dialogs.get(id);
     }
 
@@ -130,6 +139,14 @@ public final class Dialogs {
             begin(begun);
         } else if (effect instanceof Effect.AlarmFired fired && fired.lifetime()) {
             expire(requireNonNull(dialogs.get(fired.handle().dialog())), fired);
+        } else if (effect instanceof Effect.Arrived arrived) {
+            arrive(arrived, baseId + arrived.id());
+        } else if (effect instanceof Effect.BrokenOff broken) {
+            breakOff(
+                    requireNonNull(dialogs.get(broken.handle().dialog())).localSide(),
+                    broken.error(),
+                    broken.id(),
+                    broken.atMillis());
         } else if (side == null) {
             return;
         } else if (effect instanceof Effect.Sent sent) {
@@ -150,8 +167,12 @@ public final class Dialogs {
                 relocate(side.timer, content.location());
             }
         } else if (effect instanceof Effect.TargetGroupChosen chosen) {
-            if (!side.far().exists()) {
+            if (side.far().isUnmade()) {
                 side.far().choose(chosen.group(), backlog.memory);
+            }
+        } else if (effect instanceof Effect.TargetBrokerChosen chosen) {
+            if (side.far().isUnmade()) {
+                setRemote(side.dialog, chosen.remote());
             }
         } else if (effect instanceof Effect.AlarmFired fired) {
             long location = side.timer == null ? Location.NONE : side.timer.location;
@@ -203,7 +224,7 @@ public final class Dialogs {
                 begun.handle().dialog(),
                 begun.contract(),
                 requireNonNull(catalog.service(begun.service())),
-                requireNonNull(catalog.service(begun.farService())));
+                serviceOrStandIn(begun.farService()));
         open(dialog.initiator, begun.group().queue());
         joinGroup(dialog.initiator, begun.group().id());
         if (begun.expiryMillis() != 0) {
@@ -218,45 +239,178 @@ public final class Dialogs {
                 side.dialog.contract, side.service.name(), side.far().service.name());
     }
 
+    /** What a side does goes to the transmission queue, or straight to the far side if that is here too. */
     private void send(DialogSide sender, long id, long location) {
-        DialogSide receiver = sender.far();
-        if (receiver.queue == null) {
-            open(receiver, Address.queue(receiver.service.queue()));
-            if (receiver.chosenGroup != null) {
-                joinGroup(receiver, receiver.chosenGroup);
-            }
-            receiver.state = CONVERSING;
-            if (sender.dialog.expired) {
-                close(receiver);
-            }
-        }
+        StoredDialog dialog = sender.dialog;
         if (sender.state == STARTED) {
             sender.state = CONVERSING;
         }
-        DialogPart part = new DialogPart(receiver, DialogMessageKind.APPLICATION, 0, null);
-        part.late = sender.dialog.expired;
-        deliver(part, id, location);
+        if (dialog.remote == null) {
+            receive(sender.far(), id, location);
+        } else if (dialog.expired || dialog.isBrokenOff()) {
+            // As a late message of its own side, it becomes a dead letter by that side's policy.
+            DialogPart part = new DialogPart(sender, DialogMessageKind.APPLICATION, 0, 0, null);
+            part.late = true;
+            deliver(part, id, location);
+        } else {
+            transmit(sender, Envelope.Step.MESSAGE, null, id, location);
+        }
     }
 
     private void end(DialogSide side, Effect.Ended ended, long id) {
-        DialogSide far = side.far();
         StoredDialog dialog = side.dialog;
         close(side);
+        if (dialog.remote == null) {
+            receiveEnd(side.far(), ended, id);
+        } else if (side.far().state != STARTED && remotes.find(dialog.remote) != null) {
+            DialogError error = ended.error() == null && dialog.isBrokenOff() ? BROKEN_OFF : ended.error();
+            boolean silent = error == null && (ended.silent() || dialog.expired);
+            transmit(side, silent ? Envelope.Step.SILENT_END : Envelope.Step.END, error, id, ended.location());
+        }
+        forgetIfOver(dialog);
+    }
+
+    private void transmit(DialogSide sender, Envelope.Step step, @Nullable DialogError error, long id, long location) {
+        StoredDialog dialog = sender.dialog;
+        DialogSide far = sender.far();
+        DialogOpening opening = null;
+        if (far.state == STARTED) {
+            long expiry = dialog.lifetime == null ? 0 : dialog.lifetime.atMillis;
+            opening = new DialogOpening(
+                    sender.service.name(), far.service.name(), dialog.contract, far.chosenGroup, expiry);
+            setFarState(far, CONVERSING);
+        }
+        Envelope envelope = new Envelope.ToSide(sender.handle(), step, far.nextSequence(), error, opening);
+        remotes.transmit(requireNonNull(dialog.remote), envelope, id, sender.priority, 0, location);
+    }
+
+    private void arrive(Effect.Arrived arrived, long id) {
+        Envelope.ToSide envelope = arrived.envelope();
+        DialogOpening opening = envelope.opening();
+        StoredDialog dialog = opening == null ? dialogs.get(arrived.handle().dialog()) : accept(arrived, opening);
+        if (dialog == null) {
+            return;
+        }
+        DialogSide side = arrived.handle().initiator() ? dialog.initiator : dialog.target;
+        if (side.isListening() && envelope.sequence() != side.expectedSequence()) {
+            breakOff(side, envelope.error() == null ? GAP : envelope.error(), id, arrived.atMillis());
+        }
+        if (envelope.hasMessage()) {
+            receive(side, id + 1, arrived.location());
+        } else if (!dialog.isBrokenOff()) {
+            boolean silent = envelope.step() == Envelope.Step.SILENT_END;
+            setFarState(side.far(), ENDED);
+            receiveEnd(
+                    side,
+                    new Effect.Ended(
+                            envelope.sender(), envelope.error(), silent, 0, arrived.atMillis(), arrived.location()),
+                    id + 1);
+            forgetIfOver(dialog);
+        }
+    }
+
+    /** Makes the target's side of a dialog that began on another broker. */
+    private StoredDialog accept(Effect.Arrived first, DialogOpening opening) {
+        StoredDialog dialog = create(
+                first.handle().dialog(),
+                opening.contract(),
+                serviceOrStandIn(opening.initiator()),
+                serviceOrStandIn(opening.target()));
+        if (opening.group() != null) {
+            dialog.target.choose(opening.group(), backlog.memory);
+        }
+        openTarget(dialog.target);
+        dialog.initiator.state = CONVERSING;
+        setRemote(dialog, first.remote());
+        if (opening.lifetimeMillis() != 0) {
+            dialog.lifetime = setAlarm(opening.lifetimeMillis(), lastAlarm + 1, dialog.target, true);
+        }
+        return dialog;
+    }
+
+    /** A service on another broker need not be declared here. */
+    private Service serviceOrStandIn(String name) {
+        Service declared = catalog.service(name);
+        return declared != null ? declared : Service.named(name);
+    }
+
+    private void openTarget(DialogSide target) {
+        open(target, Address.queue(target.service.queue()));
+        if (target.chosenGroup != null) {
+            joinGroup(target, target.chosenGroup);
+        }
+        target.state = CONVERSING;
+        if (target.dialog.expired) {
+            close(target);
+        }
+    }
+
+    private void receive(DialogSide receiver, long id, long location) {
+        if (receiver.queue == null) {
+            openTarget(receiver);
+        }
+        DialogPart part = new DialogPart(receiver, DialogMessageKind.APPLICATION, 0, null);
+        part.late = receiver.dialog.expired || receiver.dialog.isBrokenOff();
+        deliver(part, id, location);
+    }
+
+    private void receiveEnd(DialogSide receiver, Effect.Ended ended, long id) {
         // After a lifetime's Error, there is nothing more to say.
-        boolean listening = far.isOpen() && !dialog.expired;
+        boolean listening = receiver.isOpen() && !receiver.dialog.expired;
         if (!ended.silent() && listening) {
-            far.state = ended.error() == null ? FAR_SIDE_ENDED : ERROR;
+            receiver.state = ended.error() == null ? FAR_SIDE_ENDED : ERROR;
         }
-        if (ended.error() != null && far.queue != null) {
-            DialogPart part = new DialogPart(far, DialogMessageKind.ERROR, ended.atMillis(), ended.error());
-            part.late = dialog.expired;
+        if (ended.error() != null && receiver.queue != null) {
+            DialogPart part = new DialogPart(receiver, DialogMessageKind.ERROR, ended.atMillis(), ended.error());
+            part.late = receiver.dialog.expired;
             deliver(part, id, ended.location());
-        } else if (!ended.silent() && listening && !far.service.selfEnding()) {
-            deliver(new DialogPart(far, DialogMessageKind.END, ended.atMillis(), null), id, ended.location());
+        } else if (!ended.silent() && listening && !receiver.service.selfEnding()) {
+            deliver(new DialogPart(receiver, DialogMessageKind.END, ended.atMillis(), null), id, ended.location());
         }
-        backlog.listener.onSideChanged(far);
-        if (!far.isOpen()) {
+        backlog.listener.onSideChanged(receiver);
+    }
+
+    /** From here on, nothing more is expected of the other broker, and only the side's end is sent there. */
+    private void breakOff(DialogSide side, DialogError error, long id, long atMillis) {
+        leaveRemote(side.dialog);
+        setFarState(side.far(), ERROR);
+        if (side.isListening()) {
+            side.state = ERROR;
+            deliver(new DialogPart(side, DialogMessageKind.ERROR, atMillis, error), id, Location.NONE);
+        }
+        forgetIfOver(side.dialog);
+    }
+
+    /** Once a side on another broker has left its first state, the group that was chosen for it is of no more use here. */
+    private void setFarState(DialogSide far, DialogInfo.State state) {
+        far.state = state;
+        if (far.chosenGroup != null) {
+            far.choose(far.handle().toString(), backlog.memory);
+        }
+    }
+
+    /** Says which broker has the side that is not here, or with null that both will be. */
+    void setRemote(StoredDialog dialog, @Nullable String remote) {
+        long before = dialog.farSideBytes();
+        leaveRemote(dialog);
+        dialog.remote = remote;
+        if (remote != null && !dialog.isBrokenOff()) {
+            remotes.get(remote).dialogs.put(dialog.id, dialog);
+        }
+        backlog.memory.addIndex(dialog.farSideBytes() - before);
+    }
+
+    private void leaveRemote(StoredDialog dialog) {
+        RemoteBrokers.Remote remote = dialog.remote == null ? null : remotes.find(dialog.remote);
+        if (remote != null) {
+            remote.dialogs.remove(dialog.id, dialog);
+        }
+    }
+
+    private void forgetIfOver(StoredDialog dialog) {
+        if (dialog.isOver()) {
             cancelAlarm(dialog.lifetime);
+            leaveRemote(dialog);
             dialogs.remove(dialog.id, dialog);
             all.remove(dialog);
             count(dialog, -1);
@@ -279,7 +433,7 @@ public final class Dialogs {
         dialog.expired = true;
         long id = fired.id();
         for (DialogSide side : List.of(dialog.initiator, dialog.target)) {
-            if (side.isOpen() && (side.state == STARTED || side.state == CONVERSING)) {
+            if (side.isListening()) {
                 side.state = ERROR;
                 deliver(new DialogPart(side, DialogMessageKind.ERROR, fired.atMillis(), TOO_OLD), id++, 0);
             }

@@ -8,6 +8,7 @@ import io.parley.internal.broker.engine.record.NewState;
 import io.parley.internal.broker.engine.record.TransactionChanges;
 import io.parley.internal.broker.journal.Location;
 import io.parley.internal.protocol.Address;
+import io.parley.internal.protocol.DialogHandle;
 import io.parley.internal.protocol.GroupKey;
 import io.parley.internal.protocol.contract.Catalog;
 import java.util.Map;
@@ -19,8 +20,10 @@ final class EffectApplier {
     private final Dialogs dialogs;
     private final KnownIds knownIds;
     private final Histories histories;
+    private final RemoteBrokers remotes;
 
-    EffectApplier(Backlog backlog, Dialogs dialogs, KnownIds knownIds, Histories histories) {
+    EffectApplier(Backlog backlog, Dialogs dialogs, KnownIds knownIds, Histories histories, RemoteBrokers remotes) {
+        this.remotes = remotes;
         this.histories = histories;
         this.backlog = backlog;
         this.dialogs = dialogs;
@@ -77,14 +80,23 @@ final class EffectApplier {
                         message.durable(),
                         extras));
             }
+        } else if (effect instanceof Effect.Routed send) {
+            remotes.transmit(
+                    send.remote(),
+                    send.envelope(),
+                    baseId + send.id(),
+                    send.priority(),
+                    send.expirationMillis(),
+                    send.location());
         } else if (effect instanceof Effect.Sent sent && dialogs.find(sent.handle()) == null) {
             // The sender's side was ended from outside while its XA branch was prepared.
-            GroupKey lost = new GroupKey(
-                    Address.queue(sent.handle().toString()), sent.handle().toString());
-            apply(
-                    new Effect.Undeliverable(
-                            lost, Address.queue(QueuePolicy.DEFAULT.deadLetterQueue()), sent.id(), sent.location()),
-                    baseId);
+            apply(undeliverable(sent.handle(), sent.id(), sent.location()), baseId);
+        } else if (effect instanceof Effect.Arrived arrived
+                && arrived.envelope().hasMessage()
+                && arrived.envelope().opening() == null
+                && !dialogs.exists(arrived.handle().dialog())) {
+            // A salvage has lost the dialog.
+            apply(undeliverable(arrived.handle(), arrived.id(), arrived.location()), baseId);
         } else if (effect instanceof Effect.OnDialog step) {
             dialogs.apply(step, baseId);
         } else if (effect instanceof Effect.GroupTimerSet set) {
@@ -105,6 +117,11 @@ final class EffectApplier {
         } else {
             throw new IllegalStateException("Nothing applies " + effect);
         }
+    }
+
+    private static Effect undeliverable(DialogHandle side, long id, long location) {
+        GroupKey lost = new GroupKey(Address.queue(side.toString()), side.toString());
+        return new Effect.Undeliverable(lost, Address.queue(QueuePolicy.DEFAULT.deadLetterQueue()), id, location);
     }
 
     private void setTimer(Effect.GroupTimerSet set, long baseId) {

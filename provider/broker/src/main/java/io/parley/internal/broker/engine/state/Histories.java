@@ -136,10 +136,10 @@ public final class Histories {
                 // The copies of a message in a topic's subscriptions follow each other, and share a location.
                 if (message.durable() && message.location() != lastLocation) {
                     lastLocation = message.location();
-                    String sender =
-                            groups.size() == 1 ? groups.keySet().iterator().next() : message.group();
-                    retain(groups.get(sender), sender, message.location(), 0, null);
+                    addSent(message.group(), message.location());
                 }
+            } else if (effect instanceof Effect.Routed send) {
+                addSent(send.envelope().group(), send.location());
             } else if (effect instanceof Effect.Sent sent) {
                 addSent(sent.handle(), sent.location(), DialogMessageKind.APPLICATION, null);
             } else if (effect instanceof Effect.Ended ended) {
@@ -163,6 +163,11 @@ public final class Histories {
                             ? null
                             : new RetainedMessage.OnDialog(
                                     side.far().service.name(), message.part().kind, message.part().error));
+        }
+
+        private void addSent(@Nullable String group, long location) {
+            String sender = groups.size() == 1 ? groups.keySet().iterator().next() : group;
+            retain(groups.get(sender), sender, location, 0, null);
         }
 
         private void addSent(DialogHandle handle, long location, DialogMessageKind kind, @Nullable DialogError error) {

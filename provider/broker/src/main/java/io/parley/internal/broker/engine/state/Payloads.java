@@ -1,12 +1,15 @@
 package io.parley.internal.broker.engine.state;
 
+import io.parley.catalog.MessageType;
 import io.parley.internal.broker.engine.memory.MemoryAccount;
+import io.parley.internal.broker.engine.record.Envelope;
 import io.parley.internal.broker.engine.support.DamagedPayload;
 import io.parley.internal.broker.journal.Journal;
 import io.parley.internal.broker.journal.JournalException;
 import io.parley.internal.broker.journal.Location;
 import io.parley.internal.protocol.Address;
 import io.parley.internal.protocol.MalformedException;
+import io.parley.internal.protocol.message.Body;
 import io.parley.internal.protocol.message.Headers;
 import io.parley.internal.protocol.message.MessageContent;
 import java.lang.ref.WeakReference;
@@ -122,7 +125,11 @@ public final class Payloads {
     /** The message as its receiver sees it, in that group. */
     public byte[] of(StoredMessage message, StoredGroup group) {
         DialogPart part = message.extras().part();
-        if (part == null) {
+        if (message.extras().envelope() instanceof Envelope.ToSide end && message.location == Location.NONE) {
+            String type = end.error() == null ? MessageType.END_DIALOG : MessageType.ERROR;
+            Headers headers = new Headers(null, 0, null, type, null, null, message.priority, true, 0, 0, Map.of());
+            return new MessageContent(headers, Body.NONE).encode();
+        } else if (part == null) {
             byte[] held = message.extras().content();
             byte[] content = held != null ? held : contentOf(message);
             // A dead letter no longer expires, even once it is sent back, and a program that forwards it must know.

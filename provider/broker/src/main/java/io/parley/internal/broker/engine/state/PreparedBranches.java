@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.parley.internal.broker.engine.record.BranchChange;
 import io.parley.internal.broker.engine.record.CheckpointItem;
 import io.parley.internal.broker.engine.record.CheckpointItem.Branch.Stage;
+import io.parley.internal.broker.engine.record.TransactionChanges;
 import io.parley.internal.protocol.BranchId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The XA branches that a restart must find, and what each record does to them. */
@@ -73,5 +75,44 @@ public final class PreparedBranches {
             branches.remove(branch.prepared.id());
         }
         listener.accept(branch);
+    }
+
+    /** An XA branch from its prepare until nobody needs to ask about it any more. */
+    public static final class PreparedBranch {
+        BranchChange.Prepared prepared;
+        CheckpointItem.Branch.Stage stage;
+
+        /** It has been committed and not yet released. */
+        boolean holding;
+
+        PreparedBranch(CheckpointItem.Branch saved) {
+            this.prepared = saved.prepared();
+            this.stage = saved.stage();
+            this.holding = saved.holding();
+        }
+
+        public BranchChange.Prepared prepared() {
+            return prepared;
+        }
+
+        public CheckpointItem.Branch.Stage stage() {
+            return stage;
+        }
+
+        public boolean holding() {
+            return holding;
+        }
+
+        /** Whether its changes may yet take effect. */
+        public boolean isPending() {
+            return stage == CheckpointItem.Branch.Stage.PREPARED || (holding && prepared.awaitsCompletion());
+        }
+
+        /** Lets the payloads of its changes move, or lets go of the changes if those have taken effect or never will. */
+        public void relocate(UnaryOperator<TransactionChanges> move) {
+
+            prepared = prepared.with(
+                    prepared.locks(), isPending() ? move.apply(prepared.changes()) : TransactionChanges.EMPTY);
+        }
     }
 }

@@ -5,8 +5,10 @@ import io.parley.internal.broker.engine.memory.DeadLetterProperties;
 import io.parley.internal.broker.engine.record.BranchChange;
 import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.CheckpointItem;
+import io.parley.internal.broker.engine.record.Envelope;
 import io.parley.internal.broker.engine.record.GroupTimer;
 import io.parley.internal.broker.engine.record.ReportedFailure;
+import io.parley.internal.broker.engine.record.RouteChange;
 import io.parley.internal.broker.engine.state.Topics.Subscription;
 import io.parley.internal.broker.engine.support.HandlerTable;
 import io.parley.internal.broker.journal.Location;
@@ -31,7 +33,8 @@ final class RecordApplier {
             KnownIds knownIds,
             Histories histories,
             EffectApplier effects,
-            PreparedBranches branches) {
+            PreparedBranches branches,
+            RemoteBrokers remotes) {
         this.backlog = backlog;
         on(Change.Committed.class, change -> {
             outcomes.note(change.origin());
@@ -106,7 +109,32 @@ final class RecordApplier {
         });
         on(Change.IdsRetired.class, change -> backlog.retireIds(change.lastId()));
         on(Change.RecordsCounted.class, onlyForTheCluster -> {});
+        addRoutes(remotes, effects);
         cases = new HandlerTable<>(Change.class, handlers);
+    }
+
+    private void addRoutes(RemoteBrokers remotes, EffectApplier effects) {
+        on(RouteChange.RouteSet.class, change -> remotes.setRoute(change.route()));
+        on(RouteChange.HomesSet.class, change -> backlog.queue(change.queue()).setHomes(change));
+        on(RouteChange.RemoteSet.class, remotes::set);
+        on(RouteChange.RemoteDropped.class, change -> remotes.drop(change.remote()));
+        on(RouteChange.Transmitted.class, remotes::noteSent);
+        on(RouteChange.Confirmed.class, remotes::confirm);
+        on(RouteChange.Received.class, change -> {
+            remotes.noteReceived(change);
+            effects.apply(change.changes(), change.baseId());
+        });
+        on(
+                RouteChange.Rerouted.class,
+                change -> backlog.update(change.message(), letter -> {
+                    Envelope envelope = new Envelope.ToQueue(change.queue(), letter.groupId());
+                    backlog.remove(letter);
+                    backlog.addAgain(
+                            letter,
+                            change.newId(),
+                            remotes.get(change.remote()).queue,
+                            StoredMessage.Extras.of(envelope, 0));
+                }));
     }
 
     void apply(Change change) {
@@ -149,7 +177,7 @@ final class RecordApplier {
             part.detached = true;
         }
         Map<String, @Nullable Object> properties =
-                backlog.share(DeadLetterProperties.of(message.queue().address, change.reason()));
+                backlog.share(DeadLetterProperties.of(message.origin(), change.reason()));
         backlog.addAgain(
                 message,
                 change.newId(),

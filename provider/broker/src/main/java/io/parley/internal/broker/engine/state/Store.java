@@ -41,6 +41,7 @@ public final class Store {
     public final StoredSettings settings;
     public final KnownIds knownIds;
     public final Histories histories;
+    public final RemoteBrokers remotes;
 
     private final Journal journal;
     private final RecordApplier applier;
@@ -56,14 +57,15 @@ public final class Store {
         topics = new Topics(memory);
         knownIds = new KnownIds(backlog);
         settings = new StoredSettings(backlog, topics);
-        dialogs = new Dialogs(backlog, settings.catalog);
+        remotes = new RemoteBrokers(backlog);
+        dialogs = new Dialogs(backlog, settings.catalog, remotes);
         outcomes = new RequestOutcomes(memory);
         offers = new UnsettledOffers(memory);
         histories = new Histories(backlog, dialogs);
-        EffectApplier effects = new EffectApplier(backlog, dialogs, knownIds, histories);
+        EffectApplier effects = new EffectApplier(backlog, dialogs, knownIds, histories, remotes);
         branches = new PreparedBranches(effects, outcomes);
-        applier =
-                new RecordApplier(backlog, topics, settings, outcomes, offers, knownIds, histories, effects, branches);
+        applier = new RecordApplier(
+                backlog, topics, settings, outcomes, offers, knownIds, histories, effects, branches, remotes);
         checkpointReader = new CheckpointReader(backlog, dialogs, outcomes, knownIds, histories, branches, applier);
     }
 

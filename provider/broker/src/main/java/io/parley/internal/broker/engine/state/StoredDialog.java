@@ -5,6 +5,7 @@ import io.parley.internal.broker.engine.memory.HeapEstimates;
 import io.parley.internal.broker.engine.memory.MemoryAccount;
 import io.parley.internal.broker.engine.support.IncrementalSet;
 import io.parley.internal.broker.journal.Location;
+import io.parley.internal.protocol.DialogInfo;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,10 @@ public final class StoredDialog extends IncrementalSet.Member {
 
     /** Is in no queue until the first message for it is committed. */
     public final DialogSide target;
+
+    /** The broker that has one of its sides, unless both are here. That side's object then only counts what it is sent. */
+    @Nullable
+    String remote;
 
     @Nullable
     Alarm lifetime;
@@ -36,6 +41,31 @@ public final class StoredDialog extends IncrementalSet.Member {
         return lifetime;
     }
 
+    public @Nullable String remote() {
+        return remote;
+    }
+
+    /** The side that is here, or the initiator if both are. */
+    public DialogSide localSide() {
+        return initiator.exists() ? initiator : target;
+    }
+
+    /** Whether its side here can no longer talk with the one on another broker. */
+    public boolean isBrokenOff() {
+        return remote != null && localSide().far().state == DialogInfo.State.ERROR;
+    }
+
+    /** Whether no side here is open, and no other broker has any more to say. */
+    boolean isOver() {
+        return !initiator.isOpen()
+                && !target.isOpen()
+                && (remote == null || localSide().far().state != DialogInfo.State.CONVERSING);
+    }
+
+    long farSideBytes() {
+        return HeapEstimates.ofFarSide(remote, initiator.service, target.service);
+    }
+
     public boolean expired() {
         return expired;
     }
@@ -45,7 +75,8 @@ public final class StoredDialog extends IncrementalSet.Member {
         boolean before = uses > 0;
         uses += sign;
         if (before != (uses > 0)) {
-            memory.addIndex(sign * (HeapEstimates.DIALOG_BYTES + initiator.groupBytes() + target.groupBytes()));
+            memory.addIndex(sign
+                    * (HeapEstimates.DIALOG_BYTES + initiator.groupBytes() + target.groupBytes() + farSideBytes()));
         }
     }
 

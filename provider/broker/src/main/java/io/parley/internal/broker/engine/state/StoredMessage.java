@@ -3,9 +3,12 @@ package io.parley.internal.broker.engine.state;
 import static java.util.Objects.requireNonNull;
 
 import io.parley.internal.broker.engine.memory.HeapEstimates;
+import io.parley.internal.broker.engine.record.Envelope;
 import io.parley.internal.broker.engine.record.GroupTimer;
+import io.parley.internal.broker.engine.record.NextPlace;
 import io.parley.internal.broker.engine.support.Timers;
 import io.parley.internal.broker.engine.support.WaitingListNode;
+import io.parley.internal.protocol.Address;
 import io.parley.internal.protocol.Limits;
 import java.util.Arrays;
 import java.util.List;
@@ -33,7 +36,7 @@ public final class StoredMessage extends WaitingListNode implements Comparable<S
         private final Map<String, @Nullable Object> properties;
         private final byte @Nullable [] content;
         private final @Nullable DialogPart part;
-        private @Nullable GroupTimer timer;
+        private @Nullable NextPlace nextPlace;
         private int deliveries;
         private int attempts;
         private boolean suspect;
@@ -68,7 +71,7 @@ public final class StoredMessage extends WaitingListNode implements Comparable<S
                     && properties.isEmpty()
                     && content == null
                     && part == null
-                    && timer == null;
+                    && nextPlace == null;
             if (bare && newDeliveries >= 0 && Math.max(newDeliveries, newAttempts) < SHARED_COUNTS) {
                 return SHARED[2 * (newDeliveries * SHARED_COUNTS + newAttempts) + (newSuspect ? 1 : 0)];
             }
@@ -89,13 +92,21 @@ public final class StoredMessage extends WaitingListNode implements Comparable<S
             return HeapEstimates.EXTRAS_BYTES
                     + (timed || part != null ? HeapEstimates.TIME_OR_PART_BYTES : 0)
                     + (part == null ? 0 : HeapEstimates.of(part.error))
-                    + HeapEstimates.of(timer);
+                    + HeapEstimates.of(nextPlace)
+                    // An expiry cannot be refused, and may need a group in an expiry queue.
+                    + (nextPlace == null || expirationMillis == 0 ? 0 : HeapEstimates.ofGroup(nextPlace.group()));
         }
 
         /** With no due time, the timer has fired. */
         static Extras of(GroupTimer timer, long dueMillis) {
             Extras extras = new Extras(0, dueMillis, Map.of(), null, null);
-            extras.timer = timer;
+            extras.nextPlace = timer;
+            return extras;
+        }
+
+        static Extras of(Envelope envelope, long expirationMillis) {
+            Extras extras = new Extras(expirationMillis, 0, Map.of(), null, null);
+            extras.nextPlace = envelope;
             return extras;
         }
 
@@ -124,7 +135,16 @@ public final class StoredMessage extends WaitingListNode implements Comparable<S
 
         /** Set if it is the message of a group's timer. */
         public @Nullable GroupTimer timer() {
-            return timer;
+            return nextPlace instanceof GroupTimer timer ? timer : null;
+        }
+
+        /** Set if it is in a transmission queue. */
+        public @Nullable Envelope envelope() {
+            return nextPlace instanceof Envelope envelope ? envelope : null;
+        }
+
+        public @Nullable NextPlace nextPlace() {
+            return nextPlace;
         }
 
         /** Set while a message that is not durable is kept in memory instead of in the journal. */
@@ -205,13 +225,18 @@ public final class StoredMessage extends WaitingListNode implements Comparable<S
         return group;
     }
 
-    /** The id of the group that it is in or, if it is a timer's, that it will join. */
+    /** The id of the group that it is in or, if it is a timer's or is routed, that it will join. */
     public @Nullable String groupId() {
-        return group.hasKey() ? group.id() : extras.timer != null ? extras.timer.group() : null;
+        return group.hasKey() ? group.id() : extras.nextPlace != null ? extras.nextPlace.group() : null;
     }
 
     public StoredQueue queue() {
         return group.queue;
+    }
+
+    /** The queue that it is in or, if it is routed, what it is for. */
+    public Address origin() {
+        return extras.nextPlace instanceof Envelope envelope ? envelope.origin() : group.queue.address;
     }
 
     /** Whether it joins its queue's history when it is acknowledged. */

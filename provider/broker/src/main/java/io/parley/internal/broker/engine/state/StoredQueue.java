@@ -1,5 +1,7 @@
 package io.parley.internal.broker.engine.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.broker.management.Page;
 import io.parley.broker.management.QueuePolicy;
 import io.parley.broker.management.Traffic;
@@ -7,9 +9,11 @@ import io.parley.internal.broker.engine.memory.HeapEstimates;
 import io.parley.internal.broker.engine.memory.MemoryAccount;
 import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.GroupTimer;
+import io.parley.internal.broker.engine.record.RouteChange;
 import io.parley.internal.broker.engine.support.ShardedMap;
 import io.parley.internal.protocol.Address;
 import io.parley.internal.protocol.Limits;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -47,6 +51,7 @@ public final class StoredQueue {
     private QueuePolicy policy;
 
     private Change.@Nullable StoppedBy stoppedBy;
+    private RouteChange.@Nullable HomesSet homes;
 
     /** Whether an operator has set the policy, which then outlasts the configured one. */
     boolean policyStored;
@@ -109,6 +114,22 @@ public final class StoredQueue {
     void setStoppedBy(Change.@Nullable StoppedBy stop) {
         memory.addIndex(HeapEstimates.of(stop) - HeapEstimates.of(stoppedBy));
         stoppedBy = stop;
+    }
+
+    /** How another broker spreads its groups, if one does. */
+    public RouteChange.@Nullable HomesSet homes() {
+        return homes;
+    }
+
+    void setHomes(RouteChange.@Nullable HomesSet next) {
+        memory.addIndex(-HeapEstimates.ofHomes(homes));
+        homes = next == null || next.brokers().isEmpty() ? null : next;
+        memory.addIndex(HeapEstimates.ofHomes(homes));
+    }
+
+    /** Whether it holds what waits for another broker. */
+    public boolean isTransmission() {
+        return address.kind() == Address.Kind.TRANSMISSION;
     }
 
     public boolean paused() {
@@ -214,6 +235,21 @@ public final class StoredQueue {
         return statesByAge.isEmpty() ? null : statesByAge.first().group;
     }
 
+    /** Up to so many ids each of its groups, of those that have dialogs, and of those that have timers. */
+    public List<String> someGroupIds(int most) {
+        List<String> ids = new ArrayList<>();
+        Iterator<StoredGroup> made = groups.values();
+        for (int left = most; left > 0 && made.hasNext(); left--) {
+            ids.add(requireNonNull(made.next().id()));
+        }
+        Iterator<DialogSide> sides = chosenGroups.values();
+        for (int left = most; left > 0 && sides.hasNext(); left--) {
+            ids.add(sides.next().groupId());
+        }
+        timers.keySet().stream().limit(most).forEach(timer -> ids.add(timer.group()));
+        return ids;
+    }
+
     /** The queue may change between two of them. */
     public Iterator<StoredGroup> groupsWithKey() {
         return groups.values();
@@ -233,10 +269,12 @@ public final class StoredQueue {
         return groupFor(null, 0);
     }
 
+    /** A transmission queue keeps all its messages in one line. */
     StoredGroup groupFor(@Nullable String id, int priority) {
-        if (id != null) {
-            return group(id);
-        }
+        return isTransmission() ? ungrouped(0) : id != null ? group(id) : ungrouped(priority);
+    }
+
+    private StoredGroup ungrouped(int priority) {
         StoredGroup group = ungrouped[priority];
         if (group == null) {
             group = new StoredGroup(this, null);

@@ -83,6 +83,9 @@ public final class StoredSettings {
             if (queue.durable && queue.policyStored) {
                 settings.add(Change.PolicySet.of(queue.address, queue.policy()));
             }
+            if (queue.homes() != null) {
+                settings.add(queue.homes());
+            }
             if (queue.history != null) {
                 settings.add(new Change.HistoryBegun(queue.address, queue.history.first()));
             }

@@ -3,12 +3,17 @@ package io.parley.internal.broker.engine.support;
 import io.parley.internal.protocol.Address;
 import java.util.Map;
 
-/** One name space for operators, over those of queues, subscriptions and temporary queues. */
+/** One name space for operators, over those of queues, subscriptions, temporary queues and transmission queues. */
 public final class QueueNames {
     private static final Map<Address.Kind, String> PREFIXES = Map.of(
-            Address.Kind.QUEUE, "queue:",
-            Address.Kind.SUBSCRIPTION, "subscription:",
-            Address.Kind.TEMPORARY_QUEUE, "temporary:");
+            Address.Kind.QUEUE,
+            "queue:",
+            Address.Kind.SUBSCRIPTION,
+            "subscription:",
+            Address.Kind.TEMPORARY_QUEUE,
+            "temporary:",
+            Address.Kind.TRANSMISSION,
+            "transmission:");
 
     private QueueNames() {}
 

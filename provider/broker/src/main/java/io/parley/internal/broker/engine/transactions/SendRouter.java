@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.parley.internal.broker.engine.dialogs.DialogSteps;
 import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.Effect;
+import io.parley.internal.broker.engine.record.Envelope;
 import io.parley.internal.broker.engine.record.GroupTimer;
 import io.parley.internal.broker.engine.record.NewMessage;
 import io.parley.internal.broker.engine.record.NewState;
+import io.parley.internal.broker.engine.routing.Placement;
 import io.parley.internal.broker.engine.scheduling.Scheduler;
 import io.parley.internal.broker.engine.session.Client;
 import io.parley.internal.broker.engine.session.DestinationAccess;
@@ -38,12 +40,18 @@ public final class SendRouter {
     private final DestinationAccess destinations;
     private final DialogSteps steps;
     private final Deduplication deduplication;
+    private final Placement placement;
 
     /** A queue that a message reaches. It need not exist yet. */
     private record Target(Address address, boolean durable) {}
 
     public SendRouter(
-            Scheduler scheduler, DestinationAccess destinations, DialogSteps steps, Deduplication deduplication) {
+            Scheduler scheduler,
+            DestinationAccess destinations,
+            DialogSteps steps,
+            Deduplication deduplication,
+            Placement placement) {
+        this.placement = placement;
         this.scheduler = scheduler;
         this.store = scheduler.store;
         this.steps = steps;
@@ -97,9 +105,35 @@ public final class SendRouter {
         }
     }
 
+    /** Adds a send that another broker has forwarded, and that so stays here whatever the routes say. */
+    public void routeForwarded(Session session, OutgoingMessage send, TransactionBuilder builder) {
+        Address destination = destinations.resolveForSend(session.client, send.destination());
+        addCopies(session, destination, ClientClocks.correct(send, session.client), builder);
+    }
+
     private void route(Session session, OutgoingMessage send, TransactionBuilder builder) {
+        Address destination = destinations.resolveForSend(session.client, send.destination());
+        String remote = placement.remoteFor(destination, send.group(), send.deduplicationId());
+        if (remote == null) {
+            addCopies(session, destination, send, builder);
+            return;
+        }
+        builder.grow(Wire.mostBytes(remote) + send.size() - send.content().length);
+        // A transmission queue is durable throughout, since both brokers count on its ids.
+        builder.durable = true;
+        Envelope.ToQueue envelope = new Envelope.ToQueue(
+                destination, send.group(), send.persistent(), send.dueMillis(), send.deduplicationId());
+        builder.effects.add(new Effect.Routed(
+                builder.newId(),
+                remote,
+                envelope,
+                send.priority(),
+                send.expirationMillis(),
+                store.payloads.put(send.content())));
+    }
+
+    private void addCopies(Session session, Address destination, OutgoingMessage send, TransactionBuilder builder) {
         Client sender = session.client;
-        Address destination = destinations.resolveForSend(sender, send.destination());
         List<Target> targets = findTargets(sender, destination, send);
         String id = send.deduplicationId();
         if (id != null) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.parley.internal.broker.engine.dialogs.DialogPreviews;
 import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.RequestOrigin;
+import io.parley.internal.broker.engine.record.RouteChange;
 import io.parley.internal.broker.engine.record.TransactionChanges;
 import io.parley.internal.broker.engine.scheduling.ScheduledGroup;
 import io.parley.internal.broker.engine.scheduling.Scheduler;
@@ -16,6 +17,7 @@ import io.parley.internal.broker.engine.state.Store;
 import io.parley.internal.broker.engine.state.StoredMessage;
 import io.parley.internal.broker.engine.support.Refusal;
 import io.parley.internal.broker.engine.support.Timers;
+import io.parley.internal.protocol.StreamPosition;
 import io.parley.internal.protocol.reply.Event;
 import io.parley.internal.protocol.reply.Fault;
 import io.parley.internal.protocol.request.Action;
@@ -143,6 +145,15 @@ public final class Settlements {
         store.record(
                 new Change.Committed(origin, store.backlog.reserveIds(changes.ids()), changes),
                 Store.Durability.SYNCED.when(builder.durable || StoredMessage.anyDurable(acknowledged)));
+    }
+
+    /** Commits a batch that another broker has forwarded. */
+    public void recordReceived(String remote, StreamPosition position, TransactionBuilder builder) {
+        TransactionChanges changes = builder.finish(List.of());
+        beforeCommit.record(changes, List.of());
+        store.record(
+                new RouteChange.Received(remote, position, store.backlog.reserveIds(changes.ids()), changes),
+                Store.Durability.SYNCED);
     }
 
     private void record(

@@ -14,7 +14,7 @@ import io.parley.internal.broker.engine.scheduling.Scheduler;
 import io.parley.internal.broker.engine.session.TransactionBuilder;
 import io.parley.internal.broker.engine.session.XaBranch;
 import io.parley.internal.broker.engine.session.XaTransaction;
-import io.parley.internal.broker.engine.state.PreparedBranch;
+import io.parley.internal.broker.engine.state.PreparedBranches.PreparedBranch;
 import io.parley.internal.broker.engine.state.Store;
 import io.parley.internal.broker.engine.state.StoredMessage;
 import io.parley.internal.broker.engine.support.Timers;
@@ -247,14 +247,17 @@ public final class XaBranchTable {
 
     /** The dialogs that branches will begin if they commit. */
     public Stream<Effect.Begun> pendingDialogs() {
+        return pendingEffects().filter(Effect.Begun.class::isInstance).map(Effect.Begun.class::cast);
+    }
+
+    /** What branches will do if they commit. */
+    public Stream<Effect> pendingEffects() {
         return Stream.concat(
                         transactions.values().stream().map(transaction -> transaction.builder.effects),
                         store.branches.all().stream()
                                 .filter(PreparedBranch::isPending)
                                 .map(branch -> branch.prepared().changes().effects()))
-                .flatMap(List::stream)
-                .filter(Effect.Begun.class::isInstance)
-                .map(Effect.Begun.class::cast);
+                .flatMap(List::stream);
     }
 
     public void forEachUnpreparedPayload(LongUnaryOperator visitor) {

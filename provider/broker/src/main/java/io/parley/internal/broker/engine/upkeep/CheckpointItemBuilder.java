@@ -80,7 +80,7 @@ final class CheckpointItemBuilder {
                         ? blameOf(message)
                         : null,
                 part == null ? null : of(part),
-                extras.timer());
+                extras.nextPlace());
     }
 
     private SavedMessage.@Nullable Blame blameOf(StoredMessage message) {

@@ -14,7 +14,7 @@ import io.parley.internal.broker.engine.scheduling.Scheduler;
 import io.parley.internal.broker.engine.state.Backlog.OpenCheckpoint;
 import io.parley.internal.broker.engine.state.DialogSide;
 import io.parley.internal.broker.engine.state.KnownIds;
-import io.parley.internal.broker.engine.state.PreparedBranch;
+import io.parley.internal.broker.engine.state.PreparedBranches.PreparedBranch;
 import io.parley.internal.broker.engine.state.QueueHistory;
 import io.parley.internal.broker.engine.state.Store;
 import io.parley.internal.broker.engine.state.StoredDialog;
@@ -105,6 +105,8 @@ final class CheckpointWriter implements OpenCheckpoint {
         }
         journal.beginCheckpoint();
         add(new CheckpointItem.Summary(lastId, store.outcomes.all()));
+        // The settings of a transmission queue need its broker.
+        store.remotes.asRecords().forEach(record -> add(new CheckpointItem.Setting(record)));
         store.settings.asRecords().forEach(setting -> add(new CheckpointItem.Setting(setting)));
         store.offers.asRecords().forEach(record -> add(new CheckpointItem.Setting(record)));
         LongUnaryOperator move = location -> relocation.copiedBytes() < STEP_BYTES
@@ -220,6 +222,10 @@ final class CheckpointWriter implements OpenCheckpoint {
 
     private void save(StoredDialog dialog) {
         add(items.of(dialog));
+        String remote = dialog.remote();
+        if (remote != null) {
+            add(new CheckpointItem.FarBroker(dialog.id, remote));
+        }
         saveTimerContent(dialog.initiator);
         saveTimerContent(dialog.target);
     }

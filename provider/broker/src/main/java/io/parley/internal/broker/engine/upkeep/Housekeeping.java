@@ -151,7 +151,7 @@ public final class Housekeeping implements DueTimes.Handler {
         DialogSide side = scheduler.dialogCleanups.pollEndingSide();
         if (side != null && side.endsItself()) {
             selfEnded.add(side);
-            record(new Effect.Ended(side.handle(), null, true, 0, 0));
+            record(new Effect.Ended(side.handle(), null, true, store.backlog.newId(), 0));
         }
         return side != null;
     }

@@ -7,6 +7,7 @@ import io.parley.internal.broker.engine.memory.MemoryAccount;
 import io.parley.internal.broker.engine.record.Change;
 import io.parley.internal.broker.engine.record.DialogMessageKind;
 import io.parley.internal.broker.engine.record.Effect;
+import io.parley.internal.broker.engine.record.Envelope;
 import io.parley.internal.broker.engine.record.NewMessage;
 import io.parley.internal.broker.engine.record.NewState;
 import io.parley.internal.broker.engine.record.PayloadMover;
@@ -129,7 +130,8 @@ public final class OfflineScan {
     /** The content of such a message has only a trace's properties, and its dialog needs the message without them too. */
     private static boolean isBrokersOwn(StoredMessage message) {
         DialogPart part = message.extras().part();
-        return part != null && part.kind != DialogMessageKind.APPLICATION;
+        Envelope envelope = message.extras().envelope();
+        return part != null ? part.kind != DialogMessageKind.APPLICATION : envelope != null && !envelope.hasMessage();
     }
 
     private long transferStates() {
@@ -240,6 +242,9 @@ public final class OfflineScan {
     private LossKey keyOf(Effect effect) {
         if (effect instanceof NewMessage message) {
             return new LossKey(message.queue(), message.group());
+        }
+        if (effect instanceof Effect.Routed send) {
+            return new LossKey(send.envelope().origin(), send.envelope().group());
         }
         if (effect instanceof Effect.GroupTimerSet set) {
             return new LossKey(set.queue(), set.timer().group());

@@ -7,9 +7,10 @@ import io.parley.internal.broker.engine.record.CheckpointItem;
 import io.parley.internal.broker.engine.record.DialogMessageKind;
 import io.parley.internal.broker.engine.record.Effect;
 import io.parley.internal.broker.engine.record.NewMessage;
+import io.parley.internal.broker.engine.record.RouteChange;
 import io.parley.internal.broker.engine.record.SavedMessage;
 import io.parley.internal.broker.engine.record.TransactionChanges;
-import io.parley.internal.broker.engine.state.PreparedBranch;
+import io.parley.internal.broker.engine.state.PreparedBranches.PreparedBranch;
 import io.parley.internal.broker.engine.state.Store;
 import io.parley.internal.broker.engine.state.StoredMessage;
 import io.parley.internal.broker.engine.state.StoredQueue;
@@ -18,8 +19,10 @@ import io.parley.internal.protocol.Address;
 import io.parley.internal.protocol.DialogHandle;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +55,9 @@ public final class SalvageReplay {
 
     /** Whether the queue only stands in for one that is lost. */
     static boolean isPlaceholder(Store store, StoredQueue queue) {
-        return queue.address.kind() == Address.Kind.SUBSCRIPTION && store.topics.find(queue.address) == null;
+        return queue.isTransmission()
+                ? store.remotes.find(queue.address.name()) == null
+                : queue.address.kind() == Address.Kind.SUBSCRIPTION && store.topics.find(queue.address) == null;
     }
 
     private List<CheckpointItem> repairItem(CheckpointItem item) {
@@ -69,7 +74,7 @@ public final class SalvageReplay {
             repaired.add(repair(message));
         } else if (item instanceof CheckpointItem.Branch branch) {
             repaired.add(new CheckpointItem.Branch(repair(branch.prepared()), branch.stage(), branch.holding()));
-        } else {
+        } else if (!(item instanceof CheckpointItem.FarBroker far) || store.dialogs.exists(far.dialog())) {
             repaired.add(item);
         }
         return repaired;
@@ -111,6 +116,8 @@ public final class SalvageReplay {
             return List.of(new Change.Committed(committed.origin(), committed.baseId(), repair(committed.changes())));
         } else if (change instanceof BranchChange.Prepared prepared) {
             return List.of(repair(prepared));
+        } else if (change instanceof RouteChange.Received received) {
+            return List.of(received.with(repair(received.changes())));
         } else if (change instanceof Change.Subscribed terms) {
             // The end of an earlier one of that name may be lost.
             return List.of(new Change.Deleted(terms.queue(), null), terms);
@@ -143,9 +150,16 @@ public final class SalvageReplay {
             }
         }
         changes.states().forEach(state -> createIfMissing(state.group().queue()));
+        Set<DialogHandle> routed = new HashSet<>();
+        for (Effect effect : changes.effects()) {
+            if (effect instanceof Effect.TargetBrokerChosen chosen) {
+                routed.add(chosen.handle());
+            }
+        }
         List<Effect> effects = changes.effects().stream()
                 .filter(effect -> !(effect instanceof Effect.Begun begun)
-                        || (isDeclared(begun.service()) && isDeclared(begun.farService())))
+                        || (isDeclared(begun.service())
+                                && (isDeclared(begun.farService()) || routed.contains(begun.handle()))))
                 .toList();
         return new TransactionChanges(changes.acknowledged(), effects, changes.states(), changes.ids());
     }

@@ -1,6 +1,5 @@
-package io.parley.internal.broker.security;
+package io.parley.internal.broker.engine.session;
 
-import io.parley.internal.broker.engine.session.Rights;
 import io.parley.protocol.Text;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +50,11 @@ public final class DestinationPattern {
             advance(reached, name.charAt(at));
         }
         return reached[steps.length];
+    }
+
+    /** Is false only if no name matches both. */
+    public boolean mayOverlap(DestinationPattern other) {
+        return prefix.startsWith(other.prefix) || other.prefix.startsWith(prefix);
     }
 
     /** Higher for a narrower pattern: by its plain characters, and then an exact name, {@code *} and {@code **}. */
