@@ -89,7 +89,7 @@ public final class DialogSteps {
                     "The service " + Text.quote(begin.service()) + " has moved to the queue " + own);
         }
         destinations.checkReceive(client, own);
-        destinations.checkSendRight(client, queueOf(begin.farService()));
+        destinations.checkSendRight(client, queueOf(catalog, begin.farService()));
         placement.checkLivesHere(begin.group());
         if (broker != null) {
             checkBroker(begin.farService(), broker);
@@ -186,7 +186,7 @@ public final class DialogSteps {
         if (placement.brokersOf(service) != null) {
             return new Effect.TargetBrokerChosen(handle, placement.remoteForDialog(service, group));
         }
-        placement.checkLivesHere(new GroupKey(queueOf(service), group));
+        placement.checkLivesHere(new GroupKey(queueOf(store.settings.catalog(), service), group));
         return null;
     }
 
@@ -201,8 +201,8 @@ public final class DialogSteps {
     }
 
     /** For a service that only other brokers have, its name stands for its queue. */
-    private Address queueOf(String service) {
-        Service declared = store.settings.catalog().service(service);
+    public static Address queueOf(Catalog catalog, String service) {
+        Service declared = catalog.service(service);
         if (declared == null) {
             checkServiceName(service);
         }

@@ -2,7 +2,6 @@ package io.parley.internal.broker.engine.forwarding;
 
 import static java.util.Objects.requireNonNull;
 
-import io.parley.catalog.Service;
 import io.parley.internal.broker.engine.dialogs.DialogSteps;
 import io.parley.internal.broker.engine.record.Effect;
 import io.parley.internal.broker.engine.record.Envelope;
@@ -147,11 +146,9 @@ final class BatchReceiver {
 
     private void checkOpening(RouteLink link, DialogOpening opening) {
         DialogSteps.checkServiceName(opening.initiator());
-        DialogSteps.checkServiceName(opening.target());
-        LimitChecks.checkName("group id", opening.group());
         Catalog catalog = store.settings.catalog();
-        Service service = catalog.service(opening.target());
-        Address queue = Address.queue(service == null ? opening.target() : service.queue());
+        Address queue = DialogSteps.queueOf(catalog, opening.target());
+        LimitChecks.checkName("group id", opening.group());
         destinations.checkSendRight(link.client, queue);
         String reason = catalog.whyNotAccept(opening.target(), opening.contract());
         agreement.check(link, opening.target(), queue, reason == null ? opening.group() : null);

@@ -1,5 +1,7 @@
 package io.parley.internal.broker.engine.forwarding;
 
+import static java.util.Objects.requireNonNull;
+
 import io.parley.internal.broker.engine.record.RemoteTerms;
 import io.parley.internal.broker.engine.record.Route;
 import io.parley.internal.broker.engine.routing.Placement;
@@ -135,13 +137,13 @@ public final class Forwarding {
 
     /** Answers a batch that was not let in, for want of room or because one of its bodies is invalid. */
     public void refuse(Client client, RouteFrame.Batch batch, Refusal cause) {
-        RouteLink link = links.of(client);
-        if (link != null && receiver.isNext(link, batch)) {
-            link.send(
-                    cause.action == Refusal.NO_ACTION
-                            ? new RouteFrame.Deferred(cause.reason)
-                            : new RouteFrame.Refused(List.of(new RouteFrame.Objection(
-                                    batch.labels().get(cause.action).id(), cause.reason))));
+        if (expects(client, batch)) {
+            requireNonNull(links.of(client))
+                    .send(
+                            cause.action == Refusal.NO_ACTION
+                                    ? new RouteFrame.Deferred(cause.reason)
+                                    : new RouteFrame.Refused(List.of(new RouteFrame.Objection(
+                                            batch.labels().get(cause.action).id(), cause.reason))));
         }
     }
 

@@ -72,21 +72,13 @@ public final class Placement {
         if (found == null && group != null) {
             checkLivesHere(new GroupKey(destination, group));
         }
-        // The repeats of a send must all meet the broker that remembers its id.
-        return found == null
-                ? null
-                : remoteOrNull(
-                        group != null
-                                ? homeIn(found, group)
-                                : deduplicationId != null
-                                        ? placeIn(found.route.brokers(), deduplicationId)
-                                        : nextIn(found));
+        return found == null ? null : remoteOrNull(chooseIn(found, group, deduplicationId));
     }
 
     /** The other broker that a new dialog with this service goes to, or null if it stays here. */
     public @Nullable String remoteForDialog(String service, @Nullable String targetGroup) {
         RouteInUse found = find(service);
-        return found == null ? null : remoteOrNull(targetGroup != null ? homeIn(found, targetGroup) : nextIn(found));
+        return found == null ? null : remoteOrNull(chooseIn(found, targetGroup, null));
     }
 
     /** Refuses a group that would be new here, and has its home on another broker. */
@@ -205,9 +197,13 @@ public final class Placement {
         return inForce;
     }
 
-    private static String homeIn(RouteInUse used, String group) {
-        used.groupedUses++;
-        return placeIn(used.route.brokers(), group);
+    private String chooseIn(RouteInUse used, @Nullable String group, @Nullable String deduplicationId) {
+        if (group != null) {
+            used.groupedUses++;
+            return placeIn(used.route.brokers(), group);
+        }
+        // The repeats of a send must all meet the broker that remembers its id.
+        return deduplicationId != null ? placeIn(used.route.brokers(), deduplicationId) : nextIn(used);
     }
 
     /** The brokers take turns. One that cannot be reached is passed over, unless none can. */
